@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.21)
+project(Gestell VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Names the compiler transform behind what is wrong with a GPU kernel")
+
+option(GESTELL_WERROR "Treat warnings in Gestell's own code as errors" OFF)
+option(GESTELL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+set(GESTELL_CUDA_FALLBACK "" CACHE PATH
+  "A folder of CUDA tools to search after the usual places")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(Threads REQUIRED)
+message(STATUS "Gestell uses LLVM ${LLVM_PACKAGE_VERSION} from ${LLVM_DIR}")
+
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${Gestell_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${Gestell_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${Gestell_BINARY_DIR}/lib)
+
+include(cmake/AddGestell.cmake)
+
+configure_file(include/gestell/Config.h.in include/gestell/Config.h)
+configure_file(share/gestell/nvcc-compat.h share/gestell/nvcc-compat.h COPYONLY)
+
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(GESTELL_TESTS)
+  add_subdirectory(test)
+endif()

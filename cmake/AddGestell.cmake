@@ -1,0 +1,69 @@
+# How each library and tool of the project is built.
+
+add_library(GestellHeaders INTERFACE)
+target_compile_features(GestellHeaders INTERFACE cxx_std_17)
+target_include_directories(GestellHeaders INTERFACE
+  $<BUILD_INTERFACE:${Gestell_SOURCE_DIR}/include>
+  $<BUILD_INTERFACE:${Gestell_BINARY_DIR}/include>)
+target_include_directories(GestellHeaders SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+
+# The libraries do not link LLVM, because the plugin must use the copy in the
+# program that loads it. Programs link this.
+add_library(GestellLLVM INTERFACE)
+if(TARGET LLVM)
+  target_link_libraries(GestellLLVM INTERFACE LLVM)
+else()
+  llvm_map_components_to_libnames(components
+    Support Demangle Object DebugInfoDWARF Passes IRReader BitWriter CodeGen
+    AsmPrinter Plugins NVPTXCodeGen NVPTXDesc NVPTXInfo)
+  target_link_libraries(GestellLLVM INTERFACE ${components})
+endif()
+target_link_libraries(GestellLLVM INTERFACE Threads::Threads)
+
+function(gestell_configure target)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    CXX_EXTENSIONS OFF
+    VISIBILITY_INLINES_HIDDEN ON)
+  target_link_libraries(${target} PUBLIC GestellHeaders)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wno-missing-field-initializers -fno-exceptions
+    -fno-semantic-interposition
+    $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
+    $<$<BOOL:${GESTELL_WERROR}>:-Werror>)
+endfunction()
+
+# One precompiled header of LLVM Support serves every library.
+file(CONFIGURE OUTPUT ${Gestell_BINARY_DIR}/Precompiled.cpp CONTENT "")
+add_library(GestellPrecompiled OBJECT ${Gestell_BINARY_DIR}/Precompiled.cpp)
+gestell_configure(GestellPrecompiled)
+target_precompile_headers(GestellPrecompiled PRIVATE
+  <map> <set> <deque> <functional> <mutex>
+  <llvm/ADT/BitVector.h> <llvm/ADT/DenseSet.h> <llvm/ADT/MapVector.h>
+  <llvm/ADT/SetVector.h> <llvm/ADT/StringExtras.h> <llvm/ADT/StringMap.h>
+  <llvm/Support/Error.h> <llvm/Support/FileSystem.h>
+  <llvm/Support/FormatVariadic.h> <llvm/Support/JSON.h>
+  <llvm/Support/MemoryBuffer.h> <llvm/Support/Path.h>
+  <llvm/Support/raw_ostream.h>)
+
+# gestell_library(Name SOURCES... [USES Other...] [OWN_PRECOMPILED_HEADER])
+function(gestell_library name)
+  cmake_parse_arguments(ARG "OWN_PRECOMPILED_HEADER" "" "USES" ${ARGN})
+  add_library(Gestell${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  add_library(Gestell::${name} ALIAS Gestell${name})
+  gestell_configure(Gestell${name})
+  list(TRANSFORM ARG_USES PREPEND Gestell)
+  target_link_libraries(Gestell${name} PUBLIC ${ARG_USES})
+  if(NOT ARG_OWN_PRECOMPILED_HEADER)
+    target_precompile_headers(Gestell${name} REUSE_FROM GestellPrecompiled)
+  endif()
+endfunction()
+
+# gestell_tool(name SOURCES... USES Library...)
+function(gestell_tool name)
+  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  gestell_configure(${name})
+  list(TRANSFORM ARG_USES PREPEND Gestell)
+  target_link_libraries(${name} PRIVATE ${ARG_USES} GestellLLVM)
+endfunction()

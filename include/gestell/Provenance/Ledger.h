@@ -1,0 +1,235 @@
+// The ledger: every instruction that a compile made, what each pass did to it,
+// and why a pass left it alone. docs/formats.md describes the stored form.
+
+#ifndef GESTELL_PROVENANCE_LEDGER_H
+#define GESTELL_PROVENANCE_LEDGER_H
+
+#include "gestell/LLVM.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace gestell {
+
+// In every table, entry 0 stands for "none".
+using StringId = uint32_t;
+using PlaceId = uint32_t;
+using ShapeId = uint32_t;
+using StepId = uint32_t;
+using NodeId = uint32_t;
+using EventId = uint32_t;
+
+// The enumerations below are stored by number: only ever append to them.
+
+enum class Phase : uint8_t {
+  Input, ///< The front end, or the file as it was given.
+  Mlir,
+  Optimizer,
+  CodeGen, ///< The code generator's IR passes.
+  Selection,
+  Machine,
+  Unwatched, ///< A tool without the plugin changed the annotated file.
+  Last = Unwatched
+};
+
+enum class Verb : uint8_t {
+  Create,
+  Clone,
+  Edit,
+  Move,
+  Replace, ///< It took over the uses of an equal instruction.
+  Erase,
+  Affect, ///< It stayed as it was, but an instruction that it relies on did not.
+  Last = Affect
+};
+
+/// What qualifies a verb.
+enum class Detail : uint8_t {
+  None,
+  OutOfLoop,
+  IntoLoop,
+  Earlier,
+  Later,
+  Speculated,
+  Operands,
+  Flags,
+  Alignment,
+  Metadata,
+  Fusion,
+  NeighbourErased,
+  OtherBlock,
+  Last = OtherBlock
+};
+
+/// How an addition stands to the multiplication that feeds it, best first.
+enum class Fusion : uint8_t {
+  NoProduct,
+  Adjacent,
+  Shared,     ///< Something other than an addition needs the product too.
+  OtherBlock, ///< The two run in different blocks.
+  Merged,     ///< A phi or a select stands between them.
+  Packed,     ///< The product is a lane of a vector.
+  Forbidden,  ///< One of them lacks the `contract` flag.
+  Last = Forbidden
+};
+
+/// Why a pass left an instruction as it was.
+enum class Reason : uint8_t {
+  // For a memory access: Related is its stack object.
+  StackObject,
+  // Why a stack object stayed in memory. Related is the obstacle.
+  DataIndex,
+  RunTimeLoop,
+  LoopTooLarge, ///< Value is the unrolled size, Limit the threshold.
+  LoopKeptRolled,
+  ChosenAddress,
+  PassedToCall,
+  AddressEscapes,
+  VolatileAccess,
+  // Why an access stayed generic. Related made its pointer.
+  MixedSpaces,
+  LoadedPointer,
+  ArgumentPointer,
+  OpaquePointer,
+  KnownSpace, ///< Value is the address space that was not used.
+  // Why two adjacent accesses stayed apart. Related stands between them.
+  MayAlias,
+  // Why a call stayed a call. Name is the callee.
+  CalleeTooLarge, ///< Value is the cost, Limit the threshold.
+  CalleeNoInline,
+  CalleeUnavailable,
+  CalleeRecursive,
+  Last = CalleeRecursive
+};
+
+/// One frame of a source location.
+struct Place {
+  StringId File = 0;
+  StringId Function = 0;
+  uint32_t Line = 0;
+  uint32_t Column = 0;
+  PlaceId InlinedAt = 0;
+};
+
+/// What an instruction was, as far as a finding can depend on it.
+struct Shape {
+  StringId Opcode = 0; ///< For a call of an intrinsic, the intrinsic.
+  StringId Type = 0;
+  uint32_t Bytes = 0; ///< Accessed or allocated; 0 if not constant.
+  uint32_t Align = 0;
+  uint8_t Space = 0;
+  Fusion Product = Fusion::NoProduct;
+  bool Volatile = false;
+};
+
+/// One run of a pass that changed something. Steps are in order of time.
+struct Step {
+  StringId Pass = 0;
+  Phase When = Phase::Input;
+};
+
+struct Event {
+  StepId Step = 0;
+  Verb What = Verb::Create;
+  Detail How = Detail::None;
+  ShapeId After = 0;
+  PlaceId Loop = 0; ///< The loop that the pass was working on, or moved across.
+  EventId Previous = 0;
+  uint32_t FirstSource = 0;
+  uint32_t SourceCount = 0;
+};
+
+/// The identity of one IR or machine instruction.
+struct Node {
+  PlaceId Where = 0;
+  StringId Function = 0; ///< The function that holds it.
+  StringId Home = 0;     ///< The function that it was written in.
+  EventId Latest = 0;
+};
+
+struct Decision {
+  NodeId Subject = 0;
+  Reason Why = Reason::StackObject;
+  NodeId Related = 0;
+  PlaceId Where = 0;
+  int64_t Value = 0;
+  int64_t Limit = 0;
+  StringId Name = 0;
+};
+
+/// A line of the IR as instruction selection saw it. Labels have no node.
+struct IRLine {
+  StringId Function = 0;
+  NodeId Node = 0;
+  std::string Text;
+};
+
+/// An event together with the instruction that it happened to.
+struct HistoryEntry {
+  NodeId Node;
+  const Event *What;
+};
+
+class Ledger {
+public:
+  Ledger();
+
+  StringId intern(StringRef Text);
+  StringRef string(StringId Id) const { return Strings[Id]; }
+  size_t stringCount() const { return Strings.size(); }
+
+  NodeId addNode(const Node &N);
+  /// Appends \p E to the history of \p N. \p From are the instructions that it
+  /// came from, replaced, or was replaced by.
+  void addEvent(NodeId N, Event E, ArrayRef<NodeId> From = {});
+
+  ArrayRef<NodeId> sources(const Event &E) const {
+    return ArrayRef(Sources).slice(E.FirstSource, E.SourceCount);
+  }
+  StringRef pass(const Event &E) const { return string(Steps[E.Step].Pass); }
+  Phase phase(const Event &E) const { return Steps[E.Step].When; }
+  const Shape &shape(const Event &E) const { return Shapes[E.After]; }
+  const Shape &shape(NodeId N) const { return shape(Events[Nodes[N].Latest]); }
+  StringRef opcode(const Event &E) const { return string(shape(E).Opcode); }
+  StringRef opcode(NodeId N) const { return string(shape(N).Opcode); }
+
+  /// The events of \p N itself, oldest first.
+  SmallVector<const Event *, 8> events(NodeId N) const;
+  /// The event that made \p N.
+  const Event &birth(NodeId N) const;
+  /// The events of \p N and, before them, those of the instructions that it
+  /// came from, following the first source each time. Oldest first.
+  SmallVector<HistoryEntry, 16> history(NodeId N) const;
+  /// The passes that made or changed \p N or its ancestors, oldest first.
+  SmallVector<StringRef, 8> passes(NodeId N) const;
+  /// The IR instruction behind the machine instruction \p N, or 0.
+  NodeId irNode(NodeId N) const;
+  /// "move:licm(out-of-loop)".
+  std::string describe(const Event &E) const;
+
+  /// A copy with only \p Roots and what they refer to. \p NewIds maps each old
+  /// node to its new number, or to 0.
+  Ledger slice(ArrayRef<NodeId> Roots, std::vector<NodeId> &NewIds) const;
+
+  std::vector<Place> Places;
+  std::vector<Shape> Shapes;
+  std::vector<Step> Steps;
+  std::vector<Node> Nodes;
+  std::vector<Event> Events;
+  std::vector<Decision> Decisions;
+  std::vector<IRLine> Listing;
+
+  // Strings refers into StringIds, which a copy would not carry along.
+  Ledger(Ledger &&) = default;
+  Ledger &operator=(Ledger &&) = default;
+
+private:
+  std::vector<NodeId> Sources;
+  llvm::StringMap<StringId> StringIds;
+  std::vector<StringRef> Strings;
+};
+
+StringRef spelling(Verb V);
+StringRef spelling(Detail D);
+
+} // namespace gestell
+
+#endif

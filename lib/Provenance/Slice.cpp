@@ -1,0 +1,120 @@
+// Cuts a ledger down to what some instructions refer to. Most of a compile's
+// instructions die without heirs, so a stored ledger is a small part of it.
+
+#include "gestell/Provenance/Ledger.h"
+
+using namespace llvm;
+
+namespace gestell {
+namespace {
+
+/// Copies entries of the small tables on their first use.
+class TableCopier {
+public:
+  TableCopier(const Ledger &From, Ledger &To)
+      : From(From), To(To), Strings(From.stringCount()),
+        Places(From.Places.size()), Shapes(From.Shapes.size()) {}
+
+  StringId string(StringId Id) {
+    if (Id && !Strings[Id])
+      Strings[Id] = To.intern(From.string(Id));
+    return Strings[Id];
+  }
+
+  PlaceId place(PlaceId Id) {
+    SmallVector<PlaceId, 8> Missing;
+    for (PlaceId P = Id; P && !Places[P]; P = From.Places[P].InlinedAt)
+      Missing.push_back(P);
+    for (PlaceId Old : reverse(Missing)) {
+      const Place &P = From.Places[Old];
+      Places[Old] = To.Places.size();
+      To.Places.push_back({string(P.File), string(P.Function), P.Line, P.Column,
+                           Places[P.InlinedAt]});
+    }
+    return Places[Id];
+  }
+
+  ShapeId shape(ShapeId Id) {
+    if (Id && !Shapes[Id]) {
+      Shape S = From.Shapes[Id];
+      S.Opcode = string(S.Opcode);
+      S.Type = string(S.Type);
+      Shapes[Id] = To.Shapes.size();
+      To.Shapes.push_back(S);
+    }
+    return Shapes[Id];
+  }
+
+private:
+  const Ledger &From;
+  Ledger &To;
+  std::vector<uint32_t> Strings, Places, Shapes;
+};
+
+/// Turns marks into consecutive numbers, which keeps the order of time.
+void number(std::vector<uint32_t> &Marks) {
+  uint32_t Next = 0;
+  Marks[0] = 0;
+  for (uint32_t &Mark : Marks)
+    if (Mark)
+      Mark = ++Next;
+}
+
+} // namespace
+
+Ledger Ledger::slice(ArrayRef<NodeId> Roots,
+                     std::vector<NodeId> &NewIds) const {
+  DenseMap<NodeId, SmallVector<NodeId, 1>> Obstacles;
+  for (const Decision &D : Decisions)
+    Obstacles[D.Subject].push_back(D.Related);
+
+  NewIds.assign(Nodes.size(), 0);
+  std::vector<StepId> NewSteps(Steps.size());
+  std::vector<NodeId> Work(Roots.begin(), Roots.end());
+  while (!Work.empty()) {
+    NodeId N = Work.back();
+    Work.pop_back();
+    if (!N || std::exchange(NewIds[N], 1))
+      continue;
+    for (EventId E = Nodes[N].Latest; E; E = Events[E].Previous) {
+      NewSteps[Events[E].Step] = 1;
+      append_range(Work, sources(Events[E]));
+    }
+    if (auto It = Obstacles.find(N); It != Obstacles.end())
+      append_range(Work, It->second);
+  }
+  number(NewIds);
+  number(NewSteps);
+
+  Ledger Result;
+  TableCopier Copy(*this, Result);
+  for (auto [Old, S] : enumerate(Steps))
+    if (NewSteps[Old])
+      Result.Steps.push_back({Copy.string(S.Pass), S.When});
+  for (auto [Old, N] : enumerate(Nodes)) {
+    if (!NewIds[Old])
+      continue;
+    NodeId New = Result.addNode(
+        {Copy.place(N.Where), Copy.string(N.Function), Copy.string(N.Home)});
+    for (const Event *E : events(Old)) {
+      SmallVector<NodeId, 4> From;
+      for (NodeId Source : sources(*E))
+        From.push_back(NewIds[Source]);
+      Result.addEvent(New,
+                      {NewSteps[E->Step], E->What, E->How, Copy.shape(E->After),
+                       Copy.place(E->Loop)},
+                      From);
+    }
+  }
+  for (const Decision &D : Decisions)
+    if (NewIds[D.Subject])
+      Result.Decisions.push_back({NewIds[D.Subject], D.Why, NewIds[D.Related],
+                                  Copy.place(D.Where), D.Value, D.Limit,
+                                  Copy.string(D.Name)});
+  for (const IRLine &Line : Listing)
+    Result.Listing.push_back(
+        {Copy.string(Line.Function), NewIds[Line.Node], Line.Text});
+  return Result;
+}
+
+} // namespace gestell
