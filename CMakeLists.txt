@@ -23,7 +23,11 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${Gestell_BINARY_DIR}/lib)
 include(cmake/AddGestell.cmake)
 
 configure_file(include/gestell/Config.h.in include/gestell/Config.h)
-configure_file(share/gestell/nvcc-compat.h share/gestell/nvcc-compat.h COPYONLY)
+file(GLOB_RECURSE shared_files CONFIGURE_DEPENDS
+  RELATIVE ${Gestell_SOURCE_DIR} share/gestell/*)
+foreach(file IN LISTS shared_files)
+  configure_file(${file} ${file} COPYONLY)
+endforeach()
 
 add_subdirectory(lib)
 add_subdirectory(tools)

@@ -46,10 +46,12 @@ target_precompile_headers(GestellPrecompiled PRIVATE
   <llvm/Support/MemoryBuffer.h> <llvm/Support/Path.h>
   <llvm/Support/raw_ostream.h>)
 
-# gestell_library(Name SOURCES... [USES Other...] [OWN_PRECOMPILED_HEADER])
+# gestell_library(Name [USES Other...] [OWN_PRECOMPILED_HEADER]) builds every
+# .cpp file under the current folder.
 function(gestell_library name)
   cmake_parse_arguments(ARG "OWN_PRECOMPILED_HEADER" "" "USES" ${ARGN})
-  add_library(Gestell${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(Gestell${name} STATIC ${sources})
   add_library(Gestell::${name} ALIAS Gestell${name})
   gestell_configure(Gestell${name})
   list(TRANSFORM ARG_USES PREPEND Gestell)
@@ -59,10 +61,11 @@ function(gestell_library name)
   endif()
 endfunction()
 
-# gestell_tool(name SOURCES... USES Library...)
+# gestell_tool(name USES Library...) does the same for a program.
 function(gestell_tool name)
   cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
-  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name} ${sources})
   gestell_configure(${name})
   list(TRANSFORM ARG_USES PREPEND Gestell)
   target_link_libraries(${name} PRIVATE ${ARG_USES} GestellLLVM)

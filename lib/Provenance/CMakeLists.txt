@@ -1,1 +1,1 @@
-gestell_library(Provenance Ledger.cpp LedgerText.cpp Slice.cpp)
+gestell_library(Provenance)

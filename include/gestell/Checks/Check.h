@@ -1,0 +1,58 @@
+// What the checks see in a kernel, before anyone asks who did it.
+
+#ifndef GESTELL_CHECKS_CHECK_H
+#define GESTELL_CHECKS_CHECK_H
+
+#include "gestell/Report/Finding.h"
+
+namespace gestell {
+
+class KernelFacts;
+
+/// The forms of a kind that have different causes or different cures.
+enum class Variant : uint8_t {
+  Plain,
+  // local-memory
+  CallFrame,
+  // slow-div
+  IntegerDivision,
+  FloatDivision,
+  // fp64
+  DeliberateDouble,
+  // byte-copy
+  ByteFill,
+  // tensor
+  TensorSelected,
+  ScalarFed,
+  Serialised,
+  SlowerUnit,
+  // stall
+  DependentLoads,
+  FewWarps,
+  NeedlessBarrier,
+  // divergence
+  DuplicatedCode,
+};
+
+struct Observation {
+  /// With its message, place, severity, cost and a general remedy.
+  Finding Found;
+  Variant Form = Variant::Plain;
+  /// The instructions that show it, as indices into the kernel's, most telling
+  /// first. A group is one occurrence:
+  ///   narrow-access  accesses that could be one, by rising address
+  ///   unfused-fma    the addition, then the multiplication
+  ///   spill          one group: the reloads and the stores
+  ///   register-pressure  one group: the instruction at the peak
+  ///   stall          the loads of a chain in order, or the barrier
+  ///   divergence     the branch, then the instructions of its sides
+  ///   any other      one group for each operation of the source
+  std::vector<SmallVector<unsigned, 4>> Groups;
+};
+
+/// Runs every check, folds the copies of one cause, and ranks what is left.
+std::vector<Observation> runChecks(const KernelFacts &Facts);
+
+} // namespace gestell
+
+#endif

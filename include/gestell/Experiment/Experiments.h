@@ -1,0 +1,38 @@
+// Proves culprits and fixes by compiling a kernel again.
+
+#ifndef GESTELL_EXPERIMENT_EXPERIMENTS_H
+#define GESTELL_EXPERIMENT_EXPERIMENTS_H
+
+#include "gestell/Correlate/Examination.h"
+#include "gestell/Experiment/Recipe.h"
+
+namespace gestell {
+
+class Toolchain;
+
+struct ExperimentOptions {
+  /// The most replays for each kernel. If it is not given, a default budget
+  /// covers the warnings alone.
+  std::optional<unsigned> Budget;
+  unsigned Jobs = 1;
+  /// Told of each step of long work. May be null.
+  std::function<void(StringRef)> Progress;
+};
+
+/// Runs experiments on the findings of \p Kernels, which all came from
+/// \p Made, and records them in those findings. A replay that fails is recorded
+/// as such. Gives remarks for the report.
+std::vector<std::string> runExperiments(ArrayRef<Examination *> Kernels,
+                                        const Recipe &Made,
+                                        const Toolchain &Tools,
+                                        const ExperimentOptions &Options);
+
+/// Writes reduced.ll and report.md into \p Folder, for the costliest finding of
+/// kind \p What in \p Kernels.
+Error reduceFinding(ArrayRef<Examination *> Kernels, Kind What,
+                    const Recipe &Made, const Toolchain &Tools,
+                    const ExperimentOptions &Options, StringRef Folder);
+
+} // namespace gestell
+
+#endif

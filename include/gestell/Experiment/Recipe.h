@@ -1,0 +1,41 @@
+// How a kernel was compiled: enough to compile it again with one thing changed.
+
+#ifndef GESTELL_EXPERIMENT_RECIPE_H
+#define GESTELL_EXPERIMENT_RECIPE_H
+
+#include "gestell/Report/Finding.h"
+#include <functional>
+
+namespace gestell {
+
+/// A change that needs the front end to run again.
+struct FrontEndChange {
+  /// Applied to copies; the user's files are never written.
+  std::vector<SourceEdit> Edits;
+  std::vector<std::string> SkippedMlirPasses;
+  std::vector<std::string> ExtraFlags;
+};
+
+struct Recipe {
+  /// The file of IR that entered the optimiser. Empty where LLVM was not seen.
+  std::string InputIR;
+  /// The flags with which gestell-compile turns InputIR into the same PTX.
+  std::vector<std::string> CompileFlags;
+  /// The PTX that ptxas read. Empty for a binary.
+  std::string Ptx;
+  /// ptxas's flags, without its input, its output and -lineinfo.
+  std::vector<std::string> PtxasFlags;
+  /// Runs the front end and all that follows it, as far as the PTX (annotated,
+  /// where the first compile's was). Null where there is no source. Safe to
+  /// call from several threads.
+  std::function<Expected<std::string>(const FrontEndChange &)> FromSource;
+  /// The stock clang command that gives the same PTX, less its -o. Empty for
+  /// other inputs.
+  std::vector<std::string> StockCommand;
+  /// The input as the user named it.
+  std::string InputPath;
+};
+
+} // namespace gestell
+
+#endif

@@ -1,0 +1,209 @@
+// A finding: what is wrong, where, who did it, the proof and the fix.
+//
+// Each struct of a report lists its JSON fields in `fields`, which serves both
+// the writer and the reader. An empty optional and a SourceLine with no line
+// are null; so is an empty string given to `orNull`. A field that an older
+// report lacks keeps its default.
+
+#ifndef GESTELL_REPORT_FINDING_H
+#define GESTELL_REPORT_FINDING_H
+
+#include "gestell/LLVM.h"
+#include "gestell/Report/Measured.h"
+#include <map>
+
+namespace gestell {
+
+enum class Kind : uint8_t {
+#define KIND(Id, Name, Meaning) Id,
+#include "gestell/Report/Kinds.def"
+};
+enum class Severity : uint8_t { Note, Warning };
+enum class Stage : uint8_t { Unknown, Source, Mlir, Llvm, Ptxas };
+enum class Confidence : uint8_t { Inferred, Traced, Confirmed };
+/// How a replay ended.
+enum class Outcome : uint8_t { Ran, Unchanged, Broke, Failed, TimedOut };
+
+// The names of each enumeration, in its order.
+ArrayRef<StringRef> spellings(Kind);
+ArrayRef<StringRef> spellings(Severity);
+ArrayRef<StringRef> spellings(Stage);
+ArrayRef<StringRef> spellings(Confidence);
+ArrayRef<StringRef> spellings(Outcome);
+
+template <typename Enum>
+auto spelling(Enum Value) -> decltype(spellings(Value), StringRef()) {
+  return spellings(Value)[static_cast<size_t>(Value)];
+}
+
+template <typename Enum> std::optional<Enum> fromSpelling(StringRef Name) {
+  for (auto [Index, Known] : llvm::enumerate(spellings(Enum())))
+    if (Known == Name)
+      return static_cast<Enum>(Index);
+  return std::nullopt;
+}
+
+/// One sentence on what \p K means.
+StringRef meaning(Kind K);
+
+struct SourceLine {
+  std::string File;
+  unsigned Line = 0;
+  unsigned Column = 0; ///< From 1, in bytes; 0 if not known.
+
+  explicit operator bool() const { return Line != 0; }
+
+  template <typename Fields> void fields(Fields &F) {
+    F("file", File);
+    F("line", Line);
+    F.orNull("column", Column);
+  }
+};
+
+/// Who brought a finding's property in.
+struct Origin {
+  Stage Where = Stage::Unknown;
+  std::string Pass;
+  /// The passes that together brought it about, oldest first.
+  std::vector<std::string> Chain;
+  Confidence Sure = Confidence::Inferred;
+  std::string Reason;
+  /// The pass could have removed the property, and did not.
+  bool Missed = false;
+  /// Passes that the finding needs, though they did not cause it.
+  std::vector<std::string> Enablers;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("stage", Where);
+    F.orNull("pass", Pass);
+    F("chain", Chain);
+    F("confidence", Sure);
+    F("reason", Reason);
+    F("missed", Missed);
+    F("enablers", Enablers);
+  }
+};
+
+/// The figures by which two compiles of a kernel are compared.
+struct Figures {
+  std::optional<unsigned> Registers;
+  std::optional<unsigned> SpillBytes;
+  std::optional<unsigned> StackBytes;
+  std::optional<unsigned> OccupancyPercent;
+  std::optional<unsigned> Instructions;
+  /// In the loop that holds the finding, or else in the hottest.
+  std::optional<unsigned> LoopInstructions;
+  /// The instructions that show the finding.
+  std::optional<unsigned> Flagged;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("registers", Registers);
+    F("spill_bytes", SpillBytes);
+    F("stack_bytes", StackBytes);
+    F("occupancy_percent", OccupancyPercent);
+    F("instructions", Instructions);
+    F("loop_instructions", LoopInstructions);
+    F("flagged_instructions", Flagged);
+  }
+};
+
+/// One replay of the compile with one thing changed.
+struct Experiment {
+  std::string Change; ///< "without licm".
+  bool Removed = false;
+  Outcome Ended = Outcome::Ran;
+  /// This is the experiment on which the origin's confidence rests.
+  bool Proof = false;
+  Figures Before;
+  Figures After;
+  /// What it did and what it cost, as a phrase; or why it does not count.
+  std::string Result;
+  std::vector<Kind> NewWarnings;
+  /// Stock commands that show the same, quoted for a POSIX shell.
+  std::string Command;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("change", Change);
+    F("removed", Removed);
+    F("outcome", Ended);
+    F("proof", Proof);
+    F("before", Before);
+    F("after", After);
+    F("result", Result);
+    F("new_warnings", NewWarnings);
+    F.orNull("command", Command);
+  }
+};
+
+/// Replaces \p Length bytes of one source line with \p Text.
+struct SourceEdit {
+  SourceLine At;
+  unsigned Length = 0;
+  std::string Text;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("source", At);
+    F("length", Length);
+    F("text", Text);
+  }
+};
+
+struct Fix {
+  std::string Text;
+  /// It was compiled, the finding went, and no new warning came.
+  bool Verified = false;
+  std::vector<SourceEdit> Edits;
+  /// What it did when compiled.
+  std::string Result;
+  /// What the author must guarantee, or how the numerics change.
+  std::string Caveat;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("text", Text);
+    F("verified", Verified);
+    F("edits", Edits);
+    F.orNull("result", Result);
+    F.orNull("caveat", Caveat);
+  }
+};
+
+struct Finding {
+  Kind What = Kind::Spill;
+  Severity Level = Severity::Note;
+  std::string Message;
+  SourceLine Source;
+  /// The other lines of the copies that were folded into it.
+  std::vector<SourceLine> AlsoAt;
+  std::vector<uint32_t> Offsets;
+  std::map<std::string, double> Metrics;
+  /// Its likely cost, as a share of the kernel's time. Only for ranking.
+  double Cost = 0;
+  /// The innermost loop that holds it, as an index into the kernel's loops.
+  std::optional<unsigned> Loop;
+  Origin Cause;
+  std::vector<Experiment> Experiments;
+  Fix Remedy;
+  std::optional<MeasuredFinding> Measured;
+
+  bool isWarning() const { return Level == Severity::Warning; }
+
+  template <typename Fields> void fields(Fields &F) {
+    F("kind", What);
+    F("severity", Level);
+    F("message", Message);
+    F("source", Source);
+    F("also_at", AlsoAt);
+    F("offsets", Offsets);
+    F("metrics", Metrics);
+    F("cost", Cost);
+    F("loop", Loop);
+    F("origin", Cause);
+    F("experiments", Experiments);
+    F("fix", Remedy);
+    F("profile", Measured);
+  }
+};
+
+} // namespace gestell
+
+#endif

@@ -1,0 +1,260 @@
+// What a report says of one kernel on one architecture.
+
+#ifndef GESTELL_REPORT_KERNEL_H
+#define GESTELL_REPORT_KERNEL_H
+
+#include "gestell/Report/Finding.h"
+#include "gestell/Report/History.h"
+
+namespace gestell {
+
+/// What one execution by one warp costs: sectors in global memory, wavefronts
+/// in shared.
+struct AccessReport {
+  std::string Space; ///< "global", "shared", "local" or "generic".
+  unsigned Bytes = 0;
+  std::optional<unsigned> Actual;
+  std::optional<unsigned> Ideal;
+  /// What the counts assume, such as the value of a stride.
+  std::string Condition;
+  /// Each lane's byte offset from an aligned base; null for an inactive lane.
+  /// Empty unless Actual exceeds Ideal or the report is for the HTML view.
+  std::vector<std::optional<int64_t>> Lanes;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("space", Space);
+    F("bytes", Bytes);
+    F("actual", Actual);
+    F("ideal", Ideal);
+    F.orNull("condition", Condition);
+    F("lanes", Lanes);
+  }
+};
+
+struct InstructionReport {
+  uint32_t Offset = 0;
+  std::string Opcode; ///< With its modifiers: "LDG.E.64".
+  std::string Text;   ///< Predicate, opcode and operands.
+  std::optional<unsigned> PtxLine;
+  std::optional<unsigned> IRLine;
+  SourceLine Source;
+  /// The calls through which Source was inlined, innermost first.
+  std::vector<SourceLine> InlinedAt;
+  std::vector<std::string> Passes;
+  /// Its latest step, as an index into the kernel's steps.
+  std::optional<unsigned> History;
+  /// Why it has no IR of its own: "padding", "spill", "routine" or "setup".
+  std::string Synthetic;
+  std::optional<AccessReport> Access;
+  std::optional<unsigned> Loop; ///< The innermost.
+  std::optional<unsigned> LiveRegisters;
+  bool Cold = false;
+  std::optional<MeasuredInstruction> Measured;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("offset", Offset);
+    F("opcode", Opcode);
+    F("text", Text);
+    F("ptx_line", PtxLine);
+    F("ir_line", IRLine);
+    F("source", Source);
+    F("inlined_at", InlinedAt);
+    F("passes", Passes);
+    F("history", History);
+    F.orNull("synthetic", Synthetic);
+    F("access", Access);
+    F("loop", Loop);
+    F("live_registers", LiveRegisters);
+    F("cold", Cold);
+    F("profile", Measured);
+  }
+};
+
+/// From this many registers up, so many warps are resident.
+struct OccupancyStep {
+  unsigned Registers = 0;
+  unsigned Warps = 0;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("registers", Registers);
+    F("warps", Warps);
+  }
+};
+
+struct OccupancyReport {
+  unsigned Block = 0;
+  unsigned Warps = 0;
+  unsigned MaxWarps = 0;
+  std::string Limiter; ///< "warps", "registers", "shared" or "blocks".
+  /// The registers to shed for the next step up, if that would reach one.
+  std::optional<unsigned> RegistersToShed;
+  /// The registers that can be added before the next step down.
+  std::optional<unsigned> RegistersToSpare;
+  std::vector<OccupancyStep> Steps;
+
+  unsigned percent() const { return MaxWarps ? 100 * Warps / MaxWarps : 0; }
+
+  template <typename Fields> void fields(Fields &F) {
+    F("block", Block);
+    F("warps", Warps);
+    F("max_warps", MaxWarps);
+    F("limiter", Limiter);
+    F("registers_to_shed", RegistersToShed);
+    F("registers_to_spare", RegistersToSpare);
+    F("steps", Steps);
+  }
+};
+
+/// What one trip of a loop, or one run of straight-line code, costs a warp.
+struct ScheduleReport {
+  std::map<std::string, unsigned> Pipes;
+  unsigned IssueCycles = 0;
+  unsigned FixedStalls = 0;
+  unsigned ScoreboardWaits = 0;
+  unsigned ChainCycles = 0;
+  /// "issue", "pipe", "memory", "latency" or "synchronisation".
+  std::string Limit;
+  std::string LimitPipe;
+  /// Floating-point operations for each byte of global memory.
+  std::optional<double> Intensity;
+  /// The share of the limiting resource that the loop can use, from 0 to 1.
+  std::optional<double> OfCeiling;
+  /// The cycles that one trip adds to a scheduler's time, for each warp.
+  std::optional<double> Cycles;
+  std::string Assumptions;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("pipes", Pipes);
+    F("issue_cycles", IssueCycles);
+    F("fixed_stalls", FixedStalls);
+    F("scoreboard_waits", ScoreboardWaits);
+    F("chain_cycles", ChainCycles);
+    F("limit", Limit);
+    F.orNull("limit_pipe", LimitPipe);
+    F("intensity", Intensity);
+    F("of_ceiling", OfCeiling);
+    F("cycles", Cycles);
+    F("assumptions", Assumptions);
+  }
+};
+
+struct LoopReport {
+  uint32_t Header = 0; ///< The offset of its first instruction.
+  SourceLine Source;   ///< The loop statement.
+  std::optional<unsigned> Parent;
+  unsigned Instructions = 0; ///< With those of the loops inside it.
+  /// The iterations of the source loop that one trip does.
+  std::optional<unsigned> Unroll;
+  bool Hot = false;
+  std::optional<ScheduleReport> Schedule;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("header", Header);
+    F("source", Source);
+    F("parent", Parent);
+    F("instructions", Instructions);
+    F("unroll", Unroll);
+    F("hot", Hot);
+    F("schedule", Schedule);
+  }
+};
+
+/// The registers that the values of one source line hold at the peak.
+struct LiveValues {
+  SourceLine Source;
+  unsigned Registers = 0;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("source", Source);
+    F("registers", Registers);
+  }
+};
+
+/// What ptxas made of the PTX.
+struct ExpansionReport {
+  std::map<std::string, unsigned> PtxMix;
+  std::map<std::string, unsigned> SassMix;
+  /// PTX instructions with no SASS of their own: fused into another, or dead.
+  unsigned Absorbed = 0;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("ptx_mix", PtxMix);
+    F("sass_mix", SassMix);
+    F("absorbed", Absorbed);
+  }
+};
+
+struct KernelReport {
+  std::string Name;
+  std::string Demangled;
+  std::string Arch;
+  std::string Input;
+  /// The stages that could be seen: "source", "mlir", "llvm", "ptx", "sass".
+  std::vector<std::string> Stages;
+  SourceLine Source;
+  std::optional<unsigned> Registers;
+  std::optional<unsigned> SpillBytes;
+  std::optional<unsigned> StackBytes;
+  std::optional<unsigned> SharedBytes;
+  std::string CodeSha256;
+  std::vector<unsigned> Block;
+  /// "option", "profile", "kernel", "launch", "triton" or "assumed".
+  std::string BlockFrom;
+  unsigned DynamicShared = 0;
+  std::optional<OccupancyReport> Occupancy;
+  /// That of the hottest loop, or of the whole kernel if it has none.
+  std::optional<ScheduleReport> Schedule;
+  std::vector<LoopReport> Loops;
+  std::optional<uint32_t> PeakOffset;
+  std::vector<LiveValues> PeakValues;
+  std::optional<ExpansionReport> Expansion;
+  /// Why the checks did not run, if they did not.
+  std::string NotAnalysed;
+  /// Anything else that a reader must know, a sentence each.
+  std::vector<std::string> Remarks;
+  /// Costliest first.
+  std::vector<Finding> Findings;
+  /// Findings that a comment in the source silenced.
+  std::vector<Finding> Silenced;
+  std::vector<InstructionReport> Instructions;
+  std::vector<StageLine> IR;
+  std::vector<StageLine> Ptx;
+  std::vector<HistoryStep> Steps;
+  std::optional<MeasuredKernel> Measured;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("name", Name);
+    F("demangled", Demangled);
+    F("arch", Arch);
+    F("input", Input);
+    F("stages", Stages);
+    F("source", Source);
+    F("registers", Registers);
+    F("spill_bytes", SpillBytes);
+    F("stack_bytes", StackBytes);
+    F("shared_bytes", SharedBytes);
+    F("code_sha256", CodeSha256);
+    F("block", Block);
+    F("block_from", BlockFrom);
+    F("dynamic_shared", DynamicShared);
+    F("occupancy", Occupancy);
+    F("schedule", Schedule);
+    F("loops", Loops);
+    F("peak_offset", PeakOffset);
+    F("peak_values", PeakValues);
+    F("expansion", Expansion);
+    F.orNull("not_analysed", NotAnalysed);
+    F("remarks", Remarks);
+    F("findings", Findings);
+    F("silenced", Silenced);
+    F("instructions", Instructions);
+    F("ir", IR);
+    F("ptx", Ptx);
+    F("steps", Steps);
+    F("profile", Measured);
+  }
+};
+
+} // namespace gestell
+
+#endif

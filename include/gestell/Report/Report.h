@@ -1,0 +1,71 @@
+// A report: all that any view or diff needs, and its JSON.
+
+#ifndef GESTELL_REPORT_REPORT_H
+#define GESTELL_REPORT_REPORT_H
+
+#include "gestell/Report/Kernel.h"
+
+namespace gestell {
+
+constexpr unsigned ReportSchema = 1;
+
+struct InputReport {
+  std::string Path;
+  /// "cuda", "mlir", "llvm-ir", "ptx", "cubin", "fatbin", "object", "triton".
+  std::string Format;
+  std::string Compiler;
+  std::vector<std::string> Flags;
+  std::vector<std::string> PtxasFlags;
+  /// Why it gave no kernels, in a run that went on past it.
+  std::string Failure;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("path", Path);
+    F("format", Format);
+    F.orNull("compiler", Compiler);
+    F("flags", Flags);
+    F("ptxas_flags", PtxasFlags);
+    F.orNull("failure", Failure);
+  }
+};
+
+/// The text of a source file that a kernel refers to.
+struct SourceFile {
+  std::string Path;
+  std::string Text;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("path", Path);
+    F("text", Text);
+  }
+};
+
+struct Report {
+  /// The version of each tool that ran, and of Gestell.
+  std::map<std::string, std::string> Toolchain;
+  std::vector<InputReport> Inputs;
+  /// What was assumed or supplied, a sentence each.
+  std::vector<std::string> Remarks;
+  std::vector<KernelReport> Kernels;
+  std::vector<SourceFile> Sources;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("toolchain", Toolchain);
+    F("inputs", Inputs);
+    F("remarks", Remarks);
+    F("kernels", Kernels);
+    F("sources", Sources);
+  }
+};
+
+void writeReport(const Report &R, raw_ostream &OS);
+
+/// Reads a report of this schema or an earlier one.
+Expected<Report> readReport(StringRef Json);
+
+/// Adds \p Other to \p Into.
+void mergeReports(Report &Into, Report Other);
+
+} // namespace gestell
+
+#endif
