@@ -23,6 +23,7 @@ target_link_libraries(GestellLLVM INTERFACE Threads::Threads)
 function(gestell_configure target)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON
+    CXX_STANDARD 17
     CXX_EXTENSIONS OFF
     VISIBILITY_INLINES_HIDDEN ON)
   target_link_libraries(${target} PUBLIC GestellHeaders)

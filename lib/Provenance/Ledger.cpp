@@ -105,10 +105,9 @@ StringRef spelling(Verb V) {
 
 StringRef spelling(Detail D) {
   static constexpr StringRef Names[] = {
-      "",         "out-of-loop", "into-loop",        "earlier",
-      "later",    "speculated",  "operands",         "flags",
-      "alignment", "metadata",   "fusion",           "neighbour-erased",
-      "other-block"};
+      "",           "out-of-loop",      "into-loop",  "earlier",   "later",
+      "speculated", "operands",         "flags",      "alignment", "metadata",
+      "fusion",     "neighbour-erased", "other-block"};
   static_assert(std::size(Names) == size_t(Detail::Last) + 1);
   return Names[size_t(D)];
 }

@@ -63,7 +63,8 @@ public:
       uint8_t Byte = 0;
       if (Rest.empty())
         break;
-      Broken |= Rest.size() < 3 || !tryGetHexFromNibbles(Rest[1], Rest[2], Byte);
+      Broken |=
+          Rest.size() < 3 || !tryGetHexFromNibbles(Rest[1], Rest[2], Byte);
       Text += char(Byte);
       Rest = Rest.substr(3);
     }
@@ -103,8 +104,12 @@ bool readRecord(char Kind, Fields F, uint64_t NodeCount, Ledger &L) {
     L.addNode({Where(), String(), String()});
     break;
   case 'e': {
-    Event E{F.below(L.Steps.size()), F.enumerator<Verb>(),
-            F.enumerator<Detail>(), F.below(L.Shapes.size()), Where()};
+    Event E{F.below(L.Steps.size()),
+            F.enumerator<Verb>(),
+            F.enumerator<Detail>(),
+            F.below(L.Shapes.size()),
+            Where(),
+            String()};
     SmallVector<NodeId, 4> From;
     while (F.more())
       From.push_back(Id());
@@ -130,7 +135,8 @@ bool readRecord(char Kind, Fields F, uint64_t NodeCount, Ledger &L) {
 
 void printAscii(StringRef Text, raw_ostream &OS) {
   while (true) {
-    size_t Plain = Text.find_if([](char C) { return !isPrint(C) || C == '\\'; });
+    size_t Plain =
+        Text.find_if([](char C) { return !isPrint(C) || C == '\\'; });
     OS << Text.take_front(Plain);
     if (Plain == StringRef::npos)
       return;
@@ -161,7 +167,8 @@ void writeLedger(const Ledger &L, raw_ostream &OS, StringRef Prefix) {
   for (NodeId N = 1; N < L.Nodes.size(); ++N) {
     Line('n', L.Nodes[N].Where, L.Nodes[N].Function, L.Nodes[N].Home);
     for (const Event *E : L.events(N)) {
-      writeRecord(OS, Prefix, 'e', E->Step, E->What, E->How, E->After, E->Loop);
+      writeRecord(OS, Prefix, 'e', E->Step, E->What, E->How, E->After, E->Loop,
+                  E->Text);
       for (NodeId Source : L.sources(*E))
         OS << ' ' << Source;
       OS << '\n';

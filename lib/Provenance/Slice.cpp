@@ -102,7 +102,7 @@ Ledger Ledger::slice(ArrayRef<NodeId> Roots,
         From.push_back(NewIds[Source]);
       Result.addEvent(New,
                       {NewSteps[E->Step], E->What, E->How, Copy.shape(E->After),
-                       Copy.place(E->Loop)},
+                       Copy.place(E->Loop), Copy.string(E->Text)},
                       From);
     }
   }

@@ -37,7 +37,8 @@ enum class Verb : uint8_t {
   Move,
   Replace, ///< It took over the uses of an equal instruction.
   Erase,
-  Affect, ///< It stayed as it was, but an instruction that it relies on did not.
+  Affect, ///< It stayed as it was, but an instruction that it relies on did
+          ///< not.
   Last = Affect
 };
 
@@ -132,6 +133,7 @@ struct Event {
   Detail How = Detail::None;
   ShapeId After = 0;
   PlaceId Loop = 0; ///< The loop that the pass was working on, or moved across.
+  StringId Text = 0; ///< The instruction afterwards, if that was asked for.
   EventId Previous = 0;
   uint32_t FirstSource = 0;
   uint32_t SourceCount = 0;
