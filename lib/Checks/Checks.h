@@ -1,0 +1,75 @@
+// Every check's entry point, and what the checks share: how occurrences fold
+// into one finding, how often code runs, and when a finding is a warning.
+//
+// A check gathers occurrences, folds them, and describes each cause:
+//
+//   for (Occurrences &Cause : foldByPlace(Facts, std::move(All))) {
+//     Observation Seen = observe(Facts, Kind::ByteCopy, std::move(Cause));
+//     Seen.Found.Message = ...;
+//     Seen.Found.Remedy.Text = ...;
+//     grade(Facts, Seen, /*Matters=*/isSubstantial(Facts, Seen));
+//     Out.push_back(std::move(Seen));
+//   }
+
+#ifndef GESTELL_LIB_CHECKS_CHECKS_H
+#define GESTELL_LIB_CHECKS_CHECKS_H
+
+#include "gestell/Analysis/KernelFacts.h"
+#include "gestell/Checks/Check.h"
+
+namespace gestell {
+
+#define KIND(Id, Name, Meaning)                                                \
+  void check##Id(const KernelFacts &Facts, std::vector<Observation> &Out);
+#include "gestell/Report/Kinds.def"
+
+/// The instructions of one occurrence. The first gives it its place.
+using Group = SmallVector<unsigned, 4>;
+using Occurrences = std::vector<Group>;
+
+/// The line of the user's own code that instruction \p Index came from.
+SourceLine placeOf(const KernelFacts &Facts, unsigned Index);
+
+/// Sorts occurrences into causes: those on one source line are one cause,
+/// however often it was unrolled or inlined. With no lines, those in one loop
+/// are. Within a cause, the occurrence that runs most often comes first.
+std::vector<Occurrences> foldByPlace(const KernelFacts &Facts, Occurrences All);
+
+/// A note with its groups, place, other places, offsets and loop. \p Groups
+/// must not be empty; the first instruction of the first gives the place.
+Observation observe(const KernelFacts &Facts, Kind What, Occurrences Groups,
+                    Variant Form = Variant::Plain);
+
+/// Every instruction of \p Groups, once, in rising order.
+std::vector<unsigned> instructionsOf(ArrayRef<Group> Groups);
+
+/// The estimated share, from 0 to 1, of all that a thread executes.
+double shareOf(const KernelFacts &Facts, ArrayRef<unsigned> Instructions);
+double shareOf(const KernelFacts &Facts, const Observation &Seen);
+
+/// Whether \p Index is on a path that ordinary threads run: not a slow path of
+/// the maths library, an assert or a printf.
+bool runs(const KernelFacts &Facts, unsigned Index);
+
+/// Whether \p Index runs about as often as anything in the kernel: in a hot
+/// loop, or on the main path of a kernel that no loop dominates. A prologue
+/// before a hot loop and a guarded tail are not.
+bool isHot(const KernelFacts &Facts, unsigned Index);
+
+/// Whether \p Seen is hot, and at least \p MinShare of what a thread executes.
+bool isSubstantial(const KernelFacts &Facts, const Observation &Seen,
+                   double MinShare = 0.05);
+
+/// " in each trip of the loop at line 12", or nothing outside a loop.
+std::string eachTrip(const KernelFacts &Facts, const Observation &Seen);
+
+/// Sets the severity and the cost. It is a warning if \p Matters and its first
+/// instruction runs. The cost is the kind's measured slowdown, scaled by the
+/// share of the kernel and by what limits the kernel; \p Slowdown replaces the
+/// table's figure where the check knows better (actual over ideal wavefronts).
+void grade(const KernelFacts &Facts, Observation &Seen, bool Matters,
+           std::optional<double> Slowdown = std::nullopt);
+
+} // namespace gestell
+
+#endif
