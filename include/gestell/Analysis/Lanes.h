@@ -1,0 +1,91 @@
+// What the 32 lanes of a warp do at each instruction: which of them run it,
+// whether they agree, and which addresses they touch.
+
+#ifndef GESTELL_ANALYSIS_LANES_H
+#define GESTELL_ANALYSIS_LANES_H
+
+#include "gestell/LLVM.h"
+#include <array>
+#include <memory>
+
+namespace gestell {
+
+class KernelFacts;
+
+constexpr unsigned WarpLanes = 32;
+/// Bit N stands for lane N.
+using LaneMask = uint32_t;
+constexpr LaneMask AllLanes = ~0U;
+
+/// Whether the lanes of a warp that run an instruction agree.
+enum class Uniformity : uint8_t { Unknown, Uniform, Divergent };
+
+/// What the counts of an access rest on, beyond the code itself.
+enum class Premise : uint8_t {
+  None,
+  /// A run-time value that other threads or a loop walk along: a row's length.
+  RowPitch,
+  /// A run-time stride that may well be 1.
+  Stride,
+  /// The block shape, which was assumed.
+  BlockShape,
+};
+
+/// One execution of a memory access by one warp.
+struct AccessPattern {
+  /// In shared memory, counted in wavefronts; else in global, in sectors.
+  bool Shared = false;
+  bool Store = false;
+  /// LDSM or STSM: each active lane names one 16-byte row of a matrix.
+  bool Matrix = false;
+  unsigned Bytes = 0; ///< For each lane.
+  unsigned Actual = 0;
+  unsigned Ideal = 0;
+  Premise RestsOn = Premise::None;
+  /// The premise as a phrase, such as "if parameter 3 is 1024"; or empty.
+  std::string Condition;
+  LaneMask Active = 0;
+  /// Each active lane's distance in bytes from a base aligned to 128.
+  std::array<int64_t, WarpLanes> Offsets = {};
+
+  StringRef space() const { return Shared ? "shared" : "global"; }
+  bool isActive(unsigned Lane) const { return (Active >> Lane & 1) != 0; }
+};
+
+/// Runs a few warps of the kernel, lane by lane, with sample values for what
+/// only the launch knows. Every argument is an index into the instructions.
+class LaneAnalysis {
+public:
+  /// Reads the kernel, its launch, its control flow and its loops.
+  explicit LaneAnalysis(const KernelFacts &Facts);
+  ~LaneAnalysis();
+
+  /// The typical execution of a global or shared access. Null for any other
+  /// instruction, and where the address depends on data. For a copy from global
+  /// to shared memory this is the global side.
+  const AccessPattern *access(unsigned Index) const;
+  /// The same, for the shared side alone.
+  const AccessPattern *sharedAccess(unsigned Index) const;
+
+  /// Of the value that the instruction writes.
+  Uniformity value(unsigned Index) const;
+  /// Of the condition under which it runs or, for a branch, is taken.
+  Uniformity branch(unsigned Index) const;
+
+  /// The fullest set of lanes that was seen to run it. Lanes that data may turn
+  /// off count as running. Nothing if no sample reached it.
+  std::optional<LaneMask> activeLanes(unsigned Index) const;
+  /// It runs only for what is left over when sizes are not round.
+  bool isTail(unsigned Index) const;
+  /// At most one lane of a warp runs it.
+  bool isLeaderOnly(unsigned Index) const;
+
+  struct Results;
+
+private:
+  std::unique_ptr<Results> Found;
+};
+
+} // namespace gestell
+
+#endif
