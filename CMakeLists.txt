@@ -13,6 +13,12 @@ endif()
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(Threads REQUIRED)
+find_package(MLIR QUIET CONFIG PATHS ${LLVM_DIR}/../mlir NO_DEFAULT_PATH)
+option(GESTELL_MLIR "Build gestell-mlir and the mlir-opt plugin" ${MLIR_FOUND})
+if(GESTELL_MLIR AND NOT MLIR_FOUND)
+  message(FATAL_ERROR "No MLIR was found beside ${LLVM_DIR}. Install it "
+    "(Debian: libmlir-22-dev mlir-22-tools), or pass -DGESTELL_MLIR=OFF.")
+endif()
 message(STATUS "Gestell uses LLVM ${LLVM_PACKAGE_VERSION} from ${LLVM_DIR}")
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -28,6 +34,8 @@ file(GLOB_RECURSE shared_files CONFIGURE_DEPENDS
 foreach(file IN LISTS shared_files)
   configure_file(${file} ${file} COPYONLY)
 endforeach()
+
+gestell_describe_for_lit(share/gestell/lit/build.json ../../../bin ../../../lib)
 
 add_subdirectory(lib)
 add_subdirectory(tools)

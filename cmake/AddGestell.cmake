@@ -20,7 +20,18 @@ else()
 endif()
 target_link_libraries(GestellLLVM INTERFACE Threads::Threads)
 
+# Adds each folder under `parent` that has a CMakeLists.txt.
+function(gestell_add_folders parent)
+  file(GLOB projects CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
+  foreach(project IN LISTS projects)
+    cmake_path(GET project PARENT_PATH folder)
+    cmake_path(NORMAL_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
 function(gestell_configure target)
+  set_property(GLOBAL APPEND PROPERTY GESTELL_TARGETS ${target})
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     CXX_STANDARD 17
@@ -70,4 +81,13 @@ function(gestell_tool name)
   gestell_configure(${name})
   list(TRANSFORM ARG_USES PREPEND Gestell)
   target_link_libraries(${name} PRIVATE ${ARG_USES} GestellLLVM)
+endfunction()
+
+# Tells the lit module where the programs and plugins are, seen from its folder.
+function(gestell_describe_for_lit output lit_programs lit_plugins)
+  set(lit_mlir false)
+  if(GESTELL_MLIR)
+    set(lit_mlir true)
+  endif()
+  configure_file(${Gestell_SOURCE_DIR}/cmake/lit-build.json.in ${output} @ONLY)
 endfunction()

@@ -1,5 +1,1 @@
-file(GLOB projects CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(project IN LISTS projects)
-  cmake_path(GET project PARENT_PATH folder)
-  add_subdirectory(${folder})
-endforeach()
+gestell_add_folders(.)
