@@ -1,0 +1,74 @@
+// One call from inputs to a report: the API that tools and embedders use.
+
+#ifndef GESTELL_DRIVER_DRIVER_H
+#define GESTELL_DRIVER_DRIVER_H
+
+#include "gestell/Report/Report.h"
+#include "gestell/Toolchain/Toolchain.h"
+
+namespace gestell {
+
+enum class Compiler : uint8_t { Default, Clang, Nvcc };
+
+struct DriverOptions {
+  /// Targets, spelt as a user may: "sm_90", "90", "compute_90". With none, each
+  /// input's own, or else sm_90.
+  std::vector<std::string> Archs;
+  /// Only the kernels whose mangled or demangled name matches this.
+  std::string KernelPattern;
+  /// One to three extents; empty to use what the kernel or its launch declares.
+  std::vector<unsigned> Block;
+  std::optional<unsigned> DynamicShared;
+
+  Compiler CudaCompiler = Compiler::Default;
+  /// For the compiler of each input: clang, nvcc, LLVM or ptxas.
+  std::vector<std::string> CompilerFlags;
+  /// Further flags for ptxas.
+  std::vector<std::string> PtxasFlags;
+  /// The folder of compile_commands.json.
+  std::string BuildDir;
+  std::string MlirPipeline;
+  /// Replaces the optimiser's pipeline for LLVM IR.
+  std::string Passes;
+  /// LLVM IR is optimised already.
+  bool CodegenOnly = false;
+
+  /// The most replays for each kernel; the default covers the warnings.
+  std::optional<unsigned> Experiments;
+  /// Nsight Compute exports.
+  std::vector<std::string> Profiles;
+  /// Keep what only the HTML view draws: each step's text, each lane's address.
+  bool Timeline = false;
+
+  /// A folder in which to keep each stage.
+  std::string SaveTemps;
+  /// Reduce a finding of this kind into the folder ReduceInto.
+  std::optional<Kind> Reduce;
+  std::string ReduceInto;
+
+  /// Told of each step of long work, one call at a time. May be null.
+  std::function<void(StringRef)> Progress;
+  /// Given the warnings that a compiler printed, one call at a time. May be
+  /// null.
+  std::function<void(StringRef)> Diagnostics;
+};
+
+/// Analyses \p Inputs: files of any supported format, saved reports, Triton
+/// cache folders, or "-" for the standard input. With a BuildDir and no inputs,
+/// it takes every CUDA file of the build.
+///
+/// If one input of several fails, the report has the others, and that input's
+/// Failure says why. \p Dependencies, if given, gets every file that was read.
+Expected<Report> analyze(ArrayRef<std::string> Inputs,
+                         const DriverOptions &Options, const Toolchain &Tools,
+                         std::vector<std::string> *Dependencies = nullptr);
+
+/// Analyses PTX, annotated or plain, IR or a binary that is held in memory. The
+/// report calls it \p Name.
+Expected<Report> analyzeBuffer(StringRef Content, StringRef Name,
+                               const DriverOptions &Options,
+                               const Toolchain &Tools);
+
+} // namespace gestell
+
+#endif
