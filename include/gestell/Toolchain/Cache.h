@@ -14,7 +14,7 @@ public:
   explicit CacheKey(StringRef Kind) { add(Kind); }
 
   CacheKey &add(StringRef Part);
-  CacheKey &add(ArrayRef<std::string> Parts);
+  CacheKey &addList(ArrayRef<std::string> List);
   /// Adds which file \p Path is: its place, its size and when it was written.
   CacheKey &addProgram(StringRef Path);
   std::string digest() const { return digestOf(Parts); }

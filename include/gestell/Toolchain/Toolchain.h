@@ -69,7 +69,8 @@ public:
   Expected<std::string> path(Tool T) const;
   /// "13.0.88"; empty if the tool is missing or does not say.
   std::string version(Tool T) const;
-  /// The folder to give clang as --cuda-path.
+  /// The folder to give clang as --cuda-path. The CUDA headers may be
+  /// elsewhere.
   Expected<std::string> cudaRoot() const;
 
   /// Runs \p C once fewer than jobs() tools are running. It is an error only if
