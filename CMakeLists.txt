@@ -13,7 +13,7 @@ endif()
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(Threads REQUIRED)
-find_package(MLIR QUIET CONFIG PATHS ${LLVM_DIR}/../mlir NO_DEFAULT_PATH)
+find_package(MLIR QUIET CONFIG PATHS ${LLVM_LIBRARY_DIR}/cmake/mlir NO_DEFAULT_PATH)
 option(GESTELL_MLIR "Build gestell-mlir and the mlir-opt plugin" ${MLIR_FOUND})
 if(GESTELL_MLIR AND NOT MLIR_FOUND)
   message(FATAL_ERROR "No MLIR was found beside ${LLVM_DIR}. Install it "

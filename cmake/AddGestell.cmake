@@ -81,6 +81,9 @@ function(gestell_tool name)
   gestell_configure(${name})
   list(TRANSFORM ARG_USES PREPEND Gestell)
   target_link_libraries(${name} PRIVATE ${ARG_USES} GestellLLVM)
+  # The precompiled header is refused under -fPIE.
+  target_compile_options(${name} PRIVATE -fPIC)
+  target_precompile_headers(${name} REUSE_FROM GestellPrecompiled)
 endfunction()
 
 # Tells the lit module where the programs and plugins are, seen from its folder.

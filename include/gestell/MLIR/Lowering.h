@@ -1,0 +1,50 @@
+// Lowers the GPU modules of an MLIR file to annotated LLVM IR.
+
+#ifndef GESTELL_MLIR_LOWERING_H
+#define GESTELL_MLIR_LOWERING_H
+
+#include "gestell/LLVM.h"
+#include <memory>
+
+namespace llvm {
+class MemoryBuffer;
+} // namespace llvm
+
+namespace gestell {
+
+struct MlirRequest {
+  /// "sm_90". If empty: the chip of the input or the pipeline, else sm_90.
+  std::string Arch;
+  /// If empty, one is chosen for the dialects of the input.
+  std::string Pipeline;
+  std::vector<std::string> Skip;
+  bool Timeline = false;
+};
+
+/// What MLIR's serializer would take from the target attribute.
+struct MlirTarget {
+  std::string Chip;
+  std::string Features;
+  unsigned OptLevel = 3;
+  std::vector<std::string> PtxasFlags;
+};
+
+struct LoweredMlir {
+  /// Unoptimised LLVM IR, as text, that carries its ledger.
+  std::string IR;
+  std::string Pipeline;
+  MlirTarget Target;
+  /// Whether the input or the user's pipeline named the chip.
+  bool NamesChip = false;
+  std::vector<std::string> UnmetSkips;
+  /// MLIR's own warnings and remarks.
+  std::string Messages;
+};
+
+/// \p Input is MLIR's text or bytecode.
+Expected<LoweredMlir> lowerMlir(std::unique_ptr<llvm::MemoryBuffer> Input,
+                                const MlirRequest &Request);
+
+} // namespace gestell
+
+#endif
