@@ -73,7 +73,7 @@ struct Operand {
   Reg Base;
   Reg Index;      ///< The uniform register that an address adds.
   Reg Descriptor; ///< The first of its uniform registers.
-  /// The registers that Base spans; for a constant with no Base, its words.
+  /// The registers that Base spans; for a constant, the words that it reads.
   uint8_t Width = 1;
   uint8_t IndexWidth = 1;
   uint8_t Scale = 1; ///< 4 in [R0.X4].
@@ -227,6 +227,9 @@ struct Instruction {
   Space space() const;
   /// The bytes that each lane moves (16 for a row of LDSM); 0 if none.
   unsigned accessBytes() const;
+  /// The multiply-adds that a matrix instruction does for one warp; 0 if its
+  /// shape is not in its name.
+  uint64_t matrixProducts() const;
   /// A load from any space, constant memory too.
   bool isLoad() const { return category() == Category::Load; }
   bool isStore() const { return category() == Category::Store; }
@@ -243,6 +246,8 @@ struct Instruction {
   bool accessesMemory() const;
   /// What a move copies (MOV, IMAD.MOV, HFMA2 of a literal); null otherwise.
   const Operand *movedOperand() const;
+  /// The 32 bits that a move of a literal or of RZ writes.
+  std::optional<uint32_t> movedLiteral() const;
   bool isMove() const { return movedOperand() != nullptr; }
   bool isPredicated() const { return Guard.isVariable(); }
   /// Guarded by @!PT.

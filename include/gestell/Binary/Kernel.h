@@ -37,7 +37,8 @@ struct CodeNotes {
   /// The symbol that the linker writes into an instruction.
   std::map<uint32_t, std::string> Relocations;
   /// The symbol whose address is at each offset of constant bank 4.
-  std::map<uint32_t, std::string> AddressTable;
+  /// The kernels of a cubin share it.
+  std::shared_ptr<const std::map<uint32_t, std::string>> AddressTable;
 };
 
 struct Kernel {

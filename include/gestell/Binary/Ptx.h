@@ -88,6 +88,7 @@ struct PtxModule {
   bool IsDebug = false; ///< `.target ..., debug`.
   std::map<unsigned, std::string> Files;
   std::vector<PtxFunction> Functions;
+  std::map<StringRef, unsigned> FunctionsByName;
   std::vector<PtxStatement> Statements;
   std::vector<PtxVariable> Variables;
   std::shared_ptr<const std::string> Text;

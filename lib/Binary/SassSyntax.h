@@ -1,0 +1,16 @@
+// The syntax of one SASS instruction, as nvdisasm prints it.
+
+#ifndef GESTELL_LIB_BINARY_SASSSYNTAX_H
+#define GESTELL_LIB_BINARY_SASSSYNTAX_H
+
+#include "gestell/Binary/Instruction.h"
+
+namespace gestell {
+
+/// Fills the guard, opcode and operands of \p I from its Text. It has no Info
+/// if the opcode is unknown or an operand is malformed.
+void parseInstruction(Instruction &I);
+
+} // namespace gestell
+
+#endif
