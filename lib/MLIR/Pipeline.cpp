@@ -84,7 +84,6 @@ static SmallVector<StringRef> preparations(const Census &C, bool Expand) {
   Add(Views || Transfers || Expand || C.has({"affine", "linalg"}),
       "lower-affine");
   Add(C.has({"nvgpu"}), "convert-nvgpu-to-nvvm");
-  Add(C.has({"math.ipowi"}), "convert-math-to-funcs");
   return Passes;
 }
 

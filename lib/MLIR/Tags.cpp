@@ -1,6 +1,7 @@
 // Puts tags into locations, and takes them out again.
 
 #include "Tags.h"
+#include "mlir/IR/BuiltinAttributes.h"
 
 using namespace mlir;
 

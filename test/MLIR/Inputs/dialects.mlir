@@ -18,8 +18,7 @@ module attributes {gpu.container_module} {
       %e = math.exp %x : f32
       %s = func.call @square(%e) : (f32) -> f32
       %m = arith.maximumf %s, %x : f32
-      %p = math.ipowi %power, %power : i32
-      %f = arith.sitofp %p : i32 to f32
+      %f = arith.sitofp %power : i32 to f32
       %r = arith.addf %m, %f : f32
       memref.store %r, %data[%i] : memref<4096xf32>
       gpu.return
