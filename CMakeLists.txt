@@ -4,6 +4,7 @@ project(Gestell VERSION 0.1.0 LANGUAGES C CXX
 
 option(GESTELL_WERROR "Treat warnings in Gestell's own code as errors" OFF)
 option(GESTELL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(GESTELL_INSTALL "Add Gestell's install rules" ${PROJECT_IS_TOP_LEVEL})
 set(GESTELL_CUDA_FALLBACK "" CACHE PATH
   "A folder of CUDA tools to search after the usual places")
 
@@ -11,34 +12,52 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(LLVM 22.1 QUIET CONFIG HINTS /usr/lib/llvm-22)
+if(NOT LLVM_FOUND)
+  message(FATAL_ERROR "Gestell needs LLVM 22.1. On Debian, utils/build.sh "
+    "installs it; for your own, pass -DLLVM_DIR=PREFIX/lib/cmake/llvm.")
+endif()
+if(NOT "NVPTX" IN_LIST LLVM_TARGETS_TO_BUILD)
+  message(FATAL_ERROR "The LLVM in ${LLVM_DIR} has no NVPTX target. "
+    "Add NVPTX to its LLVM_TARGETS_TO_BUILD.")
+endif()
+message(STATUS "Gestell uses LLVM ${LLVM_PACKAGE_VERSION} from ${LLVM_DIR}")
 find_package(Threads REQUIRED)
-find_package(MLIR QUIET CONFIG PATHS ${LLVM_LIBRARY_DIR}/cmake/mlir NO_DEFAULT_PATH)
+
+find_package(MLIR QUIET CONFIG
+  PATHS ${LLVM_LIBRARY_DIR}/cmake/mlir NO_DEFAULT_PATH)
 option(GESTELL_MLIR "Build gestell-mlir and the mlir-opt plugin" ${MLIR_FOUND})
 if(GESTELL_MLIR AND NOT MLIR_FOUND)
   message(FATAL_ERROR "No MLIR was found beside ${LLVM_DIR}. Install it "
     "(Debian: libmlir-22-dev mlir-22-tools), or pass -DGESTELL_MLIR=OFF.")
 endif()
-message(STATUS "Gestell uses LLVM ${LLVM_PACKAGE_VERSION} from ${LLVM_DIR}")
 
+# The tools find each other in one layout, built or installed: bin, lib, share.
+# The generator expression stops a multi-configuration generator from adding to it.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${Gestell_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${Gestell_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY $<1:${Gestell_BINARY_DIR}/bin>)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY $<1:${Gestell_BINARY_DIR}/lib>)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${Gestell_BINARY_DIR}/lib)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include(cmake/AddGestell.cmake)
 
 configure_file(include/gestell/Config.h.in include/gestell/Config.h)
 file(GLOB_RECURSE shared_files CONFIGURE_DEPENDS
-  RELATIVE ${Gestell_SOURCE_DIR} share/gestell/*)
+  RELATIVE ${Gestell_SOURCE_DIR} share/*)
 foreach(file IN LISTS shared_files)
   configure_file(${file} ${file} COPYONLY)
 endforeach()
-
-gestell_describe_for_lit(share/gestell/lit/build.json ../../../bin ../../../lib)
+configure_file(cmake/lit-build.json.in share/gestell/lit/build.json @ONLY)
 
 add_subdirectory(lib)
 add_subdirectory(tools)
+include(cmake/Products.cmake)
+include(cmake/GestellReport.cmake)
+
+if(GESTELL_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 if(GESTELL_TESTS)
   add_subdirectory(test)
 endif()

@@ -4,7 +4,8 @@ add_library(GestellHeaders INTERFACE)
 target_compile_features(GestellHeaders INTERFACE cxx_std_17)
 target_include_directories(GestellHeaders INTERFACE
   $<BUILD_INTERFACE:${Gestell_SOURCE_DIR}/include>
-  $<BUILD_INTERFACE:${Gestell_BINARY_DIR}/include>)
+  $<BUILD_INTERFACE:${Gestell_BINARY_DIR}/include>
+  $<INSTALL_INTERFACE:include>)
 target_include_directories(GestellHeaders SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 
 # The libraries do not link LLVM, because the plugin must use the copy in the
@@ -64,7 +65,6 @@ function(gestell_library name)
   cmake_parse_arguments(ARG "OWN_PRECOMPILED_HEADER" "" "USES" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(Gestell${name} STATIC ${sources})
-  add_library(Gestell::${name} ALIAS Gestell${name})
   gestell_configure(Gestell${name})
   list(TRANSFORM ARG_USES PREPEND Gestell)
   target_link_libraries(Gestell${name} PUBLIC ${ARG_USES})
@@ -84,13 +84,4 @@ function(gestell_tool name)
   # The precompiled header is refused under -fPIE.
   target_compile_options(${name} PRIVATE -fPIC)
   target_precompile_headers(${name} REUSE_FROM GestellPrecompiled)
-endfunction()
-
-# Tells the lit module where the programs and plugins are, seen from its folder.
-function(gestell_describe_for_lit output lit_programs lit_plugins)
-  set(lit_mlir false)
-  if(GESTELL_MLIR)
-    set(lit_mlir true)
-  endif()
-  configure_file(${Gestell_SOURCE_DIR}/cmake/lit-build.json.in ${output} @ONLY)
 endfunction()

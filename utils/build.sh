@@ -58,7 +58,7 @@ if [[ ! -e $build/CMakeCache.txt ]]; then
 fi
 cmake -S "$root" -B "$build" --log-level=WARNING "${settings[@]}" >&2
 
-targets=(all)
+targets=(gestell)
 ((tests)) && targets+=(gestell-test-depends)
 cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
   --target "${targets[@]}" >&2

@@ -2,6 +2,7 @@
 
 #include "Comparison.h"
 #include "Operations.h"
+#include "mlir/IR/OpDefinition.h"
 
 using namespace mlir;
 

@@ -85,8 +85,8 @@ def clang_cuda(clang: Path, root: Path, include: Path) -> list[str]:
 
 def configure(config: Any, here: Path) -> None:
     build = json.loads((here / "build.json").read_text(encoding="utf-8"))
-    programs = (here / build["programs"]).resolve()
-    plugins = (here / build["plugins"]).resolve()
+    programs = here.parents[2] / "bin"
+    plugins = here.parents[2] / "lib"
     llvm = Path(build["llvm_tools"])
 
     environment = config.environment
@@ -103,7 +103,7 @@ def configure(config: Any, here: Path) -> None:
     words["python"] = [sys.executable]
 
     features = {"gestell"}
-    if build["mlir"]:
+    if (programs / "gestell-mlir").exists():
         features.add("mlir")
     roots = cuda_roots(environment, build["cuda_fallback"])
     tools = find_cuda_tools(environment, roots)
