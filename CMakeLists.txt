@@ -55,7 +55,7 @@ add_subdirectory(tools)
 include(cmake/Products.cmake)
 include(cmake/GestellReport.cmake)
 
-if(GESTELL_INSTALL)
+if(GESTELL_INSTALL AND gestell_programs)
   include(cmake/Install.cmake)
 endif()
 if(GESTELL_TESTS)

@@ -44,6 +44,9 @@ function(gestell_configure target)
     -fno-semantic-interposition
     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
     $<$<BOOL:${GESTELL_WERROR}>:-Werror>)
+  # clang objects to the way that libstdc++ 12 writes std::stable_sort.
+  target_compile_options(${target} PRIVATE
+    $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 endfunction()
 
 # One precompiled header of LLVM Support serves every library.
