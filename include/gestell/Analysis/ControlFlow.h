@@ -5,6 +5,7 @@
 #define GESTELL_ANALYSIS_CONTROLFLOW_H
 
 #include "gestell/Binary/Kernel.h"
+#include "llvm/ADT/Sequence.h"
 
 namespace gestell {
 
@@ -21,9 +22,12 @@ struct Block {
   unsigned PostDominator = NoIndex;
   unsigned Loop = NoIndex; ///< The innermost.
   bool Reachable = false;
+  /// It ends in an exit, a return or a failure, guarded or not.
+  bool MayEnd = false;
 
   unsigned last() const { return End - 1; }
   unsigned size() const { return End - Begin; }
+  auto instructions() const { return llvm::seq(Begin, End); }
 };
 
 struct Loop {
@@ -50,6 +54,8 @@ public:
   ArrayRef<unsigned> entries() const { return Entries; }
   /// The reachable blocks in reverse post-order, the body's first.
   ArrayRef<unsigned> order() const { return Order; }
+  /// The part of that for one subroutine; for NoIndex, for the body.
+  ArrayRef<unsigned> orderOf(unsigned Routine) const;
 
   /// On blocks. Each dominates itself.
   bool dominates(unsigned A, unsigned B) const;
@@ -72,27 +78,32 @@ public:
   ArrayRef<unsigned> callSites(unsigned Routine) const {
     return CallSites[Routine];
   }
+  /// The subroutines, each before those that it calls, recursion aside.
+  ArrayRef<unsigned> routineOrder() const { return RoutineOrder; }
 
 private:
   /// A node's span in a walk of its tree, which holds those of its children.
   struct Span {
     unsigned In = 0;
     unsigned Out = 0;
-    bool holds(Span Other) const {
-      return Other.Out && In <= Other.In && Other.Out <= Out;
-    }
+    bool holds(Span Other) const { return In <= Other.In && Other.Out <= Out; }
   };
 
   void findBlocks(const Kernel &K);
   void linkBlocks(const Kernel &K);
-  void findDominators();
-  void findLoops(const Kernel &K);
+  void findOrder();
+  void findDominators(const Kernel &K);
+  void findLoops();
+  void numberLoops(std::vector<Loop> Found);
+  void fillLoops();
+  void findCalls(const Kernel &K);
   static std::vector<Span> spansOf(ArrayRef<unsigned> Parents);
 
   std::vector<Block> Blocks;
   std::vector<unsigned> BlockOf;
   std::vector<unsigned> Entries;
   std::vector<unsigned> Order;
+  std::vector<unsigned> RoutineOrder;
   std::vector<Loop> Loops;
   std::vector<SmallVector<unsigned, 2>> CallSites;
   std::vector<Span> DominatorSpans, PostDominatorSpans, LoopSpans;

@@ -24,7 +24,8 @@ struct RegValue {
   /// For a guarded write: the value that stays when the guard is false.
   /// NoIndex if the write is certain, or if nothing can read the old value.
   unsigned Previous = NoIndex;
-  /// For a merge: one value for each of its block's predecessors, in order.
+  /// For a merge: one value for each of its block's predecessors, in order;
+  /// in the first block of a subroutine, then the Entry value.
   SmallVector<unsigned, 2> Inputs;
   /// The instructions that read this very value.
   SmallVector<unsigned, 2> Readers;
@@ -77,6 +78,8 @@ private:
   std::vector<unsigned> Accesses;
   std::vector<Range> Reads, Writes;
   std::vector<SmallVector<unsigned, 2>> Merges;
+  /// The Entry values, by their block and register.
+  DenseMap<std::pair<unsigned, unsigned>, unsigned> AtEntry;
 };
 
 } // namespace gestell

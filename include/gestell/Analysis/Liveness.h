@@ -31,11 +31,13 @@ public:
 
 private:
   friend class LivenessBuilder;
+  /// What a call or a return reads and writes.
   struct CallEffect {
     SmallVector<Reg, 8> Uses, Defs;
+    /// The defs that some path through the callee leaves alone.
+    SmallVector<Reg, 8> Uncertain;
   };
 
-  void stepBack(unsigned Inst, RegSet &Live) const;
   RegSet liveOut(unsigned Block) const;
 
   const Kernel &K;
@@ -44,7 +46,7 @@ private:
   std::vector<uint16_t> Counts;
   DenseMap<unsigned, CallEffect> Calls;
   /// For each instruction, the defs that keep their old value.
-  DenseMap<unsigned, SmallVector<Reg, 4>> Kept;
+  std::vector<SmallVector<Reg, 4>> Kept;
   unsigned Peak = NoIndex;
 };
 

@@ -12,6 +12,7 @@ struct BlockDemand {
   unsigned Threads = 0;
   unsigned Registers = 0;   ///< For each thread.
   uint64_t SharedBytes = 0; ///< Static and dynamic, without the reserve.
+  unsigned Barriers = 0;
 };
 
 enum class Limiter : uint8_t { Warps, Registers, Shared, Blocks };

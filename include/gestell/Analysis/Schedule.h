@@ -40,6 +40,10 @@ struct Schedule {
 /// paths; for NoIndex, of the body outside all loops.
 Schedule computeSchedule(const KernelFacts &Facts, unsigned LoopIndex);
 
+/// For each instruction, those whose results it waits for on a scoreboard: the
+/// ones that set it since the last wait, in address order or round a loop.
+std::vector<SmallVector<unsigned, 2>> awaitedResults(const KernelFacts &Facts);
+
 /// The typical cycles from an instruction's issue to its result.
 unsigned latencyOf(const Instruction &I, unsigned ArchNumber);
 

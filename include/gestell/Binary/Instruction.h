@@ -242,6 +242,10 @@ struct Instruction {
   bool isCall() const { return category() == Category::Call; }
   bool isReturn() const { return category() == Category::Return; }
   bool isExit() const { return category() == Category::Exit; }
+  /// A trap, or a call of the assert handler: the thread does not go on.
+  bool isFailure() const {
+    return category() == Category::Trap || Callee == "__assertfail";
+  }
   /// A load, store, atomic or copy outside constant memory.
   bool accessesMemory() const;
   /// What a move copies (MOV, IMAD.MOV, HFMA2 of a literal); null otherwise.

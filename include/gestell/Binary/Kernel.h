@@ -83,6 +83,12 @@ struct Kernel {
   const Subroutine *routineOf(const Instruction &I) const {
     return I.Routine == NoIndex ? nullptr : &Subroutines[I.Routine];
   }
+  /// The index of the subroutine that \p I calls, or NoIndex.
+  unsigned routineCalledBy(const Instruction &I) const {
+    return I.isCall() && !I.Targets.empty()
+               ? Instructions[I.Targets.front()].Routine
+               : NoIndex;
+  }
   /// One line on why no check may run (an unknown opcode or architecture), or
   /// nothing.
   std::string whyNotAnalysable() const;

@@ -35,6 +35,10 @@ struct InstructionReport {
   uint32_t Offset = 0;
   std::string Opcode; ///< With its modifiers: "LDG.E.64".
   std::string Text;   ///< Predicate, opcode and operands.
+  /// Where a direct branch or call goes.
+  std::optional<uint32_t> Target;
+  /// The offsets of the instructions whose results it waits for.
+  std::vector<uint32_t> WaitsFor;
   std::optional<unsigned> PtxLine;
   std::optional<unsigned> IRLine;
   SourceLine Source;
@@ -55,6 +59,8 @@ struct InstructionReport {
     F("offset", Offset);
     F("opcode", Opcode);
     F("text", Text);
+    F("target", Target);
+    F("waits_for", WaitsFor);
     F("ptx_line", PtxLine);
     F("ir_line", IRLine);
     F("source", Source);

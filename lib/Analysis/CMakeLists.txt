@@ -1,0 +1,1 @@
+gestell_library(Analysis USES Binary)

@@ -1,0 +1,25 @@
+// What a loop's own code says of it: its statement, its trips and how far it
+// was unrolled.
+
+#ifndef GESTELL_LIB_ANALYSIS_LOOPSHAPE_H
+#define GESTELL_LIB_ANALYSIS_LOOPSHAPE_H
+
+#include "gestell/Analysis/KernelFacts.h"
+
+namespace gestell {
+
+struct LoopShape {
+  const Frame *Source = nullptr;
+  std::optional<uint64_t> Trips;
+  std::optional<unsigned> Unroll;
+  /// Trips if that is known; few for the remainder of an unrolled loop or for
+  /// a wait; otherwise KernelFacts::AssumedTrips.
+  double LikelyTrips = KernelFacts::AssumedTrips;
+};
+
+/// It asks \p Facts for nothing that depends on weights.
+LoopShape findLoopShape(const KernelFacts &Facts, unsigned LoopIndex);
+
+} // namespace gestell
+
+#endif

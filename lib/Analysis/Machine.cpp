@@ -1,0 +1,32 @@
+// The sizes and rates of one multiprocessor of each architecture. The sizes and
+// arithmetic rates are those of the CUDA programming guide.
+
+#include "Machine.h"
+
+using namespace gestell;
+
+// clang-format off
+static constexpr Machine Machines[] = {
+  // sm warps blocks shared fp32 half fp64 tensor DRAM
+  {  75,   32,    16,    64,  64, 128,   2,   512,   5},
+  {  80,   64,    32,   164,  64, 256,  32,  1024,  12},
+  {  86,   48,    16,   100, 128, 128,   2,   512,   6},
+  {  87,   48,    16,   164, 128, 256,   2,  1024,  10},
+  {  88,   48,    16,   100, 128, 128,   2,   512,   6},
+  {  89,   48,    24,   100, 128, 128,   2,   512,   3},
+  {  90,   64,    32,   228, 128, 256,  64,  2048,  15},
+  { 100,   64,    32,   228, 128, 256,  64,  4096,  27},
+  { 101,   48,    24,   228, 128, 256,   2,  4096,   9},
+  { 103,   64,    32,   228, 128, 256,   2,  4096,  27},
+  { 110,   48,    24,   228, 128, 256,   2,  4096,   9},
+  { 120,   48,    24,   100, 128, 128,   2,   512,   4},
+  { 121,   48,    24,   100, 128, 128,   2,   512,   2},
+};
+// clang-format on
+
+const Machine *gestell::findMachine(unsigned ArchNumber) {
+  for (const Machine &M : Machines)
+    if (M.Number == ArchNumber)
+      return &M;
+  return nullptr;
+}
