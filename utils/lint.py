@@ -34,7 +34,7 @@ def project_files(paths: list[str]) -> list[Path]:
 
 
 def tool(name: str) -> str:
-    path = os.pathsep.join([os.environ["PATH"], str(DATA / "lint/bin")])
+    path = os.pathsep.join([str(DATA / "lint/bin"), os.environ["PATH"]])
     found = shutil.which(f"{name}-22", path=path) or shutil.which(name, path=path)
     if not found:
         sys.exit(f"error: {name} is not installed; .ci/run installs the linters")
