@@ -1,0 +1,184 @@
+// Works out which instructions each new one came from. The evidence, best
+// first: a copied id, the uses that it took over, the memory that it covers,
+// its location, and its new neighbours in the data flow.
+
+#include "Ancestry.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace gestell {
+namespace {
+
+constexpr size_t MostSources = 8;
+
+class Genealogist {
+public:
+  Genealogist(MutableArrayRef<Newcomer> New, const Tracker &Known)
+      : New(New), Known(Known) {
+    for (Newcomer &N : New)
+      ByValue[N.I] = &N;
+    for (const Traits &T : Known.Erased)
+      ErasedByNode[T.Node] = &T;
+  }
+
+  void fromMarks(bool InLoopPass) {
+    DenseMap<NodeId, unsigned> Copies;
+    for (const Newcomer &N : New)
+      if (N.Mark)
+        ++Copies[N.Mark];
+    for (Newcomer &N : New) {
+      if (!N.Mark)
+        continue;
+      add(N, N.Mark);
+      // A pass that rebuilds an instruction may copy its metadata too.
+      const Traits *Old = ErasedByNode.lookup(N.Mark);
+      N.IsClone = !Old || InLoopPass || Copies[N.Mark] > 1 ||
+                  Old->Location != N.Is.Location;
+    }
+  }
+
+  void fromReplacements() {
+    for (const Replacement &R : Known.Replaced) {
+      Newcomer *N = ByValue.lookup(R.New);
+      if (!N || N->IsClone)
+        continue;
+      add(*N, R.Old.Node);
+      for (NodeId Feeder : R.Feeders)
+        if (ErasedByNode.contains(Feeder))
+          add(*N, Feeder);
+    }
+  }
+
+  /// Stores have no uses to take over, but a merged one covers the old ones.
+  void fromMemory() {
+    DenseMap<const Value *, SmallVector<const Traits *, 4>> ByBase;
+    for (const Traits &T : Known.Erased)
+      if (T.Base && T.Writes)
+        ByBase[T.Base].push_back(&T);
+    for (auto &[Base, Stores] : ByBase)
+      stable_sort(Stores, [](const Traits *A, const Traits *B) {
+        return A->Offset < B->Offset;
+      });
+    for (Newcomer &N : New) {
+      auto It = ByBase.find(N.Is.Base);
+      if (N.IsClone || !N.Is.Writes || It == ByBase.end())
+        continue;
+      int64_t End = N.Is.Offset + writtenBytes(*N.I);
+      auto *Old = partition_point(
+          It->second, [&](const Traits *T) { return T->Offset < N.Is.Offset; });
+      for (; Old != It->second.end() && (*Old)->Offset < End &&
+             N.Sources.size() < MostSources;
+           ++Old)
+        add(N, (*Old)->Node);
+    }
+  }
+
+  void fromLocations() {
+    DenseMap<std::pair<const DILocation *, unsigned>, NodeId> Alike;
+    DenseMap<const DILocation *, const Traits *> Any;
+    for (const Traits &T : Known.Erased) {
+      if (!T.Location)
+        continue;
+      Alike.try_emplace({T.Location, T.Opcode}, T.Node);
+      // Of all that one expression made, its effect is what a pass expands.
+      const Traits *&Best = Any[T.Location];
+      if (!Best || (T.Writes && !Best->Writes))
+        Best = &T;
+    }
+    for (Newcomer &N : New) {
+      if (!N.Sources.empty() || !N.Is.Location)
+        continue;
+      if (NodeId Old = Alike.lookup({N.Is.Location, N.Is.Opcode}))
+        add(N, Old);
+      else if (const Traits *Old = Any.lookup(N.Is.Location);
+               Old && !feedsTraced(N))
+        add(N, Old->Node);
+    }
+  }
+
+  void fromNeighbours() {
+    // Users first: a pass builds the operands of a replacement for its sake.
+    std::vector<Newcomer *> Work;
+    for (Newcomer &N : New)
+      if (!N.Sources.empty() && !N.IsClone)
+        Work.push_back(&N);
+    DenseMap<const Newcomer *, const Newcomer *> FirstUser;
+    for (size_t Next = 0; Next < Work.size(); ++Next)
+      for (Value *Operand : Work[Next]->I->operand_values()) {
+        Newcomer *N = ByValue.lookup(Operand);
+        if (!N || (!N->Sources.empty() && !FirstUser.contains(N)))
+          continue;
+        if (FirstUser.try_emplace(N, Work[Next]).second)
+          Work.push_back(N);
+        inherit(*N, *Work[Next]);
+      }
+    for (Newcomer &N : New)
+      for (Value *Operand : N.I->operand_values())
+        if (const Newcomer *Feeder = ByValue.lookup(Operand);
+            Feeder && !Feeder->IsClone && N.Sources.empty())
+          inherit(N, *Feeder);
+  }
+
+  void putAlikeFirst() {
+    for (Newcomer &N : New)
+      if (!N.IsClone && N.Sources.size() > 1)
+        std::stable_partition(N.Sources.begin(), N.Sources.end(),
+                              [&](NodeId Source) {
+                                const Traits *Old = ErasedByNode.lookup(Source);
+                                return Old && Old->Opcode == N.Is.Opcode;
+                              });
+  }
+
+private:
+  static void add(Newcomer &N, NodeId Source) {
+    if (N.Sources.size() < MostSources && !is_contained(N.Sources, Source))
+      N.Sources.push_back(Source);
+  }
+
+  static void inherit(Newcomer &Heir, const Newcomer &From) {
+    if (&Heir != &From)
+      for (NodeId Source : From.Sources)
+        add(Heir, Source);
+  }
+
+  static int64_t writtenBytes(const Instruction &I) {
+    if (const auto *Bulk = dyn_cast<MemIntrinsic>(&I)) {
+      const auto *Length = dyn_cast<ConstantInt>(Bulk->getLength());
+      return Length ? int64_t(Length->getLimitedValue(INT32_MAX)) : INT32_MAX;
+    }
+    return int64_t(I.getDataLayout()
+                       .getTypeStoreSize(getLoadStoreType(&I))
+                       .getKnownMinValue());
+  }
+
+  bool feedsTraced(const Newcomer &N) const {
+    if (N.I->use_empty())
+      return false;
+    const Newcomer *User = ByValue.lookup(N.I->user_back());
+    return User && !User->IsClone && !User->Sources.empty();
+  }
+
+  MutableArrayRef<Newcomer> New;
+  const Tracker &Known;
+  DenseMap<const Value *, Newcomer *> ByValue;
+  DenseMap<NodeId, const Traits *> ErasedByNode;
+};
+
+} // namespace
+
+void traceAncestry(MutableArrayRef<Newcomer> New, const Tracker &Known,
+                   bool InLoopPass) {
+  Genealogist G(New, Known);
+  G.fromMarks(InLoopPass);
+  if (all_of(New, [](const Newcomer &N) { return N.IsClone; }))
+    return;
+  G.fromReplacements();
+  G.fromMemory();
+  G.fromLocations();
+  G.fromNeighbours();
+  G.putAlikeFirst();
+}
+
+} // namespace gestell

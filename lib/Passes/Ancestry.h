@@ -1,0 +1,28 @@
+// Works out which instructions each new one came from.
+
+#ifndef GESTELL_LIB_PASSES_ANCESTRY_H
+#define GESTELL_LIB_PASSES_ANCESTRY_H
+
+#include "Tracker.h"
+
+namespace gestell {
+
+/// An instruction that the last pass made.
+struct Newcomer {
+  llvm::Instruction *I = nullptr;
+  /// What it is now. It has no node yet.
+  Traits Is;
+  /// The id that it was copied with, if any.
+  NodeId Mark = 0;
+  /// The most alike first.
+  SmallVector<NodeId, 2> Sources;
+  bool IsClone = false;
+};
+
+/// Fills in Sources and IsClone, from what the same pass erased and replaced.
+void traceAncestry(llvm::MutableArrayRef<Newcomer> New, const Tracker &Known,
+                   bool InLoopPass);
+
+} // namespace gestell
+
+#endif

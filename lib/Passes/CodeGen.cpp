@@ -1,0 +1,264 @@
+// Runs the code generator under watch. Its legacy pass manager has no
+// callbacks, so each pass is followed by a watcher of its own kind, which keeps
+// the order in which passes meet functions and loops.
+
+#include "AnnotatedPtx.h"
+#include "Explain.h"
+#include "MachineRecorder.h"
+#include "Session.h"
+#include "llvm/Analysis/LoopPass.h"
+#include "llvm/Analysis/RuntimeLibcallInfo.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/CodeGen/AsmPrinter.h"
+#include "llvm/CodeGen/AsmPrinterHandler.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/ModuleSlotTracker.h"
+#include "llvm/MC/MCStreamer.h"
+#include "llvm/PassInfo.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils.h"
+
+using namespace llvm;
+
+namespace gestell {
+namespace {
+
+constexpr StringLiteral Selector = "nvptx-isel";
+constexpr StringLiteral Printer = "nvptx-asm-printer";
+
+template <typename Base, typename Unit> class Observer : public Base {
+public:
+  explicit Observer(std::function<void(Unit &)> Action,
+                    AnalysisID Needs = nullptr)
+      : Base(ID), Action(std::move(Action)), Needs(Needs) {}
+  StringRef getPassName() const override { return "Gestell watcher"; }
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.setPreservesAll();
+    if (Needs)
+      AU.addRequiredID(Needs);
+    Base::getAnalysisUsage(AU);
+  }
+
+protected:
+  bool observe(Unit &U) {
+    Action(U);
+    return false;
+  }
+
+private:
+  static inline char ID = 0;
+  std::function<void(Unit &)> Action;
+  AnalysisID Needs;
+};
+
+struct ModuleObserver : Observer<ModulePass, Module> {
+  using Observer::Observer;
+  bool runOnModule(Module &M) override { return observe(M); }
+};
+struct FunctionObserver : Observer<FunctionPass, Function> {
+  using Observer::Observer;
+  bool runOnFunction(Function &F) override { return observe(F); }
+};
+struct LoopObserver : Observer<LoopPass, Loop> {
+  using Observer::Observer;
+  bool runOnLoop(Loop *L, LPPassManager &) override { return observe(*L); }
+};
+struct MachineObserver : Observer<MachineFunctionPass, MachineFunction> {
+  using Observer::Observer;
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    return observe(MF);
+  }
+};
+
+class Marker : public AsmPrinterHandler {
+public:
+  Marker(AsmPrinter &Out, const MachineRecorder &Machine)
+      : Out(Out), Machine(Machine) {}
+  void endModule() override {}
+  void beginFunction(const MachineFunction *) override {}
+  void endFunction(const MachineFunction *) override {}
+  void beginInstruction(const MachineInstr *MI) override {
+    if (!MI->isMetaInstruction())
+      Out.OutStreamer->emitRawComment(PrinterMark + Twine(Machine.node(*MI)));
+  }
+
+private:
+  AsmPrinter &Out;
+  const MachineRecorder &Machine;
+};
+
+/// The name of a pass as -debug-pass=Arguments has it. One that is not
+/// registered gets its name in the new pass manager, or one made from its
+/// title.
+std::string nameOf(const Pass &P, const PassInfo *Info) {
+  if (Info && !Info->getPassArgument().empty())
+    return Info->getPassArgument().str();
+  StringRef Title = P.getPassName();
+  if (Title == "Speculatively execute instructions")
+    return "speculative-execution";
+  if (Title == "Expand variadic functions")
+    return "expand-variadics";
+  std::string Name = Title.lower();
+  std::replace_if(
+      Name.begin(), Name.end(), [](char C) { return !isAlnum(C); }, '-');
+  return Name;
+}
+
+/// Passes that serve garbage collectors, exceptions, sanitizers, debuggers or
+/// physical registers, or that only analyse: they leave PTX alone.
+bool isInert(StringRef Name) {
+  return is_contained({"gc-lowering",
+                       "shadow-stack-gc-lowering",
+                       "replace-with-veclib",
+                       "post-inline-ee-instrument",
+                       "objc-arc-contract",
+                       "callbrprepare",
+                       "safe-stack",
+                       "stack-protector",
+                       "livevars",
+                       "slotindexes",
+                       "removeredundantdebugvalues",
+                       "fixup-statepoint-caller-saved",
+                       "gc-analysis",
+                       "fentry-insert",
+                       "xray-instrumentation",
+                       "livedebugvalues",
+                       "machine-sanmd",
+                       "stack-frame-layout",
+                       "machine-scheduler",
+                       "machine-loops",
+                       "verify"},
+                      Name);
+}
+
+class WatchingManager : public legacy::PassManager {
+public:
+  WatchingManager(Session &S, Recorder &R, Explainer &Reasons)
+      : S(S), R(R), Reasons(Reasons), Machine(R), Slots(&R.M, false) {}
+
+  void add(Pass *P) override {
+    // The manager may delete P, so everything is read from it first.
+    const PassInfo *Info =
+        PassRegistry::getPassRegistry()->getPassInfo(P->getPassID());
+    std::string Name = nameOf(*P, Info);
+    PassKind Kind = P->getPassKind();
+    if (Printed || P->getAsImmutablePass() || (Info && Info->isAnalysis()))
+      return PassManager::add(P);
+    if (Name != Selector && Name != Printer && S.skips(Name))
+      return delete P;
+    before(*P, Name, Kind);
+    PassManager::add(P);
+    if (!Printed && !isInert(Name))
+      after(Name, Kind);
+  }
+
+private:
+  void before(Pass &P, const std::string &Name, PassKind Kind) {
+    // The manager slips loop-simplify in before the loop passes, and the last
+    // of those may reach outside its loop.
+    if (Kind == PT_Loop && LastLoopPass.empty())
+      watchFunctions("loop-simplify", &LoopSimplifyID);
+    else if (Kind != PT_Loop && !LastLoopPass.empty())
+      watchFunctions(LastLoopPass);
+    LastLoopPass = Kind == PT_Loop ? Name : "";
+
+    if (Name == Selector) {
+      PassManager::add(new FunctionObserver([this](Function &F) {
+        Reasons.beforeSelection(F);
+        list(F);
+        Machine.tag(F);
+      }));
+    } else if (Name == Printer) {
+      auto &Out = static_cast<AsmPrinter &>(P);
+      Out.addAsmPrinterHandler(std::make_unique<Marker>(Out, Machine));
+      Printed = true;
+    }
+  }
+
+  void after(const std::string &Name, PassKind Kind) {
+    Selected |= Name == Selector;
+    if (Selected && Kind == PT_Function)
+      PassManager::add(new MachineObserver([this, Name](MachineFunction &MF) {
+        if (Name == Selector)
+          Machine.afterSelection(MF, Name);
+        else
+          Machine.afterPass(MF, Name);
+      }));
+    else if (Kind == PT_Function)
+      watchFunctions(Name);
+    else if (Kind == PT_Loop)
+      PassManager::add(new LoopObserver([this, Name](Loop &L) {
+        LoopRegion Region(L);
+        R.begin(Name, Phase::CodeGen);
+        R.scan(Region, &L);
+        R.finish();
+      }));
+    else if (Kind == PT_Module)
+      PassManager::add(new ModuleObserver(
+          [this, Name](Module &) { R.recordModule(Name, Phase::CodeGen); }));
+  }
+
+  void watchFunctions(const std::string &Name, AnalysisID Needs = nullptr) {
+    PassManager::add(new FunctionObserver(
+        [this, Name](Function &F) {
+          R.begin(Name, Phase::CodeGen);
+          R.scan(F);
+          R.finish();
+        },
+        Needs));
+  }
+
+  /// Keeps the IR as selection sees it.
+  void list(Function &F) {
+    Ledger &Book = R.Writer.Book;
+    StringId Name = Book.intern(F.getName());
+    Slots.incorporateFunction(F);
+    for (BasicBlock &B : F) {
+      Book.Listing.push_back({Name, 0, labelText(B, Slots)});
+      for (Instruction &I : B)
+        Book.Listing.push_back({Name, R.node(&I), instructionText(I, Slots)});
+    }
+  }
+
+  Session &S;
+  Recorder &R;
+  Explainer &Reasons;
+  MachineRecorder Machine;
+  ModuleSlotTracker Slots;
+  std::string LastLoopPass;
+  bool Selected = false;
+  bool Printed = false;
+};
+
+} // namespace
+
+Error generatePtx(Session &S, Recorder &R, TargetMachine &TM, raw_ostream &OS) {
+  Module &M = R.M;
+  R.recordModule("unwatched", Phase::Unwatched);
+  Explainer Reasons(R, TM);
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      Reasons.afterOptimizer(F);
+
+  SmallString<0> Printed;
+  {
+    raw_svector_ostream Buffer(Printed);
+    WatchingManager PM(S, R, Reasons);
+    const TargetOptions &Options = TM.Options;
+    PM.add(createTargetTransformInfoWrapperPass(TM.getTargetIRAnalysis()));
+    PM.add(new TargetLibraryInfoWrapperPass(M.getTargetTriple()));
+    PM.add(new RuntimeLibraryInfoWrapper(
+        M.getTargetTriple(), Options.ExceptionModel, Options.FloatABIType,
+        Options.EABIVersion, Options.MCOptions.ABIName, Options.VecLib));
+    if (TM.addPassesToEmitFile(PM, Buffer, nullptr,
+                               CodeGenFileType::AssemblyFile))
+      return failure("this LLVM's NVPTX back end cannot print PTX");
+    PM.run(M);
+  }
+  writeAnnotatedPtx(Printed, R.Writer.Book, OS);
+  return Error::success();
+}
+
+} // namespace gestell

@@ -1,0 +1,196 @@
+// Watches the optimiser through the pass manager's callbacks, and registers
+// gestell-annotate and print<gestell>.
+
+#include "Session.h"
+#include "llvm/Analysis/LazyCallGraph.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+
+namespace gestell {
+namespace {
+
+struct AnnotatePass : PassInfoMixin<AnnotatePass> {
+  explicit AnnotatePass(std::shared_ptr<Session> S) : S(std::move(S)) {}
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    S->annotate(M);
+    return PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+  std::shared_ptr<Session> S;
+};
+
+struct PrintPass : PassInfoMixin<PrintPass> {
+  explicit PrintPass(std::shared_ptr<Session> S) : S(std::move(S)) {}
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    if (Recorder *R = S->watch(M)) {
+      std::string Text;
+      raw_string_ostream OS(Text);
+      printHistories(*R, OS);
+      errs() << Text;
+    }
+    return PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+  std::shared_ptr<Session> S;
+};
+
+/// The unit of IR that a pass runs on. The callbacks see it as constant, but
+/// the recorder attaches its ids.
+struct Unit {
+  explicit Unit(const Any &IR) {
+    if (const auto *P = any_cast<const Function *>(&IR)) {
+      F = const_cast<Function *>(*P);
+    } else if (const auto *P = any_cast<const Loop *>(&IR)) {
+      L = *P;
+      F = L->getHeader()->getParent();
+    } else if (const auto *P = any_cast<const LazyCallGraph::SCC *>(&IR)) {
+      for (const LazyCallGraph::Node &N : **P)
+        Component.push_back(&N.getFunction());
+    } else if (const auto *P = any_cast<const Module *>(&IR)) {
+      M = const_cast<Module *>(*P);
+    }
+    if (F || !Component.empty())
+      M = (F ? F : Component.front())->getParent();
+  }
+
+  Module *M = nullptr;
+  Function *F = nullptr;
+  const Loop *L = nullptr;
+  SmallVector<Function *, 2> Component;
+};
+
+class Callbacks {
+public:
+  Callbacks(std::shared_ptr<Session> S, PassInstrumentationCallbacks &PIC)
+      : S(std::move(S)), PIC(PIC) {}
+
+  bool shouldRun(StringRef Class, const Any &IR) {
+    if (S->Options.Skip.empty())
+      return true;
+    Module *M = Unit(IR).M;
+    return !M || !M->getTargetTriple().isNVPTX() || !S->skips(name(Class));
+  }
+
+  void before(StringRef Class, const Any &IR) {
+    if (!Running.empty())
+      Running.back().HasChildren = true;
+    Frame &Top = Running.emplace_back();
+    Unit U(IR);
+    if (!U.M || Class == "VerifierPass")
+      return;
+    if (Class == "PrintModulePass" || Class.ends_with("BitcodeWriterPass"))
+      return S->prepareOutput(*U.M);
+    Top.Records = S->watch(*U.M);
+    if (Top.Records && U.L)
+      Top.Region = LoopRegion(*U.L);
+    Top.Component.assign(U.Component.begin(), U.Component.end());
+  }
+
+  /// \p U is null if the pass deleted its unit.
+  void after(StringRef Class, const Unit *U, const PreservedAnalyses &Kept) {
+    if (Running.empty())
+      return;
+    Frame Top = Running.pop_back_val();
+    Recorder *R = Top.Records;
+    if (!R)
+      return;
+    if (Top.HasChildren)
+      return afterManager(*R, U);
+    // infer-alignment changes the IR and says that it preserved everything.
+    if (Kept.areAllPreserved() && !R->hasNews() &&
+        Class != "InferAlignmentPass")
+      return;
+    LastPass = name(Class).str();
+    R->begin(LastPass, Phase::Optimizer);
+    if (!Top.Region.Blocks.empty()) {
+      R->scan(Top.Region, U ? U->L : nullptr);
+      LoopsChanged = true;
+    } else if (U && U->F) {
+      R->scan(*U->F);
+    } else if (!Top.Component.empty()) {
+      // The pass may have split its component, or swapped a function in it.
+      for (Value *F : Top.Component)
+        if (F)
+          R->scan(*cast<Function>(F));
+      for (Function *F : U ? U->Component : SmallVector<Function *, 2>())
+        R->scan(*F);
+    } else {
+      for (Function &F : R->M)
+        R->scan(F);
+    }
+    R->finish();
+  }
+
+private:
+  struct Frame {
+    Recorder *Records = nullptr;
+    bool HasChildren = false;
+    LoopRegion Region;
+    SmallVector<WeakVH, 2> Component;
+  };
+
+  /// A manager changes nothing itself, but it deletes what its passes left
+  /// dead, and a loop pass may have reached outside its region.
+  void afterManager(Recorder &R, const Unit *U) {
+    bool LeavesLoops = LoopsChanged && U && U->F && !U->L;
+    if (!LeavesLoops && !R.hasNews())
+      return;
+    R.begin(LastPass, Phase::Optimizer);
+    if (LeavesLoops) {
+      R.scan(*U->F);
+      LoopsChanged = false;
+    }
+    R.finish();
+  }
+
+  StringRef name(StringRef Class) {
+    StringRef Name = PIC.getPassNameForClassName(Class);
+    return Name.empty() ? Class : Name;
+  }
+
+  std::shared_ptr<Session> S;
+  PassInstrumentationCallbacks &PIC;
+  SmallVector<Frame, 8> Running;
+  std::string LastPass;
+  bool LoopsChanged = false;
+};
+
+} // namespace
+
+void attachToOptimizer(const std::shared_ptr<Session> &S, PassBuilder &PB) {
+  PB.registerPipelineParsingCallback(
+      [S](StringRef Name, ModulePassManager &PM,
+          ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name == "gestell-annotate")
+          PM.addPass(AnnotatePass(S));
+        else if (Name == "print<gestell>")
+          PM.addPass(PrintPass(S));
+        else
+          return false;
+        return true;
+      });
+
+  PassInstrumentationCallbacks *PIC = PB.getPassInstrumentationCallbacks();
+  if (!PIC)
+    return;
+  PIC->addClassToPassName(AnnotatePass::name(), "gestell-annotate");
+  PIC->addClassToPassName(PrintPass::name(), "print<gestell>");
+  auto C = std::make_shared<Callbacks>(S, *PIC);
+  PIC->registerShouldRunOptionalPassCallback(
+      [C](StringRef Class, const Any &IR) { return C->shouldRun(Class, IR); });
+  PIC->registerBeforeNonSkippedPassCallback(
+      [C](StringRef Class, const Any &IR) { C->before(Class, IR); });
+  PIC->registerAfterPassCallback(
+      [C](StringRef Class, const Any &IR, const PreservedAnalyses &Kept) {
+        Unit U(IR);
+        C->after(Class, &U, Kept);
+      });
+  PIC->registerAfterPassInvalidatedCallback(
+      [C](StringRef Class, const PreservedAnalyses &Kept) {
+        C->after(Class, nullptr, Kept);
+      });
+}
+
+} // namespace gestell

@@ -1,0 +1,290 @@
+// The recorder's pen: turns what the scans found into events.
+
+#include "Recorder.h"
+#include "Movement.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ModuleSlotTracker.h"
+
+using namespace llvm;
+
+namespace gestell {
+namespace {
+
+/// The widest access of the hardware, and so the reach of "neighbour".
+constexpr int32_t VectorBytes = 16;
+
+/// Printing one instruction numbers its whole function, so the timeline names
+/// operands by their nodes instead.
+std::string briefText(const Instruction &I, const Recorder &R) {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  OS << I.getOpcodeName() << ' ';
+  (isa<StoreInst>(I) ? getLoadStoreType(&I) : I.getType())
+      ->print(OS, false, true);
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (const auto *Compare = dyn_cast<CmpInst>(&I))
+    OS << ' ' << CmpInst::getPredicateName(Compare->getPredicate());
+  else if (Call && Call->getCalledFunction())
+    OS << " @" << Call->getCalledFunction()->getName();
+  ListSeparator Comma(",");
+  for (const Value *Operand : Call ? Call->args() : I.operands()) {
+    if (isa<BasicBlock, MetadataAsValue>(Operand))
+      continue;
+    OS << Comma << ' ';
+    if (isa<ConstantData>(Operand))
+      Operand->printAsOperand(OS, /*PrintType=*/false);
+    else if (Operand->hasName())
+      OS << (isa<GlobalValue>(Operand) ? '@' : '%') << Operand->getName();
+    else if (const auto *Parameter = dyn_cast<Argument>(Operand))
+      OS << "%arg" << Parameter->getArgNo();
+    else if (const auto *Feeder = dyn_cast<Instruction>(Operand))
+      OS << '%' << Feeder->getOpcodeName() << '.' << R.node(Feeder);
+    else
+      OS << "<constant>";
+  }
+  if (isa<LoadInst, StoreInst>(I))
+    OS << ", addrspace " << getLoadStoreAddressSpace(&I) << ", align "
+       << getLoadStoreAlignment(&I).value();
+  return Text;
+}
+
+} // namespace
+
+std::string instructionText(const Instruction &I, ModuleSlotTracker &Slots) {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  I.print(OS, Slots);
+  StringRef Kept = StringRef(Text).ltrim();
+  // Attachments follow the last quote, if there is one: that of inline PTX.
+  size_t Quote = Kept.rfind('"');
+  return Kept.take_front(Kept.find(", !", Quote == StringRef::npos ? 0 : Quote))
+      .str();
+}
+
+std::string labelText(const BasicBlock &B, ModuleSlotTracker &Slots) {
+  return B.hasName() ? text("{0}:", B.getName())
+                     : text("{0}:", Slots.getLocalSlot(&B));
+}
+
+Recorder::Recorder(Module &M, bool Timeline)
+    : M(M), Timeline(Timeline), MarkKind(M.getMDKindID("gestell.id")) {}
+
+void Recorder::recordModule(StringRef Pass, Phase When) {
+  begin(Pass, When);
+  for (Function &F : M)
+    scan(F);
+  finish();
+}
+
+void Recorder::adopt() {
+  recordModule("input", Phase::Input);
+  for (Function &F : M)
+    for (BasicBlock &B : F) {
+      MDNode *Loop = B.back().getMetadata(LLVMContext::MD_loop);
+      if (Loop && Loop->getNumOperands() > 1 &&
+          isa<DILocation>(Loop->getOperand(1)) &&
+          (findOptionMDForLoopID(Loop, "llvm.loop.unroll.disable") ||
+           findOptionMDForLoopID(Loop, "llvm.loop.unroll.count")))
+        PinnedLoops.insert(
+            Writer.sourcePosition(cast<DILocation>(Loop->getOperand(1))));
+    }
+}
+
+void Recorder::resume(Ledger Earlier) {
+  Ledger &Book = Writer.Book = std::move(Earlier);
+  Book.Decisions.clear();
+  Book.Listing.clear();
+  // MLIR leaves its operations' ids; LLVM's instructions descend from those.
+  bool Translated =
+      all_of(Book.Steps,
+             [](const Step &S) {
+               return S.When == Phase::Input || S.When == Phase::Mlir;
+             }) &&
+      any_of(Book.Steps, [](const Step &S) { return S.When == Phase::Mlir; });
+  if (Translated)
+    begin("input", Phase::Input);
+  else
+    begin("unwatched", Phase::Unwatched);
+  for (Function &F : M)
+    scan(F);
+  std::vector<bool> Taken(Book.Nodes.size());
+  llvm::erase_if(Newcomers, [&](Newcomer &N) {
+    if (Translated || !N.Mark || Taken[N.Mark] ||
+        Book.Shapes[Writer.shape(*N.I, N.Is.Product)].Opcode !=
+            Book.shape(N.Mark).Opcode)
+      return false;
+    Taken[N.Mark] = true;
+    N.Is.Node = N.Mark;
+    Known.add(*N.I).Was = N.Is;
+    return true;
+  });
+  // What is left descends from its id, though nothing shows that it is a copy.
+  for (Newcomer &N : Newcomers)
+    if (NodeId Id = std::exchange(N.Mark, 0))
+      N.Sources.push_back(Id);
+  finish();
+}
+
+void Recorder::begin(StringRef Pass, Phase When) {
+  ++Round;
+  Writer.enter(Pass, When);
+}
+
+void Recorder::record(Instruction &I, Verb What, Detail How,
+                      const DILocation *Loop, ArrayRef<NodeId> From) {
+  const Traits &T = Known.find(&I)->Was;
+  if (!Loop && Region)
+    Loop = Region->Start;
+  Writer.Book.addEvent(T.Node,
+                       {Writer.step(), What, How, Writer.shape(I, T.Product),
+                        Writer.place(Loop),
+                        Timeline ? Writer.Book.intern(briefText(I, *this)) : 0},
+                       From);
+}
+
+PlaceId Recorder::placeOfNewcomer(const Newcomer &N) {
+  const Ledger &Book = Writer.Book;
+  if (PlaceId Own = Writer.place(N.Is.Location))
+    return Own;
+  for (NodeId Source : N.Sources)
+    if (PlaceId Inherited = Book.Nodes[Source].Where)
+      return Inherited;
+  // An alloca has no location, but the start of its lifetime is its
+  // declaration.
+  PlaceId OfUser = 0;
+  for (const User *U : N.I->users()) {
+    const auto *Start = dyn_cast<IntrinsicInst>(U);
+    PlaceId Where = Writer.place(cast<Instruction>(U)->getDebugLoc().get());
+    if (Where &&
+        (!isa<AllocaInst>(N.I) ||
+         (Start && Start->getIntrinsicID() == Intrinsic::lifetime_start)))
+      return Where;
+    OfUser = Where ? Where : OfUser;
+  }
+  return OfUser;
+}
+
+void Recorder::admit(Newcomer &N) {
+  Ledger &Book = Writer.Book;
+  if (const Function *F = N.I->getFunction(); F != LastFunction.first)
+    LastFunction = {F, Book.intern(F->getName())};
+  StringId Home = N.Sources.empty() ? 0 : Book.Nodes[N.Sources.front()].Home;
+  N.Is.Node = Book.addNode({placeOfNewcomer(N), LastFunction.second,
+                            Home ? Home : LastFunction.second});
+  Known.add(*N.I).Was = N.Is;
+  setMark(*N.I, N.Is.Node);
+}
+
+void Recorder::recordMoves() {
+  if (Moves.empty())
+    return;
+  // The first copy of an unrolled body is the original, in a merged block.
+  DenseSet<NodeId> Copied;
+  for (const Newcomer &N : Newcomers)
+    if (N.IsClone)
+      Copied.insert(N.Mark);
+  MoveJudge Judge(Round, Region != nullptr, Survivor);
+  for (const Move &Moved : Moves) {
+    const Traits &T = Known.find(Moved.I)->Was;
+    if (Copied.contains(T.Node) || Moved.I->isTerminator() ||
+        isa<PHINode, AllocaInst>(Moved.I))
+      continue;
+    if (Movement Found = Judge.judge(*Moved.From, *T.Block);
+        Found.How != Detail::None)
+      record(*Moved.I, Verb::Move, Found.How, Found.Loop);
+  }
+}
+
+void Recorder::recordReplacements() {
+  struct Takeover {
+    SmallVector<NodeId, 2> From;
+    bool OtherBlock = false;
+  };
+  MapVector<Instruction *, Takeover> Survivors;
+  // Promoting a variable to a register forwards loads too, but that is what the
+  // source meant.
+  bool Promotes = is_contained({"sroa", "mem2reg"}, Writer.pass());
+  for (const Replacement &R : Known.Replaced) {
+    auto *I = dyn_cast_or_null<Instruction>(R.New);
+    const SeenInstruction *Seen = I ? Known.find(I) : nullptr;
+    if (!Seen || Promotes || isa<PHINode>(I) || Seen->Was.Node == R.Old.Node ||
+        (R.Old.Opcode != I->getOpcode() && R.Old.Opcode != Instruction::Load))
+      continue;
+    Takeover &T = Survivors[I];
+    bool Far = R.Old.Block != Seen->Was.Block && R.Old.Block->get();
+    constexpr size_t MostKept = 4;
+    if (Far && !T.OtherBlock)
+      T.From.insert(T.From.begin(), R.Old.Node);
+    else if (T.From.size() < MostKept)
+      T.From.push_back(R.Old.Node);
+    T.OtherBlock |= Far;
+  }
+  for (auto &[I, T] : Survivors)
+    record(*I, Verb::Replace, T.OtherBlock ? Detail::OtherBlock : Detail::None,
+           nullptr, T.From);
+}
+
+void Recorder::recordErasures() {
+  Ledger &Book = Writer.Book;
+  DenseSet<NodeId> HasHeir;
+  using Window =
+      std::tuple<const SeenBlock *, const Value *, int32_t, unsigned>;
+  auto WindowOf = [](const Traits &T) {
+    return Window(T.Block, T.Base, T.Offset & -VectorBytes, T.Opcode);
+  };
+  for (const Newcomer &N : Newcomers)
+    if (N.Is.Base)
+      HasHeir.insert_range(N.Sources);
+  DenseMap<Window, const Traits *> Holes;
+  for (const Traits &T : Known.Erased) {
+    Book.addEvent(T.Node, {Writer.step(), Verb::Erase, Detail::None,
+                           Book.Events[Book.Nodes[T.Node].Latest].After});
+    if (T.Base && T.Block->get() && !HasHeir.contains(T.Node))
+      Holes.try_emplace(WindowOf(T), &T);
+  }
+  if (Holes.empty())
+    return;
+  // Dropping one access of four leaves narrow ones: note it on those.
+  for (SeenBlock *Block : Scanned)
+    for (Instruction &I : *Block->get()) {
+      if (!isa<LoadInst, StoreInst>(I))
+        continue;
+      const Traits &T = Known.find(&I)->Was;
+      const Traits *Hole = Holes.lookup(WindowOf(T));
+      if (Hole && Hole->Offset != T.Offset && !isa<AllocaInst>(T.Base))
+        record(I, Verb::Affect, Detail::NeighbourErased, nullptr, Hole->Node);
+    }
+}
+
+void Recorder::finish() {
+  // These passes only give loops the form that others expect.
+  if (!is_contained({"lcssa", "loop-simplify"}, Writer.pass()))
+    for (const Change &C : Changes)
+      record(*C.I, C.What, C.How, nullptr);
+  recordReplacements();
+  if (!Newcomers.empty())
+    traceAncestry(Newcomers, Known, Region != nullptr);
+  LastFunction = {};
+  for (Newcomer &N : Newcomers)
+    admit(N);
+  for (Newcomer &N : Newcomers)
+    record(*N.I, N.IsClone ? Verb::Clone : Verb::Create, Detail::None, nullptr,
+           N.Sources);
+  recordMoves();
+  recordErasures();
+
+  for (SeenBlock *Block : Scanned)
+    rememberSurroundings(*Block);
+  Scanned.clear();
+  Newcomers.clear();
+  Changes.clear();
+  Moves.clear();
+  Known.forgetNews();
+  Region = nullptr;
+  Survivor = nullptr;
+}
+
+} // namespace gestell

@@ -1,0 +1,107 @@
+// Compares the IR with what it was before a pass, and records the difference.
+
+#ifndef GESTELL_LIB_PASSES_RECORDER_H
+#define GESTELL_LIB_PASSES_RECORDER_H
+
+#include "Ancestry.h"
+#include "Scribe.h"
+#include "Tracker.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace llvm {
+class Loop;
+} // namespace llvm
+
+namespace gestell {
+
+/// The blocks that a loop pass may change, noted before it runs.
+struct LoopRegion {
+  LoopRegion() = default;
+  explicit LoopRegion(const llvm::Loop &L);
+
+  /// They may have been deleted since.
+  SmallVector<const llvm::BasicBlock *, 16> Blocks;
+  const llvm::DILocation *Start = nullptr;
+};
+
+class Recorder {
+public:
+  Recorder(llvm::Module &M, bool Timeline);
+
+  /// Takes the module as it stands for the start of its history.
+  void adopt();
+  /// Takes the module as the sequel of \p Earlier, which its ids refer to.
+  void resume(Ledger Earlier);
+
+  // One pass's work is recorded by begin, any number of scans, and finish.
+  void begin(StringRef Pass, Phase When);
+  void scan(llvm::Function &F);
+  /// \p Survivor is the loop, unless the pass deleted it.
+  void scan(const LoopRegion &Region, const llvm::Loop *Survivor);
+  void finish();
+  void recordModule(StringRef Pass, Phase When);
+
+  /// Whether an instruction has been erased or replaced since the last finish.
+  bool hasNews() const {
+    return !Known.Erased.empty() || !Known.Replaced.empty();
+  }
+
+  NodeId node(const llvm::Value *V) const { return Known.node(V); }
+  /// Gives each instruction the id `Ids[node]`; with no Ids, its node.
+  void mark(ArrayRef<NodeId> Ids = {});
+  void unmark();
+
+  llvm::Module &M;
+  Scribe Writer;
+  const bool Timeline;
+  /// The source positions of the loops that the input forbids to unroll fully.
+  llvm::DenseSet<uint64_t> PinnedLoops;
+
+private:
+  struct Change {
+    llvm::Instruction *I;
+    Verb What;
+    Detail How;
+  };
+  struct Move {
+    llvm::Instruction *I;
+    SeenBlock *From;
+  };
+
+  void scan(llvm::BasicBlock &B);
+  void compare(llvm::Instruction &I, Traits &Was, const Traits &Is);
+  Traits observe(llvm::Instruction &I, SeenBlock &Block, NodeId Expected);
+  NodeId markOf(const llvm::Instruction &I) const;
+  void setMark(llvm::Instruction &I, NodeId Id);
+
+  void record(llvm::Instruction &I, Verb What, Detail How,
+              const llvm::DILocation *Loop, ArrayRef<NodeId> From = {});
+  void admit(Newcomer &N);
+  PlaceId placeOfNewcomer(const Newcomer &N);
+  void recordMoves();
+  void recordReplacements();
+  void recordErasures();
+
+  Tracker Known;
+  unsigned MarkKind;
+  unsigned Round = 0;
+
+  // The pass at hand, and what the scans found.
+  const LoopRegion *Region = nullptr;
+  const llvm::Loop *Survivor = nullptr;
+  std::vector<SeenBlock *> Scanned;
+  std::vector<Newcomer> Newcomers;
+  std::vector<Change> Changes;
+  std::vector<Move> Moves;
+  std::pair<const llvm::Function *, StringId> LastFunction;
+};
+
+/// \p I as the IR prints it, without its metadata.
+std::string instructionText(const llvm::Instruction &I,
+                            llvm::ModuleSlotTracker &Slots);
+std::string labelText(const llvm::BasicBlock &B,
+                      llvm::ModuleSlotTracker &Slots);
+
+} // namespace gestell
+
+#endif

@@ -1,0 +1,211 @@
+// The recorder's eyes: finds what is new, edited or in another block.
+
+#include "Recorder.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace gestell {
+namespace {
+
+/// One bit for each kind of metadata that can change the code of an access.
+uint8_t metadataBit(unsigned Kind) {
+  switch (Kind) {
+  case LLVMContext::MD_invariant_load:
+    return 1;
+  case LLVMContext::MD_nontemporal:
+    return 2;
+  case LLVMContext::MD_tbaa:
+    return 4;
+  case LLVMContext::MD_range:
+    return 8;
+  case LLVMContext::MD_alias_scope:
+  case LLVMContext::MD_noalias:
+    return 16;
+  case LLVMContext::MD_align:
+    return 32;
+  default:
+    return 0;
+  }
+}
+
+void observeAddress(const Value *Pointer, const DataLayout &DL, Traits &T) {
+  APInt Offset(DL.getIndexTypeSizeInBits(Pointer->getType()), 0);
+  T.Base = Pointer->stripAndAccumulateConstantOffsets(DL, Offset, true);
+  T.Offset = int32_t(Offset.getSExtValue());
+}
+
+} // namespace
+
+LoopRegion::LoopRegion(const Loop &L)
+    : Blocks(L.blocks()), Start(L.getStartLoc().get()) {
+  if (const BasicBlock *Before = L.getLoopPreheader()) {
+    Blocks.push_back(Before);
+    if (const BasicBlock *Earlier = Before->getSinglePredecessor())
+      Blocks.push_back(Earlier);
+  }
+  SmallVector<BasicBlock *, 8> Exits;
+  L.getExitBlocks(Exits);
+  append_range(Blocks, Exits);
+}
+
+NodeId Recorder::markOf(const Instruction &I) const {
+  const MDNode *Mark = I.getMetadata(MarkKind);
+  if (!Mark || Mark->getNumOperands() != 1)
+    return 0;
+  const auto *Id =
+      mdconst::dyn_extract_or_null<ConstantInt>(Mark->getOperand(0));
+  return Id && Id->getValue().ult(Writer.Book.Nodes.size()) ? Id->getZExtValue()
+                                                            : 0;
+}
+
+void Recorder::setMark(Instruction &I, NodeId Id) {
+  LLVMContext &C = M.getContext();
+  I.setMetadata(MarkKind,
+                MDNode::get(C, ConstantAsMetadata::get(
+                                   ConstantInt::get(Type::getInt32Ty(C), Id))));
+}
+
+void Recorder::mark(ArrayRef<NodeId> Ids) {
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (NodeId N = node(&I))
+        setMark(I, Ids.empty() ? N : Ids[N]);
+}
+
+void Recorder::unmark() {
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      I.setMetadata(MarkKind, nullptr);
+}
+
+Traits Recorder::observe(Instruction &I, SeenBlock &Block, NodeId Expected) {
+  Traits T;
+  T.Node = Expected;
+  T.Opcode = I.getOpcode();
+  T.Block = &Block;
+  T.Location = I.getDebugLoc().get();
+  T.Flags = I.getRawSubclassOptionalData();
+  for (const Value *Operand : I.operand_values())
+    if (!I.isTerminator() || !isa<BasicBlock>(Operand))
+      T.Operands += Tracker::weight(Operand);
+
+  // Passes drop metadata that they do not know, and the id with it.
+  bool Marked = I.hasMetadataOtherThanDebugLoc();
+  switch (T.Opcode) {
+  case Instruction::Load:
+  case Instruction::Store: {
+    T.Writes = isa<StoreInst>(I);
+    T.Alignment = Log2(getLoadStoreAlignment(&I));
+    observeAddress(getLoadStorePointerOperand(&I), M.getDataLayout(), T);
+    SmallVector<std::pair<unsigned, MDNode *>, 4> Attached;
+    I.getAllMetadataOtherThanDebugLoc(Attached);
+    Marked = false;
+    for (auto [Kind, Node] : Attached) {
+      T.Metadata |= metadataBit(Kind);
+      Marked |= Kind == MarkKind;
+    }
+    break;
+  }
+  case Instruction::Alloca:
+    T.Alignment = Log2(cast<AllocaInst>(I).getAlign());
+    break;
+  case Instruction::ICmp:
+  case Instruction::FCmp:
+    T.Flags |= cast<CmpInst>(I).getPredicate() << 8;
+    break;
+  case Instruction::Call:
+    if (const auto *Bulk = dyn_cast<MemIntrinsic>(&I)) {
+      T.Writes = true;
+      T.Alignment = Log2(Bulk->getDestAlign().valueOrOne());
+      observeAddress(Bulk->getRawDest(), M.getDataLayout(), T);
+    }
+    [[fallthrough]];
+  case Instruction::FAdd:
+  case Instruction::FSub:
+    T.Product = fusionOf(I);
+    break;
+  default:
+    break;
+  }
+  if (Expected && !Marked)
+    setMark(I, Expected);
+  return T;
+}
+
+void Recorder::compare(Instruction &I, Traits &Was, const Traits &Is) {
+  if (Was.Block != Is.Block)
+    Moves.push_back({&I, Was.Block});
+  if (Was.Alignment != Is.Alignment)
+    Changes.push_back({&I, Verb::Edit, Detail::Alignment});
+  else if (Was.Operands != Is.Operands)
+    Changes.push_back({&I, Verb::Edit, Detail::Operands});
+  else if (Was.Flags != Is.Flags)
+    Changes.push_back({&I, Verb::Edit, Detail::Flags});
+  else if (Was.Metadata != Is.Metadata)
+    Changes.push_back({&I, Verb::Edit, Detail::Metadata});
+  else if (Was.Product != Is.Product)
+    Changes.push_back({&I, Verb::Affect, Detail::Fusion});
+  Was = Is;
+}
+
+void Recorder::scan(BasicBlock &B) {
+  SeenBlock &Block = Known.block(B, Round);
+  if (std::exchange(Block.Scanned, Round) == Round)
+    return;
+  Scanned.push_back(&Block);
+  for (Instruction &I : B) {
+    if (SeenInstruction *Seen = Known.find(&I))
+      compare(I, Seen->Was, observe(I, Block, Seen->Was.Node));
+    else
+      Newcomers.push_back({&I, observe(I, Block, 0), markOf(I)});
+  }
+}
+
+void Recorder::scan(Function &F) {
+  for (BasicBlock &B : F)
+    scan(B);
+}
+
+void Recorder::scan(const LoopRegion &Before, const Loop *After) {
+  Region = &Before;
+  Survivor = After;
+  for (const BasicBlock *B : Before.Blocks)
+    if (SeenBlock *Alive = Known.findBlock(B))
+      scan(*Alive->get());
+
+  // The pass may have put blocks beside these, and operands further out.
+  auto ScanIfNew = [&](BasicBlock *B) {
+    if (!Known.findBlock(B))
+      scan(*B);
+  };
+  auto ScanOperands = [&](Instruction *I) {
+    for (Value *Operand : I->operand_values())
+      if (auto *Feeder = dyn_cast<Instruction>(Operand);
+          Feeder && Feeder->getParent() && !Known.find(Feeder))
+        scan(*Feeder->getParent());
+  };
+  for (const Replacement &R : Known.Replaced)
+    if (auto *I = dyn_cast_or_null<Instruction>(R.New); I && I->getParent())
+      scan(*I->getParent());
+  size_t Blocks = 0, New = 0, Changed = 0;
+  while (true) {
+    if (Blocks < Scanned.size()) {
+      BasicBlock *B = Scanned[Blocks++]->get();
+      for_each(successors(B), ScanIfNew);
+      for_each(predecessors(B), ScanIfNew);
+    } else if (New < Newcomers.size()) {
+      ScanOperands(Newcomers[New++].I);
+    } else if (Changed < Changes.size()) {
+      ScanOperands(Changes[Changed++].I);
+    } else {
+      return;
+    }
+  }
+}
+
+} // namespace gestell

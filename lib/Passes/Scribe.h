@@ -1,0 +1,52 @@
+// Writes LLVM's objects into a ledger: locations, shapes and steps, each once.
+
+#ifndef GESTELL_LIB_PASSES_SCRIBE_H
+#define GESTELL_LIB_PASSES_SCRIBE_H
+
+#include "gestell/Provenance/Ledger.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Instruction.h"
+
+namespace gestell {
+
+class Scribe {
+public:
+  /// 0 for no location, or for line 0.
+  PlaceId place(const llvm::DILocation *Location);
+  /// The file and line of \p Location, whatever it was inlined into.
+  uint64_t sourcePosition(const llvm::DILocation *Location);
+  ShapeId shape(const Shape &S);
+  ShapeId shape(const llvm::Instruction &I, Fusion Product);
+
+  /// Names the pass at work. It becomes a step when it first has an event.
+  void enter(StringRef Pass, Phase When) {
+    Current = {Book.intern(Pass), When};
+    CurrentId = 0;
+  }
+  StepId step();
+  StringRef pass() const { return Book.string(Current.Pass); }
+
+  Ledger Book;
+
+private:
+  PlaceId frame(const llvm::DILocation &Location);
+  StringId file(const llvm::DIFile *File);
+  StringId typeName(llvm::Type *T);
+
+  Step Current;
+  StepId CurrentId = 0;
+  DenseMap<const llvm::DILocation *, PlaceId> PlaceOf;
+  DenseMap<std::tuple<uint64_t, uint64_t, PlaceId>, PlaceId> Places;
+  DenseMap<std::tuple<uint64_t, uint64_t, uint32_t>, ShapeId> Shapes;
+  DenseMap<const void *, StringId> Names;
+};
+
+/// How \p I stands to a product that it adds.
+Fusion fusionOf(const llvm::Instruction &I);
+
+/// The pointer through which \p I reads or writes memory, if it has one.
+const llvm::Value *accessedPointer(const llvm::Instruction &I);
+
+} // namespace gestell
+
+#endif

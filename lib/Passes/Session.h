@@ -1,0 +1,52 @@
+// The state of one watch: its options, its module and that module's recorder.
+
+#ifndef GESTELL_LIB_PASSES_SESSION_H
+#define GESTELL_LIB_PASSES_SESSION_H
+
+#include "Recorder.h"
+#include "gestell/Passes/Watcher.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace gestell {
+
+class Session {
+public:
+  explicit Session(WatchOptions Options) : Options(std::move(Options)) {}
+
+  /// The recorder of \p M, ready for a pass to run. Null for another target.
+  Recorder *watch(llvm::Module &M);
+  /// Stores the ledger in the module's metadata.
+  void annotate(llvm::Module &M);
+  /// Leaves the module as it should be printed: annotated or clean.
+  void prepareOutput(llvm::Module &M);
+  void end() { Active.reset(); }
+
+  /// Whether to leave out the optional pass \p Name.
+  bool skips(StringRef Name);
+
+  const WatchOptions Options;
+  llvm::StringSet<> Skipped;
+
+private:
+  void start(llvm::Module &M);
+
+  std::unique_ptr<Recorder> Active;
+  bool WantsAnnotation = false;
+  /// The ids in the IR are not the recorder's: they were renumbered or removed.
+  bool MarksStale = false;
+};
+
+/// Registers the callbacks and the passes of the optimiser's side.
+void attachToOptimizer(const std::shared_ptr<Session> &S,
+                       llvm::PassBuilder &PB);
+
+/// Prints each instruction of the module with its history.
+void printHistories(Recorder &R, raw_ostream &OS);
+
+/// Runs the code generator under watch, and writes annotated PTX.
+Error generatePtx(Session &S, Recorder &R, llvm::TargetMachine &TM,
+                  raw_ostream &OS);
+
+} // namespace gestell
+
+#endif

@@ -1,0 +1,200 @@
+// gestell-compile: optimises LLVM IR and prints annotated PTX, set up as opt
+// and llc, clang or MLIR would be. gestell-lower runs it for IR and for
+// replays, so that a crash in LLVM ends only one of those.
+
+#include "Changes.h"
+#include "Input.h"
+#include "gestell/Passes/WatchFlags.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
+#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/WithColor.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace gestell;
+
+namespace {
+
+enum class Producer : uint8_t { Opt, Clang, Mlir };
+
+WatchFlags Watch;
+cl::cat Ours(Watch.Category);
+cl::opt<std::string> InputPath(cl::Positional, cl::Required,
+                               cl::desc("<IR file>"), Ours);
+cl::opt<std::string> OutputPath("o", cl::init("-"), cl::desc("The PTX"), Ours);
+cl::opt<std::string> Arch("arch", cl::init("sm_90"), cl::desc("The GPU"), Ours);
+cl::opt<std::string> Features("features", cl::desc("Such as +ptx88"), Ours);
+cl::opt<char> Level("O", cl::Prefix, cl::init('3'),
+                    cl::desc("0, 1, 2, 3, s or z"), Ours);
+cl::opt<Producer>
+    Like("like", cl::desc("Whose set-up to copy"), Ours,
+         cl::values(clEnumValN(Producer::Opt, "opt", "opt, then llc"),
+                    clEnumValN(Producer::Clang, "clang", "clang"),
+                    clEnumValN(Producer::Mlir, "mlir", "MLIR's serializer")));
+cl::opt<std::string> Pipeline("passes", cl::desc("The optimiser's pipeline"),
+                              Ours);
+cl::opt<bool> CodeGenOnly("codegen-only", cl::desc("Run no optimiser"), Ours);
+cl::opt<std::string> Libdevice("libdevice", cl::desc("libdevice.10.bc"), Ours);
+cl::opt<FPOpFusion::FPOpFusionMode> Contraction(
+    "fp-contract", cl::init(FPOpFusion::Standard), cl::desc("As for llc"), Ours,
+    cl::values(clEnumValN(FPOpFusion::Fast, "fast", "Wherever it pays"),
+               clEnumValN(FPOpFusion::Standard, "on", "Where the IR allows"),
+               clEnumValN(FPOpFusion::Strict, "off", "Never")));
+cl::opt<bool> NoLoopVectors("no-vectorize-loops", cl::desc("As for clang"),
+                            Ours);
+cl::opt<bool> NoSlp("no-vectorize-slp", cl::desc("As for clang"), Ours);
+cl::opt<bool> NoUnrolling("no-unroll-loops", cl::desc("As for clang"), Ours);
+cl::list<std::string> Plugins("load-pass-plugin",
+                              cl::desc("Another plugin, as for opt"), Ours);
+cl::opt<std::string> IRPath("emit-ir", cl::desc("Also write the optimised IR"),
+                            Ours);
+cl::opt<bool> PrintTarget("print-target",
+                          cl::desc("Only print the input's own architecture"),
+                          Ours);
+cl::opt<std::string> OnlyKernel("only-kernel",
+                                cl::desc("Delete the other kernels"), Ours);
+cl::list<std::string> Unrolled("force-unroll", cl::value_desc("line:column"),
+                               cl::desc("Unroll this loop in full"), Ours);
+cl::list<std::string> Inlined("force-inline", cl::value_desc("function"),
+                              cl::desc("Inline every call of this"), Ours);
+
+Expected<std::unique_ptr<TargetMachine>> makeTarget(const Module &M) {
+  std::string Problem;
+  const Target *T = TargetRegistry::lookupTarget(M.getTargetTriple(), Problem);
+  if (!T)
+    return failure("{0}; use an LLVM with the NVPTX back end", Problem);
+  TargetOptions Options;
+  Options.AllowFPOpFusion = Contraction;
+  Options.MCOptions.AsmVerbose = Like != Producer::Mlir;
+  Options.MCOptions.PreserveAsmComments = true;
+  Options.MCOptions.MCUseDwarfDirectory =
+      MCTargetOptions::DefaultDwarfDirectory;
+  return std::unique_ptr<TargetMachine>(T->createTargetMachine(
+      M.getTargetTriple(), Arch, Features, Options, std::nullopt, std::nullopt,
+      CodeGenOpt::parseLevel(Level).value_or(CodeGenOptLevel::Default)));
+}
+
+PipelineTuningOptions tuning() {
+  PipelineTuningOptions Tuning;
+  bool Vectorizes = Like != Producer::Opt || (Level != '0' && Level != '1');
+  Tuning.LoopUnrolling = !NoUnrolling;
+  Tuning.LoopInterleaving = !NoUnrolling;
+  Tuning.LoopVectorization = Vectorizes && !NoLoopVectors;
+  Tuning.SLPVectorization = Vectorizes && !NoSlp;
+  return Tuning;
+}
+
+Error optimize(Module &M, TargetMachine &TM, Watcher &W) {
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+  PassInstrumentationCallbacks Callbacks;
+  StandardInstrumentations Standard(M.getContext(), /*DebugLogging=*/false);
+  Standard.registerCallbacks(Callbacks, &Modules);
+  PassBuilder PB(&TM, tuning(), std::nullopt, &Callbacks);
+  W.attach(PB);
+  for (const std::string &Path : Plugins) {
+    Expected<PassPlugin> Plugin = PassPlugin::Load(Path);
+    if (!Plugin)
+      return Plugin.takeError();
+    Plugin->registerPassBuilderCallbacks(PB);
+  }
+  PB.registerModuleAnalyses(Modules);
+  PB.registerCGSCCAnalyses(Components);
+  PB.registerFunctionAnalyses(Functions);
+  PB.registerLoopAnalyses(Loops);
+  PB.crossRegisterProxies(Loops, Functions, Components, Modules);
+
+  ModulePassManager Passes;
+  std::string Text =
+      Pipeline.empty() ? text("default<O{0}>", Level.getValue()) : Pipeline;
+  if (Error Failed = PB.parsePassPipeline(Passes, Text))
+    return failure("cannot use the pipeline '{0}': {1}; write it as for opt "
+                   "-passes",
+                   Text, toString(std::move(Failed)));
+  Passes.run(M, Modules);
+  return Error::success();
+}
+
+Error applyChanges(Module &M) {
+  if (!OnlyKernel.empty())
+    if (Error Failed = keepOnlyKernel(M, OnlyKernel))
+      return Failed;
+  for (const std::string &Position : Unrolled)
+    if (Error Failed = forceUnroll(M, Position))
+      return Failed;
+  for (const std::string &Callee : Inlined)
+    if (Error Failed = forceInline(M, Callee))
+      return Failed;
+  return Error::success();
+}
+
+[[noreturn]] void leave(int Status) {
+  outs().flush();
+  // Taking the module apart would only cost time.
+  _Exit(Status);
+}
+
+[[noreturn]] void stop(const Twine &Message) {
+  WithColor::error() << Message << '\n';
+  leave(2);
+}
+
+void check(Error Result) {
+  if (Result)
+    stop(toString(std::move(Result)));
+}
+
+template <typename T> T check(Expected<T> Result) {
+  check(Result.takeError());
+  return std::move(*Result);
+}
+
+} // namespace
+
+int main(int Count, char **Arguments) {
+  InitializeAllTargetInfos();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+  cl::HideUnrelatedOptions(Watch.Category);
+  if (!cl::ParseCommandLineOptions(Count, Arguments,
+                                   "LLVM IR to annotated PTX\n", &errs()))
+    return 2;
+  install_fatal_error_handler([](void *, const char *Reason, bool) {
+    stop(Twine("LLVM cannot compile this module: ") + Reason);
+  });
+
+  LLVMContext Context;
+  std::unique_ptr<Module> M = check(readModule(InputPath, Context));
+  if (PrintTarget) {
+    outs() << declaredArch(*M) << '\n';
+    leave(0);
+  }
+  std::unique_ptr<TargetMachine> TM = check(makeTarget(*M));
+  M->setDataLayout(TM->createDataLayout());
+  check(linkLibdevice(*M, Libdevice));
+  check(applyChanges(*M));
+  Context.setDiscardValueNames(Like == Producer::Clang);
+
+  Watcher W(Watch.options());
+  if (!CodeGenOnly)
+    check(optimize(*M, *TM, W));
+  if (!IRPath.empty()) {
+    W.annotate(*M);
+    check(writeToOutput(IRPath, [&](raw_ostream &OS) {
+      M->print(OS, nullptr);
+      return Error::success();
+    }));
+  }
+  check(writeToOutput(OutputPath,
+                      [&](raw_ostream &OS) { return W.emitPtx(*M, *TM, OS); }));
+  if (std::vector<std::string> Missed = W.neverSkipped(); !Missed.empty())
+    stop("no optional pass named '" + Missed.front() + "' ran");
+  leave(Context.getDiagHandlerPtr()->HasErrors ? 2 : 0);
+}
