@@ -398,7 +398,8 @@ LoopShape LoopReader::run() const {
   for (unsigned Exiting : llvm::reverse(L.Exiting)) {
     const Block &B = Flow.block(Exiting);
     HotExits += B.MayEnd || llvm::none_of(B.Successors, [&](unsigned Next) {
-                  return Facts.isCold(Flow.block(Next).Begin);
+                  return Facts.coldReason(Flow.block(Next).Begin) ==
+                         ColdReason::Failure;
                 });
     if (!Test && B.Loop == Index && Flow.dominates(Exiting, L.Latches.back()))
       Test = exitTest(Exiting);

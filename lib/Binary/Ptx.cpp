@@ -399,10 +399,6 @@ Error PtxParser::run() {
       skipStatement();
     }
   }
-  for (PtxStatement &S : M.Statements)
-    if (auto Found = Lex.LineNodes.find(S.LastLine);
-        Found != Lex.LineNodes.end())
-      S.Node = Found->second;
   return Error::success();
 }
 

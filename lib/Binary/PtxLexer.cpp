@@ -11,16 +11,10 @@ static bool isWordCharacter(char C) {
 
 void PtxLexer::readComment(StringRef Comment) {
   constexpr llvm::StringLiteral Mark = "// gestell ";
-  size_t At = Comment.find(Mark);
-  if (At == StringRef::npos)
+  if (!Comment.consume_front(Mark))
     return;
-  Comment = Comment.substr(At + Mark.size());
-  uint32_t Node = 0;
-  bool HasNode = !Comment.consumeInteger(10, Node);
   StandingNode.reset();
-  if (HasNode && Current.Line == Line)
-    LineNodes[Line] = Node;
-  else if (HasNode)
+  if (uint32_t Node = 0; !Comment.consumeInteger(10, Node))
     StandingNode = Node;
 }
 

@@ -11,8 +11,7 @@ namespace gestell {
 struct PtxToken {
   StringRef Text; ///< Empty at the end of the input.
   unsigned Line = 0;
-  /// The node of the last `// gestell` comment before it, if that stood alone
-  /// on its line.
+  /// The node that the last `// gestell` comment before it names.
   std::optional<uint32_t> Node;
 
   bool is(StringRef Other) const { return Text == Other; }
@@ -33,9 +32,6 @@ public:
     return Taken;
   }
   bool consume(StringRef Text) { return Current.is(Text) && take(); }
-
-  /// The node that ends each line that has code too.
-  DenseMap<unsigned, uint32_t> LineNodes;
 
 private:
   void skipSpace();

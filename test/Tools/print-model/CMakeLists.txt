@@ -1,0 +1,1 @@
+gestell_tool(print-model USES Analysis)
