@@ -88,3 +88,23 @@ function(gestell_tool name)
   target_compile_options(${name} PRIVATE -fPIC)
   target_precompile_headers(${name} REUSE_FROM GestellPrecompiled)
 endfunction()
+
+# gestell_plugin(name USES Library...) does it for a plugin, which takes LLVM's
+# symbols from the program that loads it.
+find_program(GESTELL_PYTHON python3)
+function(gestell_plugin name)
+  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${name} MODULE ${sources})
+  gestell_configure(${name})
+  set_target_properties(${name} PROPERTIES PREFIX "")
+  list(TRANSFORM ARG_USES PREPEND Gestell)
+  target_link_libraries(${name} PRIVATE ${ARG_USES} ${CMAKE_DL_LIBS})
+  target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,lazy)
+  if(GESTELL_PYTHON)
+    add_custom_command(TARGET ${name} POST_BUILD
+      COMMAND ${GESTELL_PYTHON} ${Gestell_SOURCE_DIR}/cmake/weaken_imports.py
+        $<TARGET_FILE:${name}>
+      VERBATIM)
+  endif()
+endfunction()

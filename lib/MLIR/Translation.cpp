@@ -8,7 +8,6 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Target/LLVMIR/LLVMTranslationInterface.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
@@ -72,35 +71,21 @@ void registerTranslationHook(DialectRegistry &Registry) {
 
 /// A block argument is no operation, so a phi takes after a value that it
 /// merges, or else after the branch that brings one.
-static NodeId originOf(const llvm::Instruction &I) {
-  const auto *Phi = dyn_cast<llvm::PHINode>(&I);
-  if (!Phi || Phi->getNumIncomingValues() == 0)
-    return getNode(&I);
-  for (const llvm::Value *Incoming : Phi->incoming_values())
+static NodeId originOf(const llvm::PHINode &Phi) {
+  for (const llvm::Value *Incoming : Phi.incoming_values())
     if (NodeId N = getNode(Incoming))
       return N;
-  return getNode(Phi->getIncomingBlock(0)->getTerminator());
+  return Phi.getNumIncomingValues()
+             ? getNode(Phi.getIncomingBlock(0)->getTerminator())
+             : 0;
 }
 
-/// Replaces the node of an operation, on each of its instructions, by one of
-/// the instruction's own.
-static void giveOwnNodes(llvm::Module &M, Ledger &Log) {
-  StepId Step = Log.Steps.size();
-  Log.Steps.push_back({Log.intern("mlir-to-llvmir"), Phase::Mlir});
-  std::vector<std::pair<llvm::Instruction *, NodeId>> Origins;
+static void markPhis(llvm::Module &M) {
   for (llvm::Function &F : M)
-    for (llvm::Instruction &I : llvm::instructions(F))
-      Origins.emplace_back(&I, originOf(I));
-  for (auto [I, Origin] : Origins) {
-    Node Made = Log.Nodes[Origin];
-    Made.Function = Log.intern(I->getFunction()->getName());
-    Event E;
-    E.Step = Step;
-    E.After = Log.Events[Log.Nodes[Origin].Latest].After;
-    NodeId N = Log.addNode(Made);
-    Log.addEvent(N, E, ArrayRef(Origin).take_front(Origin ? 1 : 0));
-    setNode(*I, N);
-  }
+    for (llvm::BasicBlock &B : F)
+      for (llvm::PHINode &Phi : B.phis())
+        if (NodeId N = originOf(Phi))
+          setNode(Phi, N);
 }
 
 static std::unique_ptr<llvm::Module> translateOne(Operation *Module,
@@ -155,7 +140,7 @@ Expected<std::string> translateModules(ArrayRef<Operation *> Modules,
       return failure("the lowered module does not translate to LLVM IR");
     if (All)
       renameClashes(*One, SymbolTable::getSymbolName(Module).getValue(), *All);
-    giveOwnNodes(*One, Watcher.ledger());
+    markPhis(*One);
     if (!All)
       All = std::move(One);
     else if (llvm::Linker::linkModules(*All, std::move(One)))
@@ -170,7 +155,10 @@ Expected<std::string> translateModules(ArrayRef<Operation *> Modules,
   All->setDataLayout(All->getTargetTriple().computeDataLayout());
   std::string Text;
   llvm::raw_string_ostream OS(Text);
-  writeLedger(Watcher.ledger(), OS);
+  // This step tells the next reader that the ids are those of operations.
+  Ledger &Log = Watcher.ledger();
+  Log.Steps.push_back({Log.intern("mlir-to-llvmir"), Phase::Mlir});
+  writeLedger(Log, OS);
   All->getOrInsertNamedMetadata("gestell.ledger")
       ->addOperand(
           llvm::MDNode::get(Context, llvm::MDString::get(Context, Text)));

@@ -8,6 +8,7 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/Pass/Pass.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -25,14 +26,14 @@ Error MlirWatcher::adopt(Operation *Root, Locator Locate) {
   if (Error E = resume(Root))
     return E;
   // In annotated MLIR, an operation with no node came from an unwatched tool.
-  Step Unseen{0, Phase::Input};
+  Step Unseen{Log.intern("input"), Phase::Input};
   if (!Nodes.empty())
     Unseen = {Log.intern("unwatched"), Phase::Unwatched};
   StepId Made = 0;
   forEachWatched(Root, [&](Operation *Op) {
     if (node(Op))
       return;
-    if (Unseen.Pass && !Made) {
+    if (!Made) {
       Made = Log.Steps.size();
       Log.Steps.push_back(Unseen);
     }
@@ -147,8 +148,15 @@ PlaceId MlirWatcher::placeOf(Location Where, StringId Function,
   auto File = Where->findInstanceOf<FileLineColRange>();
   if (!File)
     return Caller;
-  return internPlace({Log.intern(File.getFilename().getValue()), Function,
-                      File.getStartLine(), File.getStartColumn(), Caller});
+  auto [Path, IsNew] = KnownFiles.try_emplace(File.getFilename());
+  if (IsNew) {
+    SmallString<128> Absolute(File.getFilename().getValue());
+    if (!llvm::sys::fs::make_absolute(Absolute))
+      llvm::sys::path::remove_dots(Absolute);
+    Path->second = Log.intern(Absolute);
+  }
+  return internPlace({Path->second, Function, File.getStartLine(),
+                      File.getStartColumn(), Caller});
 }
 
 PlaceId MlirWatcher::internPlace(const Place &P) {

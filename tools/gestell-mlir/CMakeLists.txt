@@ -11,7 +11,4 @@ else()
     MLIRParser MLIRToLLVMIRTranslationRegistration)
 endif()
 
-add_library(GestellMLIRPlugin MODULE plugin/Plugin.cpp)
-gestell_configure(GestellMLIRPlugin)
-set_target_properties(GestellMLIRPlugin PROPERTIES PREFIX "")
-target_link_libraries(GestellMLIRPlugin PRIVATE GestellMLIR)
+add_subdirectory(plugin)

@@ -71,6 +71,7 @@ private:
   DenseMap<mlir::Operation *, NodeId> Nodes;
   std::map<std::array<uint32_t, 7>, ShapeId> KnownShapes;
   std::map<std::array<uint32_t, 5>, PlaceId> KnownPlaces;
+  DenseMap<mlir::StringAttr, StringId> KnownFiles;
   llvm::StringSet<> Skipped;
   bool InsidePass = false;
 };
