@@ -13,6 +13,8 @@ struct ProfiledInstruction {
   uint64_t Address = 0; ///< At run time.
   std::string Text;
   MeasuredInstruction Counts;
+  /// The work that it gave L1 and shared memory.
+  uint64_t L1Cycles = 0;
 };
 
 /// The source page of one launch.
@@ -21,7 +23,7 @@ struct ProfiledCode {
   /// As the profiler wrote it: mangled, demangled, or the function's name.
   std::string Kernel;
   bool HasExecutions = false;
-  bool HasSamples = false;
+  bool HasAccesses = false;
   std::vector<ProfiledInstruction> Instructions;
 };
 

@@ -91,7 +91,7 @@ struct MeasuredPass {
 
 /// Where a kernel stands under the roofs of one precision and of DRAM.
 struct Roofline {
-  std::string Precision; ///< "fp16", "fp32" or "fp64".
+  std::string Precision; ///< "fp32" or "fp64".
   double Gflops = 0;
   double PeakGflops = 0;
   double GigabytesPerSecond = 0;
@@ -106,6 +106,18 @@ struct Roofline {
     F("gigabytes_per_second", GigabytesPerSecond);
     F("peak_gigabytes_per_second", PeakGigabytesPerSecond);
     F("of_roof", OfRoof);
+  }
+};
+
+/// What one trip costs, of a loop that does nearly all of a kernel's work.
+struct MeasuredTrip {
+  unsigned Loop = 0; ///< An index into the kernel's loops.
+  /// As in ScheduleReport::Cycles.
+  double Cycles = 0;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("loop", Loop);
+    F("cycles", Cycles);
   }
 };
 
@@ -124,6 +136,7 @@ struct MeasuredKernel {
   std::map<std::string, double> Utilisation;
   std::optional<double> OccupancyPercent;
   std::optional<Roofline> Roof;
+  std::optional<MeasuredTrip> Trip;
   /// Absent without the source page.
   std::optional<MeasuredInstruction> Total;
   /// Costliest first.
@@ -140,6 +153,7 @@ struct MeasuredKernel {
     F("utilisation", Utilisation);
     F("occupancy_percent", OccupancyPercent);
     F("roofline", Roof);
+    F("trip", Trip);
     F("total", Total);
     F("lines", Lines);
     F("passes", Passes);

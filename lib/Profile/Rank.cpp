@@ -1,0 +1,104 @@
+// Ranks findings by measured cost, and demotes those that cost nothing.
+
+#include "Rank.h"
+#include "Wording.h"
+
+namespace gestell::profile {
+
+/// A share below this is not worth acting on...
+constexpr double NegligibleShare = 0.01;
+/// ...if it rests on this many samples.
+constexpr uint64_t EnoughSamples = 1000;
+/// From here on, work saved in the SM only leaves it idle for longer.
+constexpr double SaturatedPercent = 85;
+
+static bool isAccessPattern(Kind What) {
+  return What == Kind::Uncoalesced || What == Kind::BankConflict;
+}
+
+/// The other kinds slow down instructions that they do not point at.
+static bool costsWhereItIs(Kind What) {
+  return !llvm::is_contained({Kind::RegisterPressure, Kind::Divergence,
+                              Kind::Tensor, Kind::Stall, Kind::Call},
+                             What);
+}
+
+/// Curing one of these moves no fewer bytes through DRAM.
+static bool costsOnlyTheSm(Kind What) {
+  return llvm::is_contained({Kind::NarrowAccess, Kind::GenericAccess,
+                             Kind::UnfusedFma, Kind::Fp64, Kind::SlowDiv,
+                             Kind::Expansion, Kind::AddressArithmetic,
+                             Kind::RedundantMove},
+                            What);
+}
+
+/// Why the profile shows that \p F does not matter; empty if it may.
+static std::string refutation(const Finding &F, const MeasuredFinding &M,
+                              const MeasuredKernel &Kernel,
+                              const ProfiledCode &Code) {
+  if (isAccessPattern(F.What) && Code.HasAccesses && M.Counts.Actual &&
+      !M.Counts.ExcessSectors && !M.Counts.ExcessWavefronts)
+    return "the profile shows no excess";
+  if (auto Dram = Kernel.Utilisation.find("dram");
+      costsOnlyTheSm(F.What) && Dram != Kernel.Utilisation.end() &&
+      Dram->second >= SaturatedPercent)
+    return text("DRAM is already at {0:f0}% of peak", Dram->second);
+  if (costsWhereItIs(F.What) && M.Share < NegligibleShare && Kernel.Total &&
+      Kernel.Total->Samples >= EnoughSamples)
+    return "that is too little to matter";
+  return "";
+}
+
+static void measure(Finding &F, const KernelReport &K, const Blame &Causes,
+                    const ProfiledCode &Code) {
+  std::vector<unsigned> Indices = Causes.indicesOf(F.Offsets);
+  MeasuredFinding M;
+  if (F.Measured && F.Measured->Demoted)
+    F.Level = Severity::Warning;
+  F.Measured.reset();
+  if (Indices.empty())
+    return;
+
+  MeasuredInstruction Predicted;
+  for (unsigned Index : Indices) {
+    const MeasuredInstruction &Counts = Code.Instructions[Index].Counts;
+    accumulate(M.Counts, Counts);
+    if (const auto &Access = K.Instructions[Index].Access;
+        Access && Access->Actual) {
+      MeasuredInstruction One;
+      One.Executions = Counts.Executions;
+      One.Actual = *Access->Actual;
+      accumulate(Predicted, One);
+    }
+  }
+
+  std::string Refuted = "never ran";
+  if (Code.HasExecutions && !M.Counts.Executions) {
+    M.Summary = Refuted;
+  } else {
+    M.Share = Causes.shareOf(Indices);
+    // An ideal access would still cost its part.
+    if (isAccessPattern(F.What) && M.Counts.Actual && M.Counts.Ideal)
+      M.Share *= 1 - *M.Counts.Ideal / *M.Counts.Actual;
+    M.Summary = describeFinding(K, M, Predicted.Actual);
+    Refuted = refutation(F, M, *K.Measured, Code);
+    if (F.isWarning() && !Refuted.empty())
+      M.Summary += "; a note, as " + Refuted;
+  }
+  M.Demoted = F.isWarning() && !Refuted.empty();
+  if (M.Demoted)
+    F.Level = Severity::Note;
+  F.Cost = M.Share;
+  F.Measured = std::move(M);
+}
+
+void rankFindings(KernelReport &K, const ProfiledCode &Code) {
+  Blame Causes(K, Code.Instructions);
+  for (Finding &F : llvm::concat<Finding>(K.Findings, K.Silenced))
+    measure(F, K, Causes, Code);
+  llvm::stable_sort(K.Findings, [](const Finding &A, const Finding &B) {
+    return std::tie(A.Level, A.Cost) > std::tie(B.Level, B.Cost);
+  });
+}
+
+} // namespace gestell::profile
