@@ -1,0 +1,97 @@
+// Writes the page: the report as JSON, and the script that draws it.
+
+#include "gestell/Views/Html.h"
+#include "gestell/Views/Views.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Base64.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SHA256.h"
+
+namespace gestell {
+
+#include "PageAssets.inc"
+
+static std::string titleOf(const Report &R) {
+  if (R.Inputs.size() == 1)
+    return llvm::sys::path::filename(R.Inputs.front().Path).str();
+  return counted(R.Kernels.size(), "kernel");
+}
+
+/// The policy lets the page fetch nothing, and run no script but its own.
+static void openPage(StringRef Title, raw_ostream &OS) {
+  std::string Digest = llvm::encodeBase64(
+      llvm::SHA256::hash(llvm::arrayRefFromStringRef(Script)));
+  OS << "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n"
+     << "<meta charset=\"utf-8\">\n"
+     << "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src "
+        "'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-"
+     << Digest << "'\">\n"
+     << "<meta name=\"viewport\" content=\"width=device-width\">\n"
+     << "<link rel=\"icon\" href=\"data:,\">\n<title>";
+  llvm::printHTMLEscaped(
+      llvm::json::isUTF8(Title) ? Title.str() : llvm::json::fixUTF8(Title), OS);
+  OS << " - Gestell</title>\n<style>" << Style << "</style>\n</head>\n<body>\n"
+     << "<noscript>This report needs JavaScript.</noscript>\n";
+}
+
+static void closePage(raw_ostream &OS) {
+  OS << "<script type=\"module\">" << Script << "</script>\n</body>\n</html>\n";
+}
+
+/// JSON has '<' only inside strings, where it can be escaped; so no text of the
+/// user's can end the element.
+static void embed(StringRef Id, function_ref<void(raw_ostream &)> Write,
+                  raw_ostream &OS) {
+  std::string Json;
+  llvm::raw_string_ostream Buffer(Json);
+  Write(Buffer);
+  OS << "<script type=\"application/json\" id=\"" << Id << "\">";
+  llvm::interleave(llvm::split(Json, '<'), OS, "\\u003c");
+  OS << "</script>\n";
+}
+
+static void embed(StringRef Id, const Report &R, raw_ostream &OS) {
+  embed(Id, [&](raw_ostream &Json) { writeReport(R, Json); }, OS);
+}
+
+/// For each kernel of the diff: its index in each report, and its rows.
+static void writeAlignment(const ReportDiff &D, raw_ostream &OS) {
+  llvm::json::OStream Json(OS);
+  auto IndexIn = [](const Report &R, const KernelReport *K) {
+    return K ? llvm::json::Value(K - R.Kernels.data()) : nullptr;
+  };
+  auto OrNull = [](unsigned Index) {
+    return Index == NoIndex ? nullptr : llvm::json::Value(Index);
+  };
+  const KernelReport Absent;
+  Json.arrayBegin();
+  for (const KernelDiff &K : D.Kernels)
+    Json.object([&] {
+      Json.attribute("old", IndexIn(*D.Old, K.Old));
+      Json.attribute("new", IndexIn(*D.New, K.New));
+      Json.attributeArray("rows", [&] {
+        for (const AlignedRow &Row : alignInstructions(K.Old ? *K.Old : Absent,
+                                                       K.New ? *K.New : Absent))
+          Json.value({OrNull(Row.Old), OrNull(Row.New), Row.Moved});
+      });
+    });
+  Json.arrayEnd();
+}
+
+void printHtml(const Report &R, raw_ostream &OS) {
+  openPage(titleOf(R), OS);
+  embed("report", R, OS);
+  closePage(OS);
+}
+
+void printHtml(const ReportDiff &D, raw_ostream &OS) {
+  openPage(titleOf(*D.Old) + " against " + titleOf(*D.New), OS);
+  embed("old", *D.Old, OS);
+  embed("new", *D.New, OS);
+  embed("diff", [&](raw_ostream &Json) { writeDiff(D, Json); }, OS);
+  embed("alignment", [&](raw_ostream &Json) { writeAlignment(D, Json); }, OS);
+  closePage(OS);
+}
+
+} // namespace gestell
