@@ -15,6 +15,7 @@ enum class Relation : uint8_t {
   Greater,
   AtLeast
 };
+ArrayRef<StringRef> spellings(Relation);
 
 struct Expectation {
   enum class Claim : uint8_t {
@@ -31,12 +32,14 @@ struct Expectation {
   std::optional<Kind> What;
   std::optional<Severity> Level;
   std::string Culprit; ///< A pass or a stage.
-  std::string Subject; ///< A metric or an opcode.
+  std::string Subject; ///< A metric, or an opcode; empty counts every one.
   Relation Is = Relation::Equal;
   uint64_t Value = 0;
-  unsigned Line = 0;     ///< "at line N".
-  unsigned LoopLine = 0; ///< "in loop at line N".
-  std::string Arch;      ///< "on sm_90".
+  /// "at line N" and "in loop at line N". They have a file only if it was
+  /// given.
+  SourceLine Line;
+  SourceLine Loop;
+  std::string Arch; ///< "on sm_90".
 };
 
 /// Reads the expectations in \p Text, the contents of the file \p Path. One

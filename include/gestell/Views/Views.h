@@ -39,6 +39,9 @@ void printReport(const Report &R, ReportFormat Format,
 void printDiff(const ReportDiff &D, DiffFormat Format,
                const ViewOptions &Options, raw_ostream &OS);
 
+/// The JSON form of a diff.
+void writeDiff(const ReportDiff &D, raw_ostream &OS);
+
 /// Shows each expectation that failed, with what was found and the culprit, and
 /// then one line with the totals.
 void printVerification(const Verification &V, const Report &R,

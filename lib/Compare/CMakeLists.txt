@@ -1,0 +1,1 @@
+gestell_library(Compare USES Report)

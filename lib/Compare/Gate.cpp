@@ -1,0 +1,50 @@
+// The --fail-on option: which warnings make a run fail.
+
+#include "gestell/Compare/Gate.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gestell {
+
+Expected<Kind> parseKind(StringRef Name) {
+  if (std::optional<Kind> Known = fromSpelling<Kind>(Name))
+    return *Known;
+  for (StringRef Known : spellings(Kind()))
+    if (Name.size() > 2 && Known.edit_distance_insensitive(Name) <= 2)
+      return failure("'{0}' is not a kind of finding; did you mean '{1}'?",
+                     Name, Known);
+  return failure("'{0}' is not a kind of finding; the kinds are {1}", Name,
+                 llvm::join(spellings(Kind()), ", "));
+}
+
+Expected<Gate> Gate::parse(StringRef Text) {
+  Gate Parsed;
+  for (StringRef Word : llvm::split(Text, ',')) {
+    Word = Word.trim();
+    if (Word == "warning" || Word == "warnings") {
+      Parsed.AnyKind = true;
+      continue;
+    }
+    Expected<Kind> What = parseKind(Word);
+    if (!What)
+      return failure("--fail-on takes 'warning' or kinds: {0}",
+                     toString(What.takeError()));
+    Parsed.Kinds.push_back(*What);
+  }
+  return Parsed;
+}
+
+std::optional<std::string> Gate::check(const Report &R) const {
+  std::map<Kind, unsigned> Counts;
+  for (const KernelReport &K : R.Kernels)
+    for (const Finding &F : K.Findings)
+      if (F.isWarning() && (AnyKind || llvm::is_contained(Kinds, F.What)))
+        ++Counts[F.What];
+  if (Counts.empty())
+    return std::nullopt;
+  SmallVector<std::string> Parts;
+  for (auto [What, Count] : Counts)
+    Parts.push_back(counted(Count, spelling(What).str() + " warning"));
+  return llvm::join(Parts, ", ");
+}
+
+} // namespace gestell

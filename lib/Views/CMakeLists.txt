@@ -1,0 +1,2 @@
+gestell_library(Views USES Report Compare)
+include(Html/Html.cmake OPTIONAL)

@@ -1,0 +1,39 @@
+// The formats, one file each, and the parts that they share.
+
+#ifndef GESTELL_LIB_VIEWS_FORMATS_H
+#define GESTELL_LIB_VIEWS_FORMATS_H
+
+#include "Phrases.h"
+#include "Printer.h"
+#include "gestell/Compare/Inventory.h"
+#include "gestell/Report/Places.h"
+
+namespace gestell {
+
+void printText(const Report &R, Printer &P);
+void printListing(const Report &R, Printer &P);
+void printFacts(const Report &R, Printer &P);
+void printSarif(const Report &R, const ViewOptions &Options, raw_ostream &OS);
+
+void printDiffText(const ReportDiff &D, Printer &P);
+void printDiffMarkdown(const ReportDiff &D, raw_ostream &OS);
+
+/// One kernel of one input, on each architecture that it was compiled for.
+using KernelVariants = ArrayRef<const KernelReport *>;
+
+/// One line: name, architectures, registers, occupancy and counts.
+void printHeadline(KernelVariants Variants, StringRef Label, Printer &P);
+/// Resources, occupancy, limiting factor and hot loops.
+void printSummary(const KernelReport &K, Printer &P);
+/// The same for several architectures, side by side.
+void printComparison(KernelVariants Variants, Printer &P);
+
+/// The place, the message, the quoted line, the cause, the proof and the fix.
+/// \p Tag, if given, is shown in place of the severity.
+void printFinding(const Finding &F, const KernelReport &K,
+                  const SourceText &Sources, Printer &P, StringRef Tag = {});
+void printCause(const Origin &Cause, Printer &P);
+
+} // namespace gestell
+
+#endif

@@ -1,0 +1,60 @@
+// The words in which every view describes the parts of a report.
+
+#ifndef GESTELL_LIB_VIEWS_PHRASES_H
+#define GESTELL_LIB_VIEWS_PHRASES_H
+
+#include "gestell/Report/Report.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace gestell {
+
+/// "gemm.cu:41".
+std::string placeText(const SourceLine &Place);
+/// "line 41" in the file \p Home, and "gemm.cu:41" in any other.
+std::string placeText(const SourceLine &Place, StringRef Home);
+/// "lines 44, 47 and util.h:3".
+std::string placesText(ArrayRef<SourceLine> Places, StringRef Home);
+
+/// "LLVM pass licm", "the source", "ptxas".
+std::string culpritText(const Origin &Cause);
+/// "confirmed by experiment". Empty if the culprit is unknown.
+StringRef confidenceText(const Origin &Cause);
+/// The culprit, the confidence and the reason, as one sentence.
+std::string causeText(const Origin &Cause);
+
+/// "without licm: spills 84 → 0 bytes".
+std::string experimentText(const Experiment &E);
+/// The fix, what it did, and whether it was checked.
+std::string fixText(const Fix &Remedy);
+
+/// What usually cures a finding of kind \p What.
+StringRef adviceText(Kind What);
+
+/// "memory traffic", "the fma pipe".
+std::string limitText(const ScheduleReport &S);
+/// "16 sectors where 4 would do". Empty if the cost is not known.
+std::string accessText(const AccessReport &A);
+
+/// \p Value with at most one decimal.
+std::string shortNumber(double Value);
+/// The number, or "?" if it is not known.
+std::string figureText(std::optional<unsigned> Value);
+
+/// The shortest names that tell some kernels apart.
+class KernelLabels {
+public:
+  explicit KernelLabels(ArrayRef<const KernelReport *> Kernels);
+  explicit KernelLabels(const Report &R);
+
+  /// \p K must be one of the kernels.
+  const std::string &operator[](const KernelReport &K) const {
+    return Labels.at(K.Name);
+  }
+
+private:
+  llvm::StringMap<std::string> Labels;
+};
+
+} // namespace gestell
+
+#endif
