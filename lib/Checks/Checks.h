@@ -35,6 +35,15 @@ SourceLine placeOf(const KernelFacts &Facts, unsigned Index);
 /// are. Within a cause, the occurrence that runs most often comes first.
 std::vector<Occurrences> foldByPlace(const KernelFacts &Facts, Occurrences All);
 
+/// The same, but occurrences are also one cause if the result of one reaches
+/// the other within \p Hops instructions: the terms of one sum, or the steps
+/// that take one index apart. The line that runs most comes first.
+std::vector<Occurrences> foldByPlaceAndFlow(const KernelFacts &Facts,
+                                            Occurrences All, unsigned Hops);
+
+/// Puts first the instructions of the source line that runs most among them.
+void leadWithBusiestLine(const KernelFacts &Facts, Group &Instructions);
+
 /// A note with its groups, place, other places, offsets and loop. \p Groups
 /// must not be empty; the first instruction of the first gives the place.
 Observation observe(const KernelFacts &Facts, Kind What, Occurrences Groups,
@@ -55,6 +64,20 @@ bool runs(const KernelFacts &Facts, unsigned Index);
 /// loop, or on the main path of a kernel that no loop dominates. A prologue
 /// before a hot loop and a guarded tail are not.
 bool isHot(const KernelFacts &Facts, unsigned Index);
+
+/// Whether \p Index is hot and in a loop, or in a function that a loop calls.
+bool isInHotLoop(const KernelFacts &Facts, unsigned Index);
+
+/// The instructions of a loop that run, without those of its inner loops; for
+/// NoIndex, those outside all loops.
+std::vector<unsigned> ownInstructions(const KernelFacts &Facts,
+                                      unsigned LoopIndex);
+
+/// How many of \p Seen's instructions are in its innermost loop, or in none.
+unsigned countPerTrip(const KernelFacts &Facts, const Observation &Seen);
+
+/// "37%".
+std::string percent(double Share);
 
 /// Whether \p Seen is hot, and at least \p MinShare of what a thread executes.
 bool isSubstantial(const KernelFacts &Facts, const Observation &Seen,

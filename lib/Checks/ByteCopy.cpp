@@ -1,0 +1,129 @@
+// byte-copy: one thread copies or fills a run of memory a byte at a time, which
+// is what LLVM makes of a large memcpy or memset. A kernel in which each thread
+// moves one byte is not this.
+
+#include "Checks.h"
+#include "Dataflow.h"
+#include "gestell/Analysis/Lanes.h"
+
+namespace gestell {
+
+namespace {
+
+/// Fewer bytes than this, outside a loop, are a matter for narrow-access.
+constexpr unsigned MinRunBytes = 8;
+
+/// A byte store whose data is not computed.
+struct ByteStore {
+  unsigned Store = NoIndex;
+  unsigned Load = NoIndex; ///< NoIndex for a fill.
+};
+
+/// The byte load that a store passes on, or NoIndex.
+unsigned copiedLoad(const KernelFacts &Facts, ArrayRef<unsigned> Data) {
+  unsigned Load = NoIndex;
+  bool Computed = false;
+  walkBack(Facts, Data, [&](unsigned Index) {
+    const Instruction &I = Facts.instruction(Index);
+    if (I.isLoad() && I.accessBytes() == 1 && Load == NoIndex)
+      Load = Index;
+    else if (!I.isMove())
+      Computed = true;
+    return I.isMove();
+  });
+  return Computed ? NoIndex : Load;
+}
+
+/// Whether \p Stores, which share their data's kind and their loop, write one
+/// run of bytes: a long one here, or one that the loop goes on with.
+bool formsRun(const KernelFacts &Facts, ArrayRef<unsigned> Stores) {
+  std::map<SmallVector<unsigned, 4>, std::vector<int64_t>> Offsets;
+  for (unsigned Store : Stores)
+    Offsets[addressOf(Facts, Store)].push_back(
+        Facts.instruction(Store).address()->Value);
+  unsigned Loop = Facts.loopOf(Stores.front());
+  for (auto &[Base, Known] : Offsets) {
+    llvm::sort(Known);
+    for (unsigned At = MinRunBytes - 1; At < Known.size(); ++At)
+      if (Known[At] - Known[At - (MinRunBytes - 1)] == MinRunBytes - 1)
+        return true;
+    for (unsigned Value : Base) {
+      std::optional<int64_t> Step =
+          Loop == NoIndex ? std::nullopt : stepOf(Facts, Value, Loop);
+      if (Step && *Step && std::abs(*Step) <= int64_t(Stores.size()))
+        return true;
+    }
+  }
+  return false;
+}
+
+void report(const KernelFacts &Facts, ArrayRef<ByteStore> All, Variant Form,
+            std::vector<Observation> &Out) {
+  DenseMap<unsigned, unsigned> LoadOf;
+  Occurrences Stores;
+  for (const ByteStore &S : All) {
+    LoadOf[S.Store] = S.Load;
+    Stores.push_back({S.Store});
+  }
+  bool Fill = Form == Variant::ByteFill;
+  for (Occurrences &Cause : foldByPlace(Facts, std::move(Stores))) {
+    // A fill repeats one value, so its stores are kept apart by their data.
+    std::map<std::pair<unsigned, unsigned>, Group> Parts;
+    Group Members;
+    for (const Group &G : Cause) {
+      unsigned Store = G.front();
+      unsigned Data = Facts.defUse().valueRead(
+          Store, Facts.instruction(Store).data()->Base);
+      Parts[{Facts.loopOf(Store), Fill ? Data : NoIndex}].push_back(Store);
+      Members.push_back(Store);
+    }
+    if (llvm::none_of(Parts, [&](const auto &Part) {
+          return formsRun(Facts, Part.second);
+        }))
+      continue;
+    size_t Count = 0;
+    for (const Group &G : Cause) {
+      if (!Fill)
+        Members.push_back(LoadOf[G.front()]);
+      Count += Facts.loopOf(G.front()) == Facts.loopOf(Members.front());
+    }
+
+    Observation Seen = observe(Facts, Kind::ByteCopy, {Members}, Form);
+    Seen.Found.Message =
+        text("memory is {0} a byte at a time: {1}{2}",
+             Fill ? "filled" : "copied", counted(Count, "one-byte store"),
+             Seen.Found.Loop ? eachTrip(Facts, Seen) : " in each thread");
+    Seen.Found.Metrics["byte_stores"] = Cause.size();
+    Seen.Found.Remedy.Text =
+        text("{0} in the widest type that the alignment allows (int4 for 16 "
+             "bytes), in a loop that is not unrolled into one {1}",
+             Fill ? "store" : "copy", Fill ? "memset" : "memcpy");
+    constexpr double MinShare = 0.03;
+    grade(Facts, Seen,
+          shareOf(Facts, Seen) >= MinShare &&
+              !Facts.lanes().isTail(Members.front()));
+    Out.push_back(std::move(Seen));
+  }
+}
+
+} // namespace
+
+void checkByteCopy(const KernelFacts &Facts, std::vector<Observation> &Out) {
+  std::vector<ByteStore> Copies, Fills;
+  for (const Instruction &I : Facts.instructions()) {
+    if (!I.isStore() || I.accessBytes() != 1 || !I.data() || !I.address() ||
+        I.IsSpill || !runs(Facts, I.index()))
+      continue;
+    SmallVector<unsigned, 4> Data = valuesOf(Facts, I.index(), *I.data());
+    unsigned Loop = Facts.loopOf(I.index());
+    unsigned Load = copiedLoad(Facts, Data);
+    if (Load != NoIndex && Facts.loopOf(Load) == Loop)
+      Copies.push_back({I.index(), Load});
+    else if (Loop == NoIndex || isInvariant(Facts, Data, Loop))
+      Fills.push_back({I.index(), NoIndex});
+  }
+  report(Facts, Copies, Variant::Plain, Out);
+  report(Facts, Fills, Variant::ByteFill, Out);
+}
+
+} // namespace gestell

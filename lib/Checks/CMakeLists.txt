@@ -1,0 +1,1 @@
+gestell_library(Checks USES Analysis Report)

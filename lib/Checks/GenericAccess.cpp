@@ -1,0 +1,89 @@
+// generic-access: a load or store that finds out at run time whether its
+// address is in global, shared or local memory. It needs a 64-bit address, is
+// slower than LDS, and cannot use the read-only cache.
+
+#include "Checks.h"
+#include "Dataflow.h"
+
+namespace gestell {
+
+namespace {
+
+/// Where a pointer comes from, most telling last.
+enum class Pointee : uint8_t { Unknown, Loaded, Shared };
+
+/// Whether \p I reads the base of shared memory in the generic space.
+bool readsSharedWindow(const KernelFacts &Facts, const Instruction &I) {
+  constexpr int64_t WindowOffset = 0x18;
+  return llvm::any_of(I.sources(), [&](const Operand &Op) {
+    if (Op.Kind == OperandKind::Special)
+      return Op.Text.starts_with("SR_SWIN");
+    return Op.isConstant() && Op.Bank == 0 && !Op.Base.isVariable() &&
+           (Op.Value & ~int64_t(4)) == WindowOffset &&
+           Facts.kernel().Target.Number < 90;
+  });
+}
+
+Pointee pointeeOf(const KernelFacts &Facts, unsigned Access) {
+  constexpr unsigned PointerBytes = 8;
+  Pointee Found = Pointee::Unknown;
+  walkBack(Facts, addressOf(Facts, Access), [&](unsigned Index) {
+    const Instruction &I = Facts.instruction(Index);
+    if (readsSharedWindow(Facts, I))
+      Found = Pointee::Shared;
+    else if (I.accessesMemory() && I.accessBytes() >= PointerBytes &&
+             I.space() != Space::Local)
+      Found = std::max(Found, Pointee::Loaded);
+    return !I.accessesMemory();
+  });
+  return Found;
+}
+
+void describe(const KernelFacts &Facts, Observation &Seen, Pointee From) {
+  unsigned Count = countPerTrip(Facts, Seen);
+  const Instruction &First = Facts.instruction(Seen.Groups.front().front());
+  StringRef Pointer =
+      From == Pointee::Shared   ? "a pointer that may be to shared memory"
+      : From == Pointee::Loaded ? "a pointer that was loaded from memory"
+                                : "a pointer of unknown address space";
+  Seen.Found.Message =
+      text("{0} ({1}) through {2}{3}", counted(Count, "generic access"),
+           First.Mnemonic, Pointer, eachTrip(Facts, Seen));
+  Seen.Found.Metrics["accesses"] = Seen.Groups.size();
+  Seen.Found.Remedy.Text =
+      From == Pointee::Shared
+          ? "keep each pointer in one address space: index the shared array "
+            "itself, and do not mix its pointers with others or store them"
+          : "state the address space before the access: "
+            "__builtin_assume(__isGlobal(p)), or __ldg(p) for read-only data";
+}
+
+} // namespace
+
+void checkGenericAccess(const KernelFacts &Facts,
+                        std::vector<Observation> &Out) {
+  Occurrences All;
+  for (const Instruction &I : Facts.instructions())
+    if (I.accessesMemory() && I.space() == Space::Generic && !I.IsLibrary &&
+        runs(Facts, I.index()))
+      All.push_back({I.index()});
+  double Total = shareOf(Facts, instructionsOf(All));
+
+  for (Occurrences &Cause : foldByPlace(Facts, std::move(All))) {
+    Observation Seen = observe(Facts, Kind::GenericAccess, std::move(Cause));
+    unsigned First = Seen.Groups.front().front();
+    Pointee From = pointeeOf(Facts, First);
+    describe(Facts, Seen, From);
+    // On global memory the lookup is small beside the access itself, so it
+    // matters only where such accesses fill a loop.
+    constexpr double MinSharedShare = 0.02;
+    constexpr double MinOtherShare = 0.15;
+    bool Matters = From != Pointee::Loaded && isInHotLoop(Facts, First) &&
+                   shareOf(Facts, Seen) >= MinSharedShare &&
+                   (From == Pointee::Shared || Total >= MinOtherShare);
+    grade(Facts, Seen, Matters);
+    Out.push_back(std::move(Seen));
+  }
+}
+
+} // namespace gestell

@@ -1,0 +1,96 @@
+// local-memory: an array or a struct that stayed in local memory. Accesses at
+// constant offsets are there only because something else needs an address, so
+// the finding sits on the access with a run-time index, or is a call's frame.
+
+#include "LocalTraffic.h"
+
+namespace gestell {
+
+namespace {
+
+/// Which calls on a path that runs could take the address of a local object.
+struct Callees {
+  bool Prints = false;
+  bool Others = false;
+};
+
+Callees calleesOf(const KernelFacts &Facts) {
+  Callees Found;
+  for (const Instruction &I : Facts.instructions()) {
+    if (I.isCall() && I.Callee == "vprintf")
+      Found.Prints = true;
+    else if (I.isCall() && runs(Facts, I.index()) && !I.IsLibrary &&
+             !I.Callee.starts_with("__"))
+      Found.Others = true;
+  }
+  return Found;
+}
+
+std::string describe(const KernelFacts &Facts, const Observation &Seen,
+                     bool Indexed) {
+  unsigned Loop = Seen.Found.Loop.value_or(NoIndex);
+  unsigned Loads = 0;
+  unsigned Stores = 0;
+  for (unsigned Index : instructionsOf(Seen.Groups))
+    if (Facts.loopOf(Index) == Loop)
+      ++(Facts.instruction(Index).isLoad() ? Loads : Stores);
+  StringRef Subject = Seen.Form == Variant::CallFrame
+                          ? "data for a call goes through"
+                      : Indexed ? "an array with a run-time index lives in"
+                                : "a variable lives in";
+  std::optional<unsigned> Bytes = Facts.kernel().StackBytes;
+  return text("{0} local memory{1}: {2} and {3}{4}", Subject,
+              Bytes ? text(" (a {0}-byte frame)", *Bytes) : "",
+              counted(Loads, "load"), counted(Stores, "store"),
+              eachTrip(Facts, Seen));
+}
+
+} // namespace
+
+void checkLocalMemory(const KernelFacts &Facts, std::vector<Observation> &Out) {
+  LocalTraffic Traffic = localTrafficOf(Facts);
+  if (Traffic.Indexed.empty() && Traffic.Fixed.empty())
+    return;
+  Callees Calls = calleesOf(Facts);
+  bool Indexed = llvm::any_of(Traffic.Indexed, [&](unsigned Index) {
+    return Facts.instruction(Index).Routine == NoIndex;
+  });
+  leadWithBusiestLine(Facts, Traffic.Indexed);
+  leadWithBusiestLine(Facts, Traffic.Fixed);
+  Occurrences Groups;
+  for (unsigned Index : llvm::concat<unsigned>(Traffic.Indexed, Traffic.Fixed))
+    Groups.push_back({Index});
+  bool OnlyPrints = Calls.Prints && !Calls.Others &&
+                    llvm::all_of(Groups, [&](const Group &G) {
+                      return Facts.instruction(G.front()).isStore();
+                    });
+  if (OnlyPrints)
+    return;
+
+  bool Frame = !Indexed && Calls.Others;
+  Observation Seen = observe(Facts, Kind::LocalMemory, std::move(Groups),
+                             Frame ? Variant::CallFrame : Variant::Plain);
+  Finding &Found = Seen.Found;
+  Found.Message = describe(Facts, Seen, !Traffic.Indexed.empty());
+  Found.Metrics = {{"indexed_accesses", Traffic.Indexed.size()},
+                   {"fixed_accesses", Traffic.Fixed.size()}};
+  if (Facts.kernel().StackBytes)
+    Found.Metrics["stack_bytes"] = *Facts.kernel().StackBytes;
+  Found.Remedy.Text =
+      Frame ? "inline the callee (__forceinline__), or pass the data by value"
+      : Traffic.Indexed.empty()
+          ? "do not take the variable's address or make it volatile"
+          : "make every index a constant (#pragma unroll on the loops that "
+            "index it), or keep the array in shared memory";
+
+  constexpr double MinShareInLoop = 0.002;
+  constexpr double MinShareElsewhere = 0.02;
+  bool InLoop = llvm::any_of(Seen.Groups, [&](const Group &G) {
+    return isInHotLoop(Facts, G.front());
+  });
+  grade(Facts, Seen,
+        shareOf(Facts, Seen) >= (InLoop ? MinShareInLoop : MinShareElsewhere));
+  Out.push_back(std::move(Seen));
+}
+
+} // namespace gestell

@@ -1,0 +1,115 @@
+// slow-div: a division by a run-time integer, or an exact floating division.
+// Nearly every kernel has one somewhere, so it warns only where divisions are
+// much of the work.
+
+#include "Division.h"
+
+namespace gestell {
+
+namespace {
+
+/// The instructions that a thread can issue while memory serves it one byte:
+/// on an H100, 900 billion warp instructions a second against 3 TB.
+constexpr double InstructionsPerByte = 10;
+
+/// Whether the straight-line part of the kernel issues more than its traffic
+/// to global memory can hide.
+bool outrunsMemory(const KernelFacts &Facts) {
+  double Bytes = 0;
+  double Count = 0;
+  for (unsigned Index : ownInstructions(Facts, NoIndex)) {
+    const Instruction &I = Facts.instruction(Index);
+    Count += Facts.weight(Index);
+    if (I.space() == Space::Global || I.space() == Space::Generic)
+      Bytes += I.accessBytes();
+  }
+  return Count > InstructionsPerByte * Bytes;
+}
+
+/// What the divisions of one form come to, over the whole kernel.
+struct Burden {
+  double Share = 0;
+  bool OutrunsMemory = false;
+};
+
+bool matters(const KernelFacts &Facts, const Observation &Seen,
+             const Division &First, Burden All) {
+  constexpr double MinOwnShare = 0.08;
+  constexpr double MinLoopShare = 0.2;
+  constexpr double MinBulkShare = 0.4;
+  if (!isSubstantial(Facts, Seen, MinOwnShare))
+    return false;
+  if (!isInHotLoop(Facts, First.Instructions.front()))
+    return All.Share >= MinBulkShare && All.OutrunsMemory;
+  // Only a steady floating divisor has a cure that keeps full precision.
+  bool Curable = !First.IsFloat || First.HasSteadyDivisor;
+  return All.Share >= (Curable ? MinLoopShare : MinBulkShare);
+}
+
+StringRef remedyFor(const Division &D) {
+  constexpr unsigned Wide = 64;
+  if (D.IsFloat && D.HasSteadyDivisor)
+    return "compute the reciprocal once, and multiply by it";
+  if (D.IsFloat)
+    return D.Bits == Wide
+               ? "combine the divisions, or divide in single precision"
+               : "use __fdividef(), if 2 units in the last place are enough";
+  if (D.Bits == Wide)
+    return "divide 32-bit values where they fit, or make the divisor a "
+           "compile-time constant";
+  return "make the divisor a compile-time constant or a shift, or precompute a "
+         "multiplier for it on the host";
+}
+
+void describe(const KernelFacts &Facts, Observation &Seen, const Division &D) {
+  constexpr unsigned Wide = 64;
+  std::string What =
+      D.IsFloat
+          ? text("exact {0} division", D.Bits == Wide ? "double" : "float")
+          : text("{0}-bit integer division by a run-time value", D.Bits);
+  bool Calls = llvm::any_of(instructionsOf(Seen.Groups), [&](unsigned Index) {
+    return Facts.instruction(Index).isCall();
+  });
+  Finding &Found = Seen.Found;
+  unsigned Count = countPerTrip(Facts, Seen);
+  Found.Message =
+      text("{0} takes {1}{2}{3}, {4} of the kernel's work", What,
+           counted(Count, "instruction"), Calls ? " and a subroutine" : "",
+           eachTrip(Facts, Seen), percent(shareOf(Facts, Seen)));
+  Found.Metrics = {{"instructions", Count}, {"bits", D.Bits}};
+  Found.Remedy.Text = remedyFor(D).str();
+  if (D.IsFloat)
+    Found.Remedy.Caveat = "results can differ in the last bits";
+}
+
+} // namespace
+
+void checkSlowDiv(const KernelFacts &Facts, std::vector<Observation> &Out) {
+  std::vector<Division> Divisions = findDivisions(Facts);
+  if (Divisions.empty())
+    return;
+  std::map<Variant, Occurrences> ByForm;
+  DenseMap<unsigned, const Division *> ByLeader;
+  for (const Division &D : Divisions) {
+    ByForm[D.IsFloat ? Variant::FloatDivision : Variant::IntegerDivision]
+        .push_back(D.Instructions);
+    ByLeader[D.Instructions.front()] = &D;
+  }
+  // A remainder is a product and a difference away from its quotient.
+  constexpr unsigned Hops = 3;
+  for (auto &[Form, All] : ByForm) {
+    Burden Total = {shareOf(Facts, instructionsOf(All)), outrunsMemory(Facts)};
+    for (Occurrences &Cause : foldByPlaceAndFlow(Facts, std::move(All), Hops)) {
+      Division First = *ByLeader[Cause.front().front()];
+      // A 64-bit division has a 32-bit one beside it, for small operands.
+      for (const Group &Members : Cause)
+        First.Bits = std::max(First.Bits, ByLeader[Members.front()]->Bits);
+      Observation Seen = observe(Facts, Kind::SlowDiv, std::move(Cause), Form);
+      describe(Facts, Seen, First);
+      grade(Facts, Seen, matters(Facts, Seen, First, Total));
+      Out.push_back(std::move(Seen));
+    }
+  }
+}
+
+} // namespace gestell
