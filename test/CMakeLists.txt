@@ -1,6 +1,7 @@
 # The lit suite, and the programs that only it uses: one folder each in Tools.
 
 gestell_add_folders(Tools)
+add_subdirectory(Fuzz)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 

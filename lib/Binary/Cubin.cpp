@@ -139,6 +139,11 @@ static Expected<Kernel> readKernel(const CubinFile &File,
   K.Code = Text.Contents.str();
   if (K.Target.isKnown() && K.Code.size() % InstructionBytes)
     return failure("the code of {0} ends inside an instruction", K.Name);
+  // Older tools, and those behind hand-written SASS, put these two in the
+  // section's header instead of in attributes.
+  if (unsigned Registers = Text.Info >> 24)
+    K.Registers = Registers;
+  K.Barriers = Text.Flags >> 20 & 0x1f;
   readKernelAttributes(File.section(".nv.info." + K.Name).Contents, K);
   K.Notes.Relocations = relocatedNames(File, Text);
 

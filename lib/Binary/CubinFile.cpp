@@ -91,6 +91,8 @@ static Error readSections(const Elf &File, Elf::Elf_Shdr_Range Headers,
     if (Error Failure = File.getSectionName(Header, Names).moveInto(S.Name))
       return Failure;
     S.Size = Header.sh_size;
+    S.Flags = Header.sh_flags;
+    S.Info = Header.sh_info;
     Into.SectionsByName[S.Name] = Into.Sections.size() - 1;
     if (Header.sh_type == SHT_NOBITS)
       continue;

@@ -20,6 +20,8 @@ struct CubinFile {
     StringRef Name;
     StringRef Contents;
     uint64_t Size = 0; ///< Shared memory has a size and no contents.
+    uint64_t Flags = 0;
+    uint32_t Info = 0;
     std::map<uint64_t, Relocation> Relocations;
   };
   struct Symbol {

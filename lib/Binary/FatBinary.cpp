@@ -65,31 +65,44 @@ bool gestell::isContainer(StringRef Bytes) {
          (Bytes.starts_with(llvm::ELF::ElfMagic) && !isCubin(Bytes));
 }
 
+static Error decompress(Compression Packing, StringRef Stored,
+                        std::string &Into) {
+  size_t Size = Into.size();
+  if (Packing == Compression::Lz4) {
+    Size = LZ4_decompress_safe(Stored.data(), Into.data(),
+                               static_cast<int>(Stored.size()),
+                               static_cast<int>(Size));
+  } else if (!llvm::compression::zstd::isAvailable()) {
+    return failure("this LLVM lacks zstd; build the input with "
+                   "nvcc --no-compress");
+  } else if (Error Failure = llvm::compression::zstd::decompress(
+                 llvm::arrayRefFromStringRef(Stored),
+                 reinterpret_cast<uint8_t *>(Into.data()), Size)) {
+    return damaged("fat binary", llvm::toString(std::move(Failure)));
+  }
+  if (Size != Into.size())
+    return damaged("fat binary", "an image does not decompress to its size");
+  return Error::success();
+}
+
 Expected<std::string> DeviceImage::contents() const {
-  if (Size > MaxImageBytes)
-    return failure("a {0} image holds {1} bytes, and the limit is {2}",
-                   Target.name(), Size, MaxImageBytes);
+  if (uint64_t Held = std::max<uint64_t>(Size, Stored.size());
+      Held > MaxImageBytes)
+    return failure("a {0} image holds {1} bytes, and the limit is {2}; split "
+                   "its source file",
+                   Target.name(), Held, MaxImageBytes);
   std::string Bytes;
   if (Packing == Compression::None) {
     Bytes = Stored.str();
-  } else if (Packing == Compression::Lz4) {
-    // LZ4 cannot do better than 255 to 1.
-    if (Size / 255 > Stored.size() || Stored.size() > MaxImageBytes)
-      return damaged("fat binary", "an LZ4 image has an impossible size");
-    Bytes.resize(Size);
-    if (LZ4_decompress_safe(Stored.data(), Bytes.data(),
-                            static_cast<int>(Stored.size()),
-                            static_cast<int>(Size)) != static_cast<int>(Size))
-      return damaged("fat binary", "an LZ4 image does not decompress");
   } else {
-    if (!llvm::compression::zstd::isAvailable())
-      return failure("this LLVM lacks zstd; build the input with "
-                     "nvcc --no-compress");
-    SmallVector<uint8_t, 0> Buffer;
-    if (Error Failure = llvm::compression::zstd::decompress(
-            llvm::arrayRefFromStringRef(Stored), Buffer, Size))
-      return damaged("fat binary", llvm::toString(std::move(Failure)));
-    Bytes = llvm::toStringRef(Buffer).str();
+    // Neither format can do better than this, so a few bytes cannot ask for
+    // much memory.
+    uint64_t BestRatio = Packing == Compression::Lz4 ? 255 : 32768;
+    if (Size / BestRatio > Stored.size())
+      return damaged("fat binary", "an image has an impossible size");
+    Bytes.resize(Size);
+    if (Error Failure = decompress(Packing, Stored, Bytes))
+      return std::move(Failure);
   }
   if (Kind == ImageKind::Ptx)
     Bytes.resize(std::min(Bytes.size(), Bytes.find('\0')));

@@ -1,5 +1,6 @@
 // Prints what lib/Binary and lib/Analysis make of a file, for FileCheck.
 
+#include "../SassText.h"
 #include "gestell/Analysis/KernelFacts.h"
 #include "gestell/Binary/Cubin.h"
 #include "gestell/Binary/FatBinary.h"
@@ -15,19 +16,31 @@ using namespace gestell;
 namespace cl = llvm::cl;
 
 namespace {
-enum class Part : uint8_t { Images, Ptx, Kernels, Registers, Code, Loops };
+enum class Part : uint8_t {
+  Images,
+  Ptx,
+  Kernels,
+  Sass,
+  Registers,
+  Code,
+  Loops,
+  Expansion
+};
 } // namespace
 
 static cl::list<std::string> Inputs(cl::Positional, cl::OneOrMore);
 static cl::opt<std::string> Nvdisasm("nvdisasm", cl::init("nvdisasm"));
+static cl::opt<std::string> PtxPath("made-from", cl::desc("The cubin's PTX"));
 static cl::opt<Part> Wanted(
     cl::Required,
     cl::values(clEnumValN(Part::Images, "images", "A container's images"),
                clEnumValN(Part::Ptx, "ptx", "The statements of PTX"),
                clEnumValN(Part::Kernels, "kernels", "Each kernel's resources"),
+               clEnumValN(Part::Sass, "sass", "Code, as SassText.h reads it"),
                clEnumValN(Part::Registers, "registers", "Defs and uses"),
                clEnumValN(Part::Code, "code", "The facts of each instruction"),
-               clEnumValN(Part::Loops, "loops", "Loops and their schedules")));
+               clEnumValN(Part::Loops, "loops", "Loops and their schedules"),
+               clEnumValN(Part::Expansion, "expansion", "PTX beside SASS")));
 
 static llvm::ExitOnError OrExit("error: ", 2);
 
@@ -112,7 +125,7 @@ static void printHeading(const Kernel &K, raw_ostream &OS) {
 }
 
 static void printInstruction(const KernelFacts &Facts, const Instruction &I,
-                             raw_ostream &OS) {
+                             ArrayRef<unsigned> Awaited, raw_ostream &OS) {
   static constexpr const char *ColdNames[] = {"hot", "unreachable", "failure",
                                               "print", "slow-path"};
   auto Offset = [](unsigned Inst) {
@@ -129,6 +142,8 @@ static void printInstruction(const KernelFacts &Facts, const Instruction &I,
                return text("{0}{1}", F.InToolchain ? "header:" : "", F.Line);
              }),
       listed(Facts.defUse().users(Inst), Offset));
+  if (!Awaited.empty())
+    OS << " waits=" << listed(Awaited, Offset);
   if (I.isCall())
     OS << " callee=" << I.Callee;
   if (I.Targets.size() > 1)
@@ -140,31 +155,55 @@ static void printLoops(const KernelFacts &Facts, raw_ostream &OS) {
   for (auto [Index, L] : llvm::enumerate(Facts.loops())) {
     const LoopFacts &Known = Facts.loopFacts(Index);
     const Schedule &S = Facts.schedule(Index);
-    OS << text("loop line={0} depth={1} trips={2} unroll={3} weight={4:f0} {5} "
-               "limit={6}{7} size={8} chain={9} alone={10} cycles={11:f0}\n",
-               Known.Source ? Known.Source->Line : 0, L.Depth,
-               known(Known.Trips), known(Known.Unroll), Known.Weight,
-               Index == Facts.hottestLoop() ? "hottest"
-               : Known.Hot                  ? "hot"
-                                            : "minor",
-               boundName(S.Limit),
-               S.Limit == Bound::Pipe ? ":" + pipeName(S.BusiestPipe).str()
-                                      : "",
-               L.Size, S.ChainCycles, S.WarpCycles, S.Cycles);
+    OS << text(
+        "loop line={0} depth={1} trips={2} unroll={3} weight={4:f0} {5} "
+        "limit={6}{7} size={8} chain={9} alone={10} cycles={11:f0} "
+        "issue={12} stalls={13} waits={14} flops={15:f0} bytes={16:f0}\n",
+        Known.Source ? Known.Source->Line : 0, L.Depth, known(Known.Trips),
+        known(Known.Unroll), Known.Weight,
+        Index == Facts.hottestLoop() ? "hottest"
+        : Known.Hot                  ? "hot"
+                                     : "minor",
+        boundName(S.Limit),
+        S.Limit == Bound::Pipe ? ":" + pipeName(S.BusiestPipe).str() : "",
+        L.Size, S.ChainCycles, S.WarpCycles, S.Cycles, S.IssueCycles,
+        S.FixedStalls, S.ScoreboardWaits, S.Flops, S.GlobalBytes);
   }
 }
 
-static void printKernel(const Kernel &K, const SourceFiles &Sources,
-                        raw_ostream &OS) {
+static void printExpansion(const KernelFacts &Facts, raw_ostream &OS) {
+  const Expansion &E = Facts.expansion();
+  auto Opcode = [&](unsigned Inst) {
+    return Facts.instruction(Inst).Opcode.str();
+  };
+  for (const auto &[Index, Sass] : E.SassOf)
+    OS << text("{0} became {1} {2}\n", Facts.ptx()->Statements[Index].Mnemonic,
+               Sass.size(), listed(Sass, Opcode));
+  for (unsigned Index : E.Absorbed)
+    OS << Facts.ptx()->Statements[Index].Mnemonic << " was absorbed\n";
+  auto Count = [](const auto &Entry) {
+    return text("{0}={1}", Entry.first, Entry.second);
+  };
+  OS << text("mix {0} {1}\n", listed(E.PtxMix, Count),
+             listed(E.SassMix, Count));
+}
+
+static void printKernel(const Kernel &K, const PtxModule *Ptx,
+                        const SourceFiles &Sources, raw_ostream &OS) {
+  if (Wanted == Part::Sass)
+    return printAsText(K, OS);
   printHeading(K, OS);
-  KernelFacts Facts(K, Launch(), nullptr, &Sources);
+  KernelFacts Facts(K, Launch(), Ptx, &Sources);
   auto Name = [](Reg R) { return R.name(); };
   if (Wanted == Part::Loops)
     printLoops(Facts, OS);
-  for (const Instruction &I : K.Instructions) {
-    if (Wanted == Part::Code)
-      printInstruction(Facts, I, OS);
-    if (Wanted == Part::Registers)
+  if (Wanted == Part::Expansion)
+    printExpansion(Facts, OS);
+  if (Wanted == Part::Code)
+    for (auto [I, Awaited] : llvm::zip(K.Instructions, awaitedResults(Facts)))
+      printInstruction(Facts, I, Awaited, OS);
+  if (Wanted == Part::Registers) {
+    for (const Instruction &I : K.Instructions)
       OS << text("{0:x-4} {1} ; {2} {3}{4}\n", I.Offset, I.Text,
                  listed(I.Defs, Name), listed(I.Uses, Name),
                  I.isUnknown() ? " unknown" : "");
@@ -180,6 +219,10 @@ int main(int Argc, char **Argv) {
     std::unique_ptr<llvm::MemoryBuffer> File = readFile(Path);
     if (Wanted == Part::Ptx) {
       printPtx(OrExit(parsePtx(File->getBuffer())), OS);
+      continue;
+    }
+    if (StringRef(Path).ends_with(".sass")) {
+      Kernels.push_back(OrExit(kernelFromText(File->getBuffer())));
       continue;
     }
     for (const DeviceImage &Image :
@@ -199,11 +242,14 @@ int main(int Argc, char **Argv) {
 
   std::map<Arch, std::vector<Kernel *>> Batches;
   for (Kernel &K : Kernels)
-    if (K.Target.isKnown())
+    if (K.Target.isKnown() && K.Instructions.empty())
       Batches[K.Target].push_back(&K);
   for (const auto &Batch : Batches)
     disassemble(Batch.second);
+  std::optional<PtxModule> Ptx;
+  if (!PtxPath.empty())
+    Ptx = OrExit(parsePtx(readFile(PtxPath)->getBuffer()));
   for (const Kernel &K : Kernels)
-    printKernel(K, Sources, OS);
+    printKernel(K, Ptx ? &*Ptx : nullptr, Sources, OS);
   return 0;
 }
