@@ -12,6 +12,14 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+# Sources that are compiled together share the work on LLVM's templates. A
+# debug build is for changing one file at a time.
+set(is_debug ON)
+if("${CMAKE_BUILD_TYPE}" MATCHES "^(Rel.*|MinSizeRel)?$")
+  set(is_debug OFF)
+endif()
+option(GESTELL_FILE_BY_FILE "Compile each source alone, not in batches" ${is_debug})
+
 find_package(LLVM 22.1 QUIET CONFIG HINTS /usr/lib/llvm-22)
 if(NOT LLVM_FOUND)
   message(FATAL_ERROR "Gestell needs LLVM 22.1. On Debian, utils/build.sh "

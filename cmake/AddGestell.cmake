@@ -38,6 +38,10 @@ function(gestell_configure target)
     CXX_STANDARD 17
     CXX_EXTENSIONS OFF
     VISIBILITY_INLINES_HIDDEN ON)
+  if(NOT GESTELL_FILE_BY_FILE)
+    set_target_properties(${target} PROPERTIES
+      UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  endif()
   target_link_libraries(${target} PUBLIC GestellHeaders)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-missing-field-initializers -fno-exceptions

@@ -38,11 +38,16 @@ for name, value in {
     "%source-root": str(source.parent),
     "%build-root": str(build),
     "%cmake": config.cmake,
+    "%cpack": str(Path(config.cmake).with_name("cpack")),
     "%cxx": config.cxx,
 }.items():
     config.substitutions.insert(0, (name, shlex.quote(value)))
 
-for tool in ("chromium", "node", "ninja", "dpkg-deb", "zsh", "man"):
+# A tool that hangs fails its test, and not the whole run. lit needs psutil for that.
+if lit_config.maxIndividualTestTimeIsSupported[0] and not lit_config.maxIndividualTestTime:
+    lit_config.maxIndividualTestTime = 1800
+
+for tool in ("chromium", "node", "git", "ninja", "dpkg-deb", "zsh", "man"):
     if found := shutil.which(tool):
         config.available_features.add(tool)
         config.substitutions.append((f"%{tool}", shlex.quote(found)))

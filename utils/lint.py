@@ -42,14 +42,15 @@ def tool(name: str) -> str:
 
 
 def compile_flags(build: Path) -> dict[Path, list[str]]:
-    """The flags that bear on parsing each file; those of precompiled headers do not."""
+    """For the folder of each target, the flags that bear on parsing its sources."""
     database = build / "compile_commands.json"
     if not database.exists():
         sys.exit(f"error: clang-tidy needs {database}; run utils/build.sh")
     flags = {}
     for entry in json.loads(database.read_text(encoding="utf-8")):
         words = shlex.split(entry["command"])
-        flags[Path(entry["file"]).resolve()] = [
+        folder = Path(entry["directory"], words[words.index("-o") + 1].partition("CMakeFiles")[0])
+        flags[folder.resolve().relative_to(build)] = [
             word
             for before, word in zip(["", *words], words)
             if word.startswith(("-D", "-I", "-std=", "-fno-ex", "-fno-rtti"))
@@ -59,12 +60,25 @@ def compile_flags(build: Path) -> dict[Path, list[str]]:
 
 
 def tidy_jobs(sources: list[Path], build: Path) -> Iterator[Job]:
+    """A target's sources are parsed as one file.
+
+    That is several times as quick, and it finds the file-local names that would
+    clash in whichever batches the build makes.
+    """
     known = compile_flags(build)
-    # Examples and fuzz targets are not in the build: they parse as a library does.
-    usual = known[ROOT / "lib/Provenance/Ledger.cpp"]
+    batches: dict[Path, list[Path]] = {}
     for source in sources:
-        flags = known.get(ROOT / source, usual)
-        yield Job(f"clang-tidy {source}", [tool("clang-tidy"), "-quiet", str(source), "--", *flags])
+        target = next(f for f in source.parents if (ROOT / f / "CMakeLists.txt").exists())
+        batches.setdefault(target if source.parts[0] != "test" else source, []).append(source)
+    (build / "lint").mkdir(exist_ok=True)
+    for name, batch in sorted(batches.items(), key=lambda item: -len(item[1])):
+        joined = build / "lint" / ("-".join(name.parts) + ".cpp")
+        lines = [f'#include "{ROOT / source}" // NOLINT\n' for source in batch]
+        joined.write_text("".join(lines), encoding="utf-8")
+        # What is not in the build, such as an example, parses as a library does.
+        flags = known.get(name) or known.get(name.parent) or known[Path("lib/Provenance")]
+        options = ["--quiet", "--config-file=.clang-tidy", str(joined)]
+        yield Job(f"clang-tidy {name}", [tool("clang-tidy"), *options, "--", *flags])
 
 
 def is_shell(file: Path) -> bool:
@@ -80,6 +94,8 @@ def jobs(files: list[Path], linters: list[str], build: Path) -> Iterator[Job]:
 
     cxx = [f for f in files if f.suffix in (".cpp", ".h") and "Inputs" not in f.parts]
     python = [f for f in files if f.suffix == ".py" and "Inputs" not in f.parts]
+    if "clang-tidy" in linters and (sources := [f for f in cxx if f.suffix == ".cpp"]):
+        yield from tidy_jobs(sources, build)
     yield from on("clang-format", ["--dry-run", "--Werror"], cxx)
     yield from on("shellcheck", ["--external-sources"], [f for f in files if is_shell(f)])
     yield from on("ruff", ["check", "--quiet"], python)
@@ -89,8 +105,6 @@ def jobs(files: list[Path], linters: list[str], build: Path) -> Iterator[Job]:
         if not script.name.startswith("lit.") and "mypy" in linters:
             options = ["--strict", "--no-error-summary", "--scripts-are-modules"]
             yield Job(f"mypy {script}", [tool("mypy"), *options, str(script)])
-    if "clang-tidy" in linters and (sources := [f for f in cxx if f.suffix == ".cpp"]):
-        yield from tidy_jobs(sources, build)
 
 
 def run(job: Job) -> subprocess.CompletedProcess[str]:

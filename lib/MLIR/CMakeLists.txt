@@ -6,3 +6,10 @@ endif()
 # must use the copy in mlir-opt.
 gestell_library(MLIR USES Provenance OWN_PRECOMPILED_HEADER)
 target_include_directories(GestellMLIR SYSTEM PUBLIC ${MLIR_INCLUDE_DIRS})
+
+# The plugin must not pull in the files that refer to particular dialects.
+set_target_properties(GestellMLIR PROPERTIES UNITY_BUILD_MODE GROUP)
+set_source_files_properties(Comparison.cpp Operations.cpp Tags.cpp Watcher.cpp
+  PROPERTIES UNITY_GROUP watching)
+set_source_files_properties(Expand.cpp Lowering.cpp Pipeline.cpp Translation.cpp
+  PROPERTIES UNITY_GROUP lowering)

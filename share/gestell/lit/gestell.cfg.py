@@ -43,7 +43,8 @@ def cuda_roots(environment: dict[str, str], fallback: str) -> list[Path]:
     if ptxas := shutil.which("ptxas", path=environment["PATH"]):
         roots.append(str(Path(ptxas).resolve().parent.parent))
     data = environment.get("XDG_DATA_HOME") or f"{environment.get('HOME', '')}/.local/share"
-    roots += ["/usr/local/cuda", "/opt/cuda", f"{data}/gestell/cuda", fallback]
+    roots += ["/usr/local/cuda", environment.get("CONDA_PREFIX"), f"{data}/gestell/cuda"]
+    roots += [fallback, "/usr/lib/cuda"]
     return [Path(root) for root in roots if root and Path(root).is_dir()]
 
 

@@ -1,0 +1,1 @@
+__global__ void damp(float *data) { data[threadIdx.x] *= 0.3; }
