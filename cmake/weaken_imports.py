@@ -29,7 +29,8 @@ def weaken(image: bytearray) -> None:
         for _, _, index, _ in RELOCATION.iter_unpack(image[start : start + size]):
             entry = symbols + index * SYMBOL.size
             name, info, _, defined_in, *_ = SYMBOL.unpack_from(image, entry)
-            if not defined_in and b"4llvm" in image[names + name : image.index(0, names + name)]:
+            symbol = image[names + name : image.index(0, names + name)]
+            if not defined_in and (b"4llvm" in symbol or b"4mlir" in symbol):
                 image[entry + 4] = STB_WEAK << 4 | info & 0xF
 
 

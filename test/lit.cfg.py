@@ -51,3 +51,9 @@ for tool in ("chromium", "node", "git", "ninja", "dpkg-deb", "zsh", "man"):
     if found := shutil.which(tool):
         config.available_features.add(tool)
         config.substitutions.append((f"%{tool}", shlex.quote(found)))
+
+for version in range(21, 13, -1):
+    if found := shutil.which(f"opt-{version}"):
+        config.available_features.add("older-opt")
+        config.substitutions.append(("%older-opt", shlex.quote(found)))
+        break

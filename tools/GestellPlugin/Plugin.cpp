@@ -2,11 +2,9 @@
 
 #include "gestell/Config.h"
 #include "gestell/Passes/WatchFlags.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/WithColor.h"
-#include <dlfcn.h>
 
 using namespace llvm;
 using namespace gestell;
@@ -44,30 +42,6 @@ bool generateCode(Module &M, TargetMachine &TM, CodeGenFileType Type,
     else
       WithColor::remark(errs(), "gestell") << "skipped " << Name << '\n';
   return true;
-}
-
-/// The major version of the LLVM in this process, if it says.
-std::optional<unsigned> hostVersion() {
-  auto *Ask = reinterpret_cast<void (*)(unsigned *, unsigned *, unsigned *)>(
-      dlsym(RTLD_DEFAULT, "LLVMGetVersion"));
-  if (!Ask)
-    return std::nullopt;
-  unsigned Major = 0, Minor = 0, Patch = 0;
-  Ask(&Major, &Minor, &Patch);
-  return Major;
-}
-
-/// Runs before any of the plugin's code can meet a foreign LLVM's objects.
-[[gnu::constructor(101)]] void refuseOtherVersions() {
-  std::optional<unsigned> Host = hostVersion();
-  if (!Host || *Host == LLVM_VERSION_MAJOR)
-    return;
-  fprintf(stderr,
-          "gestell: error: GestellPlugin.so was built for LLVM %d, and this "
-          "program runs LLVM %u; use LLVM %d's tools, or build Gestell with "
-          "-DLLVM_DIR set to this LLVM\n",
-          LLVM_VERSION_MAJOR, *Host, LLVM_VERSION_MAJOR);
-  _Exit(1);
 }
 
 } // namespace
