@@ -75,6 +75,13 @@ std::map<StringRef, unsigned> Region::opcodes() const {
   return Counts;
 }
 
+std::string shortNumber(double Value) {
+  std::string Digits = text("{0:F1}", Value);
+  StringRef Short = Digits;
+  Short.consume_back(".0");
+  return Short.str();
+}
+
 static std::optional<unsigned> occupancyPercent(const KernelReport &K) {
   if (!K.Occupancy)
     return std::nullopt;

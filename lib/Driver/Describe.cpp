@@ -1,6 +1,7 @@
 // Turns the facts about a kernel into its entry in a report.
 
 #include "Describe.h"
+#include "DescribeOperation.h"
 #include "gestell/Analysis/Lanes.h"
 #include "llvm/Demangle/Demangle.h"
 #include <cmath>
@@ -39,6 +40,7 @@ static InstructionReport describeInstruction(const KernelFacts &Facts,
   R.Offset = I.Offset;
   R.Opcode = I.Mnemonic.str();
   R.Text = I.Text.str();
+  describeOperation(Facts.kernel(), I, R);
   if (I.Targets.size() == 1 && (I.isBranch() || I.isCall()))
     R.Target = I.Targets.front() * InstructionBytes;
   if (I.PtxLine && Facts.ptx())

@@ -25,6 +25,8 @@ static void writeKernel(const KernelDiff &K, JsonWriter &Json) {
   Json("verdict", K.Result);
   Json("regressions", K.Regressions);
   Json("improvements", K.Improvements);
+  Json("price", K.Price);
+  Json.orNull("not_compared", K.NotCompared);
   writeSide("old", K.Old, Json);
   writeSide("new", K.New, Json);
   Json("loops", K.Loops);

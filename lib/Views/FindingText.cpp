@@ -6,14 +6,14 @@
 namespace gestell {
 
 static void printHeading(const Finding &F, const KernelReport &K, StringRef Tag,
-                         Printer &P) {
+                         Ink TagColor, Printer &P) {
   std::string Place = F.Source ? placeText(F.Source) : K.Input;
   if (F.Source && F.Source.Column)
     Place += text(":{0}", F.Source.Column);
   if (!Place.empty())
     P.put(Place + ": ", Ink::Bold);
   P.put((Tag.empty() ? spelling(F.Level) : Tag).str() + ": ",
-        F.isWarning() && Tag.empty() ? Ink::Warning : Ink::Note);
+        F.isWarning() && Tag.empty() ? Ink::Warning : TagColor);
   P.put(F.Message, Ink::Bold).put(text(" [{0}]", spelling(F.What))).endLine();
 }
 
@@ -30,7 +30,7 @@ static void quoteInstructions(const Finding &F, const KernelReport &K,
         .endLine();
 }
 
-void printCause(const Origin &Cause, Printer &P) {
+static void printCause(const Origin &Cause, Printer &P) {
   P.row("cause", causeText(Cause));
   if (Cause.Chain.size() > 1)
     P.row("", "chain: " + llvm::join(Cause.Chain, " → "));
@@ -108,8 +108,9 @@ static void printEdits(const Finding &F, const SourceText &Sources,
 }
 
 void printFinding(const Finding &F, const KernelReport &K,
-                  const SourceText &Sources, Printer &P, StringRef Tag) {
-  printHeading(F, K, Tag, P);
+                  const SourceText &Sources, Printer &P, StringRef Tag,
+                  Ink TagColor) {
+  printHeading(F, K, Tag, TagColor, P);
   if (std::optional<StringRef> Line = Sources.line(F.Source))
     P.quote(F.Source.Line, *Line, F.Source.Column, /*Caret=*/true);
   else

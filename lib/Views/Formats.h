@@ -31,8 +31,8 @@ void printComparison(KernelVariants Variants, Printer &P);
 /// The place, the message, the quoted line, the cause, the proof and the fix.
 /// \p Tag, if given, is shown in place of the severity.
 void printFinding(const Finding &F, const KernelReport &K,
-                  const SourceText &Sources, Printer &P, StringRef Tag = {});
-void printCause(const Origin &Cause, Printer &P);
+                  const SourceText &Sources, Printer &P, StringRef Tag = {},
+                  Ink TagColor = Ink::Note);
 
 } // namespace gestell
 

@@ -158,11 +158,13 @@ std::string accessText(const AccessReport &A) {
   return A.Condition.empty() ? Result : text("{0} ({1})", Result, A.Condition);
 }
 
-std::string shortNumber(double Value) {
-  std::string Digits = text("{0:F1}", Value);
-  StringRef Short = Digits;
-  Short.consume_back(".0");
-  return Short.str();
+std::string occupancyText(const KernelReport &K) {
+  return K.Occupancy ? text("{0}%", K.Occupancy->percent()) : "?";
+}
+
+std::string loopPlaceText(const LoopReport &L, const KernelReport &K) {
+  return L.Source ? placeText(L.Source, K.Source.File)
+                  : text("offset {0:x}", L.Header);
 }
 
 std::string figureText(std::optional<unsigned> Value) {

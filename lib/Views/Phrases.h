@@ -35,8 +35,11 @@ std::string limitText(const ScheduleReport &S);
 /// "16 sectors where 4 would do". Empty if the cost is not known.
 std::string accessText(const AccessReport &A);
 
-/// \p Value with at most one decimal.
-std::string shortNumber(double Value);
+/// "50%", or "?" if it is not known.
+std::string occupancyText(const KernelReport &K);
+/// "line 41", or "offset 0x1a0" for a loop with no line.
+std::string loopPlaceText(const LoopReport &L, const KernelReport &K);
+
 /// The number, or "?" if it is not known.
 std::string figureText(std::optional<unsigned> Value);
 

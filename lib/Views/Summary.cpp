@@ -17,10 +17,6 @@ static std::string across(KernelVariants Variants, Figure Read) {
   return llvm::all_equal(Values) ? Values.front() : llvm::join(Values, "/");
 }
 
-static std::string occupancyText(const KernelReport &K) {
-  return K.Occupancy ? text("{0}%", K.Occupancy->percent()) : "?";
-}
-
 /// "1 note", "1/2 notes", or nothing if there are none.
 static std::string
 countAcross(KernelVariants Variants, StringRef Noun,
@@ -157,9 +153,7 @@ static void printSchedule(const ScheduleReport &S, Printer &P) {
 }
 
 static std::string loopText(const LoopReport &L, const KernelReport &K) {
-  std::string Result = text("{0}: {1}",
-                            L.Source ? placeText(L.Source, K.Source.File)
-                                     : text("at {0:x}", L.Header),
+  std::string Result = text("{0}: {1}", loopPlaceText(L, K),
                             counted(L.Instructions, "instruction"));
   if (L.Unroll.value_or(1) > 1)
     Result += text(" for {0} iterations", *L.Unroll);

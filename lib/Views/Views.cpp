@@ -34,11 +34,26 @@ void printReport(const Report &R, ReportFormat Format,
   case ReportFormat::Sarif:
     return printSarif(R, Options, OS);
   case ReportFormat::Html:
-    return printListing(R, P);
+    return printHtml(R, OS);
   case ReportFormat::Listing:
     return printListing(R, P);
   case ReportFormat::Facts:
     return printFacts(R, P);
+  }
+}
+
+void printDiff(const ReportDiff &D, DiffFormat Format,
+               const ViewOptions &Options, raw_ostream &OS) {
+  Printer P(OS, Options);
+  switch (Format) {
+  case DiffFormat::Text:
+    return printDiffText(D, P);
+  case DiffFormat::Json:
+    return writeDiff(D, OS);
+  case DiffFormat::Html:
+    return printHtml(D, OS);
+  case DiffFormat::Markdown:
+    return printDiffMarkdown(D, OS);
   }
 }
 

@@ -52,6 +52,9 @@ struct Metric {
 
 ArrayRef<Metric> kernelMetrics();
 
+/// \p Value with at most one decimal.
+std::string shortNumber(double Value);
+
 /// The pass behind a finding, or its stage if that has no passes.
 inline StringRef culpritName(const Origin &Cause) {
   return Cause.Pass.empty() ? spelling(Cause.Where) : StringRef(Cause.Pass);

@@ -31,10 +31,27 @@ struct AccessReport {
   }
 };
 
+/// What an instruction is for, as coarsely as a diff needs it.
+enum class Role : uint8_t {
+  Other,
+  Nothing, ///< It fills a slot in the schedule.
+  Move,    ///< However it is spelt.
+  Integer,
+  Maths, ///< Floating point, conversions and matrices.
+  Memory,
+  Exchange, ///< Between threads: a shuffle, a vote or a barrier.
+  Call,
+  Control,
+};
+ArrayRef<StringRef> spellings(Role);
+
 struct InstructionReport {
   uint32_t Offset = 0;
   std::string Opcode; ///< With its modifiers: "LDG.E.64".
   std::string Text;   ///< Predicate, opcode and operands.
+  Role Job = Role::Other;
+  /// Its operands, less all that register allocation and scheduling choose.
+  std::string Literals;
   /// Where a direct branch or call goes.
   std::optional<uint32_t> Target;
   /// The offsets of the instructions whose results it waits for.
@@ -59,6 +76,8 @@ struct InstructionReport {
     F("offset", Offset);
     F("opcode", Opcode);
     F("text", Text);
+    F("role", Job);
+    F("literals", Literals);
     F("target", Target);
     F("waits_for", WaitsFor);
     F("ptx_line", PtxLine);

@@ -1,6 +1,6 @@
-// The names of a finding's enumerations.
+// The names of a report's enumerations.
 
-#include "gestell/Report/Finding.h"
+#include "gestell/Report/Kernel.h"
 
 namespace gestell {
 
@@ -39,6 +39,13 @@ ArrayRef<StringRef> spellings(Confidence) {
 ArrayRef<StringRef> spellings(Outcome) {
   static constexpr StringRef Names[] = {"ran", "unchanged", "broke-kernel",
                                         "failed", "timed-out"};
+  return Names;
+}
+
+ArrayRef<StringRef> spellings(Role) {
+  static constexpr StringRef Names[] = {"other",    "nothing", "move",
+                                        "integer",  "maths",   "memory",
+                                        "exchange", "call",    "control"};
   return Names;
 }
 

@@ -1,0 +1,145 @@
+// Pairs the kernels of two reports, and sorts what changed in each into better,
+// worse and the price of a cure.
+
+#include "gestell/Compare/Diff.h"
+#include "FindingChanges.h"
+#include "KernelPairs.h"
+#include "LoopPairs.h"
+#include "Operations.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace gestell {
+
+ArrayRef<StringRef> spellings(Verdict) {
+  static constexpr StringRef Names[] = {"identical", "scheduling-only",
+                                        "different", "added", "removed"};
+  return Names;
+}
+
+static void addChange(KernelDiff &D, Change C, bool Worse) {
+  (Worse ? D.Regressions : D.Improvements).push_back(std::move(C));
+}
+
+static void compareOccupancy(KernelDiff &D) {
+  if (!D.Old->Occupancy || !D.New->Occupancy)
+    return;
+  const OccupancyReport &Old = *D.Old->Occupancy, &New = *D.New->Occupancy;
+  // An assumed block says nothing of what a known one would have given.
+  bool Guessed =
+      !sameLaunch(*D.Old, *D.New) &&
+      (D.Old->BlockFrom == "assumed" || D.New->BlockFrom == "assumed");
+  // Another architecture may have room for more warps, and hold as many.
+  bool Fell = New.Warps < Old.Warps && New.percent() < Old.percent();
+  bool Rose = New.Warps > Old.Warps && New.percent() > Old.percent();
+  // Unrolling trades warps for work in flight, which is fair while many remain.
+  constexpr unsigned EnoughPercent = 50;
+  bool Traded = llvm::any_of(D.Loops, isUnrolledDifferently) &&
+                std::min(Old.percent(), New.percent()) >= EnoughPercent;
+  if (Guessed || Traded || (!Fell && !Rose))
+    return;
+  std::string Message = text("occupancy is {0}%, where it was {1}%",
+                             New.percent(), Old.percent());
+  StringRef Limiter = (Fell ? New : Old).Limiter;
+  if (Limiter == "registers" && D.Old->Registers && D.New->Registers)
+    Message +=
+        text(" ({0} → {1} registers)", *D.Old->Registers, *D.New->Registers);
+  else if (Limiter == "shared")
+    Message += text(" ({0} → {1} bytes of shared memory)",
+                    D.Old->SharedBytes.value_or(0) + D.Old->DynamicShared,
+                    D.New->SharedBytes.value_or(0) + D.New->DynamicShared);
+  addChange(D,
+            {"occupancy", Message, D.New->Source, Old.percent(), New.percent()},
+            Fell);
+}
+
+/// Where the checks did not run, or saw no spill code, the figure still tells.
+static void compareSpillBytes(KernelDiff &D) {
+  auto Reports = [](const KernelReport &K) {
+    return llvm::any_of(llvm::concat<const Finding>(K.Findings, K.Silenced),
+                        [](const Finding &F) { return F.What == Kind::Spill; });
+  };
+  std::optional<unsigned> Old = D.Old->SpillBytes, New = D.New->SpillBytes;
+  if (!Old || !New || (*Old == 0) == (*New == 0) ||
+      (D.NotCompared.empty() && Reports(*New ? *D.New : *D.Old)))
+    return;
+  addChange(D,
+            {"spill_bytes",
+             text("ptxas spills {0} bytes, where it spilled {1}", *New, *Old),
+             D.New->Source, *Old, *New},
+            *New > *Old);
+}
+
+/// The cure of a warning often costs registers or instructions, and a gate must
+/// not stand in its way. A new warning, or code twice as long, is too dear.
+static void setPriceAside(KernelDiff &D) {
+  auto IsWarning = [](const Change &C) {
+    return C.Found && isWarningAtHeart(*C.Found);
+  };
+  if (llvm::none_of(D.Improvements, IsWarning) ||
+      llvm::any_of(D.Regressions, IsWarning))
+    return;
+  auto Rest = std::stable_partition(
+      D.Regressions.begin(), D.Regressions.end(), [](const Change &C) {
+        return !C.Found && C.Old && C.New && *C.New > 2 * *C.Old;
+      });
+  std::move(Rest, D.Regressions.end(), std::back_inserter(D.Price));
+  D.Regressions.erase(Rest, D.Regressions.end());
+}
+
+static void compareKernels(KernelDiff &D, LineMap &Lines) {
+  const KernelReport &Old = *D.Old, &New = *D.New;
+  D.Result = compareCode(Old, New);
+  // What two releases of Gestell say of the same code is no change of the code.
+  if (D.Result == Verdict::Identical && sameLaunch(Old, New) &&
+      Old.SharedBytes == New.SharedBytes)
+    return;
+  if (!Old.NotAnalysed.empty())
+    D.NotCompared = "the old kernel was not analysed: " + Old.NotAnalysed;
+  else if (!New.NotAnalysed.empty())
+    D.NotCompared = "the new kernel was not analysed: " + New.NotAnalysed;
+
+  D.Opcodes = compareOpcodes(Old, New);
+  if (D.NotCompared.empty()) {
+    Lines.enterKernel(Old, New);
+    D.Loops = pairLoops(Old, New, Lines);
+    compareFindings(D, Lines);
+    if (D.Result == Verdict::Different)
+      for (Change &Length : compareLengths(D)) {
+        bool Worse = Length.New > Length.Old;
+        addChange(D, std::move(Length), Worse);
+      }
+  }
+  compareSpillBytes(D);
+  compareOccupancy(D);
+  setPriceAside(D);
+}
+
+ReportDiff diffReports(const Report &Old, const Report &New) {
+  ReportDiff Diff{&Old, &New, {}};
+  LineMap Lines(Old, New);
+  llvm::DenseSet<StringRef> OldCode;
+  for (const KernelReport &K : Old.Kernels)
+    OldCode.insert(K.CodeSha256);
+
+  llvm::DenseSet<const KernelReport *> Paired;
+  for (auto [K, Partner] : llvm::zip(New.Kernels, pairKernels(Old, New))) {
+    KernelDiff D{K.Name, K.Demangled, Partner, &K, Verdict::Added};
+    if (Partner) {
+      Paired.insert(Partner);
+      compareKernels(D, Lines);
+    } else if (!OldCode.contains(K.CodeSha256)) {
+      // A kernel that was only renamed brings no new warning.
+      for (const Finding &F : K.Findings)
+        if (F.isWarning())
+          D.Regressions.push_back(changeFor(F));
+    }
+    Diff.Kernels.push_back(std::move(D));
+  }
+  for (const KernelReport &K : Old.Kernels)
+    if (!Paired.contains(&K))
+      Diff.Kernels.push_back(
+          {K.Name, K.Demangled, &K, nullptr, Verdict::Removed});
+  return Diff;
+}
+
+} // namespace gestell

@@ -1,0 +1,215 @@
+// The findings that came, went, grew or shrank. Improvements are the
+// regressions of the opposite diff, so one search serves both.
+
+#include "FindingChanges.h"
+#include "LoopPairs.h"
+#include "Operations.h"
+#include "gestell/Compare/Inventory.h"
+
+namespace gestell {
+namespace {
+
+using FindingList = SmallVector<const Finding *>;
+
+/// Finds what is worse in one kernel than in the other.
+class WorseFindings {
+public:
+  WorseFindings(const KernelDiff &D, LineMap &Lines, bool InNew)
+      : D(D), Lines(Lines), InNew(InNew), Own(InNew ? *D.New : *D.Old),
+        Other(InNew ? *D.Old : *D.New) {}
+
+  std::vector<Change> find();
+
+private:
+  Kinship relate(const Finding &Mine, const Finding &Theirs);
+  FindingList counterparts(const Finding &Mine);
+  bool followsFromUnrolling(const Finding &F) const;
+  bool counts(const Finding &F) const;
+  std::optional<Change> growth(const Finding &F,
+                               const FindingList &Theirs) const;
+
+  const KernelDiff &D;
+  LineMap &Lines;
+  bool InNew;
+  const KernelReport &Own;
+  const KernelReport &Other;
+};
+
+/// How bad a finding is, in a unit that unrolling does not change.
+struct Extent {
+  double Amount = 0;
+  StringRef Unit;
+  /// The least growth that is more than a scheduler's whim.
+  double Step = 0;
+};
+
+} // namespace
+
+/// A silenced finding is still there: it neither came nor went.
+static FindingList findingsOfKind(const KernelReport &K, Kind What) {
+  FindingList Found;
+  for (const Finding &F : llvm::concat<const Finding>(K.Findings, K.Silenced))
+    if (F.What == What)
+      Found.push_back(&F);
+  return Found;
+}
+
+/// Which line these name is up to the register allocator.
+static bool isOfWholeKernel(Kind What) {
+  return What == Kind::Spill || What == Kind::RegisterPressure;
+}
+
+/// These describe a loop's overhead or its schedule, and no one operation.
+static bool isOfSchedule(Kind What) {
+  return What == Kind::Stall || What == Kind::AddressArithmetic ||
+         What == Kind::RedundantMove || What == Kind::RegisterPressure;
+}
+
+Kinship WorseFindings::relate(const Finding &Mine, const Finding &Theirs) {
+  if (isOfWholeKernel(Mine.What))
+    return Kinship::Same;
+  const Finding &Old = InNew ? Theirs : Mine, &New = InNew ? Mine : Theirs;
+  Kinship Best = Kinship::None;
+  for (const SourceLine &A :
+       llvm::concat<const SourceLine>(ArrayRef(Old.Source), Old.AlsoAt))
+    for (const SourceLine &B :
+         llvm::concat<const SourceLine>(ArrayRef(New.Source), New.AlsoAt))
+      Best = std::max(Best, Lines.relate(A, B));
+  // Two compiles of one loop can pin its fault on different lines.
+  if (Best == Kinship::None && Old.Loop && New.Loop &&
+      Lines.relate(D.Old->Loops[*Old.Loop].Source,
+                   D.New->Loops[*New.Loop].Source) != Kinship::None)
+    return Kinship::Unknown;
+  return Best;
+}
+
+/// Compilers fold copies differently, so one finding may answer to several.
+FindingList WorseFindings::counterparts(const Finding &Mine) {
+  FindingList Rivals = findingsOfKind(Own, Mine.What), Found;
+  for (const Finding *Theirs : findingsOfKind(Other, Mine.What)) {
+    Kinship Tie = relate(Mine, *Theirs);
+    auto IsCloser = [&](const Finding *Rival) {
+      return relate(*Rival, *Theirs) > Tie;
+    };
+    if (Tie != Kinship::None && llvm::none_of(Rivals, IsCloser))
+      Found.push_back(Theirs);
+  }
+  return Found;
+}
+
+bool WorseFindings::followsFromUnrolling(const Finding &F) const {
+  return (isOfSchedule(F.What) || F.What == Kind::NarrowAccess) &&
+         llvm::any_of(D.Loops, [&](const LoopDiff &Loop) {
+           const std::optional<LoopSide> &Side = InNew ? Loop.New : Loop.Old;
+           return F.Loop && Side && isUnrolledDifferently(Loop) &&
+                  onSameLine(Side->Source, Own.Loops[*F.Loop].Source);
+         });
+}
+
+/// A warning always counts. A note does if it marks a cost on a path that runs.
+bool WorseFindings::counts(const Finding &F) const {
+  if (isWarningAtHeart(F))
+    return true;
+  if (D.Result == Verdict::SchedulingOnly && sameLaunch(Own, Other))
+    return false;
+  bool Runs = llvm::any_of(F.Offsets, [&](uint32_t Offset) {
+    const InstructionReport *I = instructionAt(Own, Offset);
+    return I && !I->Cold;
+  });
+  return Runs && F.Cost > 0 && !followsFromUnrolling(F);
+}
+
+static Extent worstAccess(const KernelReport &K, const FindingList &Findings) {
+  Extent Worst{0, "times the ideal traffic", 1};
+  for (const Finding *F : Findings)
+    for (uint32_t Offset : F->Offsets)
+      if (const InstructionReport *I = instructionAt(K, Offset);
+          I && I->Access && I->Access->Ideal.value_or(0))
+        Worst.Amount = std::max(
+            Worst.Amount, static_cast<double>(I->Access->Actual.value_or(0)) /
+                              *I->Access->Ideal);
+  return Worst;
+}
+
+/// Only the busiest loop counts: a remainder holds the same iterations again.
+static Extent flaggedInstructions(const KernelReport &K,
+                                  const FindingList &Findings) {
+  std::map<std::optional<unsigned>, unsigned> ByLoop;
+  for (const Finding *F : Findings)
+    for (uint32_t Offset : F->Offsets)
+      if (const InstructionReport *I = instructionAt(K, Offset); I && !I->Cold)
+        ++ByLoop[I->Loop];
+  Extent Most{0, "instructions in an iteration", 2};
+  for (auto [Loop, Count] : ByLoop) {
+    if (!Loop && ByLoop.size() == 1)
+      return {static_cast<double>(Count), "instructions", 2};
+    if (!Loop)
+      continue;
+    unsigned Unroll = K.Loops[*Loop].Unroll.value_or(0);
+    if (!Unroll)
+      return {};
+    Most.Amount = std::max(Most.Amount, static_cast<double>(Count) / Unroll);
+  }
+  return Most;
+}
+
+static Extent extentOf(const KernelReport &K, const FindingList &Findings) {
+  Kind What = Findings.front()->What;
+  if (What == Kind::Spill)
+    return {static_cast<double>(K.SpillBytes.value_or(0)), "bytes of spills",
+            16};
+  if (What == Kind::Uncoalesced || What == Kind::BankConflict)
+    return worstAccess(K, Findings);
+  // Occupancy and the lengths of loops are compared by themselves.
+  if (isOfSchedule(What) || What == Kind::Divergence)
+    return {};
+  return flaggedInstructions(K, Findings);
+}
+
+std::optional<Change> WorseFindings::growth(const Finding &F,
+                                            const FindingList &Theirs) const {
+  constexpr double LeastRatio = 1.25;
+  Change Grown = changeFor(F);
+  if (isWarningAtHeart(F) &&
+      llvm::none_of(llvm::make_pointee_range(Theirs), isWarningAtHeart)) {
+    Grown.Message += InNew ? " (it was a note)" : " (now a note)";
+    return Grown;
+  }
+  Extent Large = extentOf(Own, {&F}), Small = extentOf(Other, Theirs);
+  // Without a loop on one side, there is no iteration to count by.
+  bool Counted = Large.Unit.starts_with("instructions");
+  if (Large.Unit != Small.Unit || Small.Amount == 0 ||
+      Large.Amount <
+          std::max(Small.Amount * LeastRatio, Small.Amount + Large.Step) ||
+      (Counted &&
+       (Own.Arch != Other.Arch ||
+        llvm::any_of(
+            D.Loops, [](auto &Loop) { return !Loop.Old || !Loop.New; }))))
+    return std::nullopt;
+  Grown.Old = InNew ? Small.Amount : Large.Amount;
+  Grown.New = InNew ? Large.Amount : Small.Amount;
+  Grown.Message += text(" ({0} → {1} {2})", shortNumber(*Grown.Old),
+                        shortNumber(*Grown.New), Large.Unit);
+  return Grown;
+}
+
+std::vector<Change> WorseFindings::find() {
+  std::vector<Change> Worse;
+  for (const Finding &F : Own.Findings) {
+    if (!counts(F))
+      continue;
+    FindingList Theirs = counterparts(F);
+    if (Theirs.empty())
+      Worse.push_back(changeFor(F));
+    else if (std::optional<Change> Grown = growth(F, Theirs))
+      Worse.push_back(std::move(*Grown));
+  }
+  return Worse;
+}
+
+void compareFindings(KernelDiff &D, LineMap &Lines) {
+  D.Regressions = WorseFindings(D, Lines, /*InNew=*/true).find();
+  D.Improvements = WorseFindings(D, Lines, /*InNew=*/false).find();
+}
+
+} // namespace gestell

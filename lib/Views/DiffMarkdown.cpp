@@ -1,0 +1,132 @@
+// A diff as a comment for a pull request.
+
+#include "DiffPhrases.h"
+#include "Formats.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gestell {
+
+/// GitHub refuses a comment of more than 65,536 characters.
+constexpr size_t MostTableBytes = 20000, MostDetailBytes = 40000;
+
+/// Prose that can start no markup, HTML, link or mention.
+static std::string escapeProse(StringRef Text) {
+  std::string Result;
+  for (char C : printable(Text)) {
+    if (C == '<' || C == '>' || C == '&') {
+      Result += C == '<' ? "&lt;" : C == '>' ? "&gt;" : "&amp;";
+      continue;
+    }
+    if (StringRef("\\`*_[]|~$#@").contains(C))
+      Result += '\\';
+    Result += C;
+    // GitHub finds mentions after it has read the escapes.
+    if (C == '@' || C == '#')
+      Result += "&#8203;";
+  }
+  return Result;
+}
+
+/// Code between more backticks than it holds in a row.
+static std::string codeSpan(StringRef Text) {
+  std::string Shown = printable(Text), Fence = "`";
+  while (StringRef(Shown).contains(Fence))
+    Fence += '`';
+  return Fence.size() == 1 ? Fence + Shown + Fence
+                           : text("{0} {1} {0}", Fence, Shown);
+}
+
+static std::string tableRow(const KernelDiff &K, StringRef Label) {
+  std::string Counts =
+      changeCountsText(K.Regressions.size(), K.Improvements.size());
+  std::vector<std::string> Cells = {
+      // A table is cut at each bar before its code is read.
+      llvm::join(llvm::split(codeSpan(Label), '|'), "\\|"),
+      escapeProse(transitionText(K, [](auto &Side) { return Side.Arch; })),
+      Counts.empty() ? spelling(K.Result).str()
+                     : text("{0}: {1}{2}{1}", spelling(K.Result),
+                            K.Regressions.empty() ? "" : "**", Counts),
+      transitionText(K, [](auto &Side) { return figureText(Side.Registers); }),
+      transitionText(K, occupancyText),
+      transitionText(K, [](auto &Side) { return figureText(Side.SpillBytes); }),
+      transitionText(
+          K, [](auto &Side) { return figureText(countInstructions(Side)); })};
+  return "| " + llvm::join(Cells, " | ") + " |\n";
+}
+
+static std::string changeItem(const Change &C, StringRef Tag, bool WithFix) {
+  std::string Item =
+      text("- {0}, {1}{2}: {3}\n", Tag, codeSpan(C.What),
+           C.Source ? " at " + codeSpan(placeText(C.Source)) : "",
+           escapeProse(C.Message));
+  auto Add = [&](StringRef Label, StringRef Text) {
+    if (!Text.empty())
+      Item += text("  - {0}: {1}\n", Label, escapeProse(Text));
+  };
+  if (C.Cause)
+    Add("Cause", causeText(*C.Cause));
+  if (!C.Found || !WithFix)
+    return Item;
+  for (const Experiment &E : C.Found->Experiments)
+    if (E.Proof)
+      Add("Proof", experimentText(E));
+  Add("Fix", fixText(C.Found->Remedy));
+  Add("Caveat", C.Found->Remedy.Caveat);
+  return Item;
+}
+
+static std::string kernelSection(const KernelDiff &K, StringRef Label) {
+  std::string Items;
+  for (const Change &C : K.Regressions)
+    Items += changeItem(C, "**Regression**", /*WithFix=*/true);
+  for (const Change &C : K.Improvements)
+    Items += changeItem(C, C.Found ? "Improvement on" : "Improvement",
+                        /*WithFix=*/false);
+  for (const Change &C : K.Price)
+    Items += changeItem(C, "The cure's price", /*WithFix=*/false);
+  if (!K.NotCompared.empty())
+    Items +=
+        "- Findings were not compared: " + escapeProse(K.NotCompared) + "\n";
+  if (Items.empty())
+    return {};
+  for (const std::string &Sentence : loopChanges(K))
+    Items += "- Loop at " + escapeProse(Sentence) + "\n";
+  if (!K.Opcodes.empty())
+    Items += "- Opcodes: " + escapeProse(opcodeChangesText(K)) + "\n";
+  return text("\n#### {0} on {1}\n\n{2}", codeSpan(Label),
+              escapeProse(K.either().Arch), Items);
+}
+
+void printDiffMarkdown(const ReportDiff &D, raw_ostream &OS) {
+  OS << "### Gestell: " << outcomeText(D) << "\n\n"
+     << verdictCountsText(D) << ".\n";
+  for (const std::string &Sentence : setupChanges(D))
+    OS << "\nChanged: " << escapeProse(Sentence) << "\n";
+  std::vector<const KernelDiff *> Changed = changedKernels(D);
+  if (Changed.empty())
+    return;
+
+  KernelLabels Labels = labelKernels(D);
+  auto PrintWithin = [&](size_t Room, auto Describe) {
+    size_t LeftOut = 0;
+    for (const KernelDiff *K : Changed) {
+      std::string Part = Describe(*K, Labels[K->either()]);
+      if (LeftOut || Part.size() > Room) {
+        LeftOut += !Part.empty();
+        continue;
+      }
+      OS << Part;
+      Room -= Part.size();
+    }
+    if (LeftOut)
+      OS << "\n"
+         << counted(LeftOut, "more kernel")
+         << " would not fit in a comment; `--format=text` has them all.\n";
+  };
+  OS << "\n| kernel | target | verdict | registers | occupancy | spill bytes | "
+        "instructions |\n|---|---|---|--:|--:|--:|--:|\n";
+  PrintWithin(MostTableBytes, tableRow);
+  PrintWithin(MostDetailBytes, kernelSection);
+}
+
+} // namespace gestell

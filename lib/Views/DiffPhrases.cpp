@@ -1,0 +1,160 @@
+// What the text and the Markdown of a diff both say.
+
+#include "DiffPhrases.h"
+#include "gestell/Compare/Inventory.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gestell {
+
+std::vector<const KernelDiff *> changedKernels(const ReportDiff &D) {
+  std::vector<const KernelDiff *> Changed;
+  for (const KernelDiff &K : D.Kernels)
+    if (K.Result != Verdict::Identical || !K.Regressions.empty() ||
+        !K.Improvements.empty())
+      Changed.push_back(&K);
+  auto Rank = [](const KernelDiff *K) {
+    return std::make_tuple(K->Regressions.empty(), K->Improvements.empty(),
+                           K->Result == Verdict::SchedulingOnly);
+  };
+  llvm::stable_sort(Changed,
+                    [&](auto *A, auto *B) { return Rank(A) < Rank(B); });
+  return Changed;
+}
+
+KernelLabels labelKernels(const ReportDiff &D) {
+  std::vector<const KernelReport *> Kernels;
+  Kernels.reserve(D.Kernels.size());
+  for (const KernelDiff &K : D.Kernels)
+    Kernels.push_back(&K.either());
+  return KernelLabels(Kernels);
+}
+
+std::string transitionText(StringRef Old, StringRef New) {
+  return Old == New ? Old.str() : text("{0} → {1}", Old, New);
+}
+
+std::string
+transitionText(const KernelDiff &K,
+               function_ref<std::string(const KernelReport &)> Read) {
+  return transitionText(Read(K.Old ? *K.Old : *K.New), Read(K.either()));
+}
+
+std::string changeCountsText(size_t Regressions, size_t Improvements) {
+  SmallVector<std::string> Parts;
+  if (Regressions)
+    Parts.push_back(counted(Regressions, "regression"));
+  if (Improvements)
+    Parts.push_back(counted(Improvements, "improvement"));
+  return llvm::join(Parts, ", ");
+}
+
+std::string outcomeText(const ReportDiff &D) {
+  size_t Regressions = 0, Improvements = 0;
+  for (const KernelDiff &K : D.Kernels) {
+    Regressions += K.Regressions.size();
+    Improvements += K.Improvements.size();
+  }
+  std::string Counts = changeCountsText(Regressions, Improvements);
+  return Regressions ? Counts
+                     : "no regressions" + (Improvements ? ", " + Counts : "");
+}
+
+std::string verdictCountsText(const ReportDiff &D) {
+  std::map<Verdict, unsigned> Counts;
+  for (const KernelDiff &K : D.Kernels)
+    ++Counts[K.Result];
+  SmallVector<std::string> Parts;
+  for (auto [Result, Count] : Counts)
+    Parts.push_back(text("{0} {1}", Count, spelling(Result)));
+  return counted(D.Kernels.size(), "kernel") + (Parts.empty() ? "" : ": ") +
+         llvm::join(Parts, ", ");
+}
+
+/// Each different value that \p Read gives for the inputs of \p R.
+static std::string
+ofInputs(const Report &R, function_ref<std::string(const InputReport &)> Read) {
+  std::vector<std::string> Values;
+  for (const InputReport &Input : R.Inputs)
+    if (std::string Value = Read(Input); !llvm::is_contained(Values, Value))
+      Values.push_back(std::move(Value));
+  return Values.size() != 1  ? "various"
+         : Values[0].empty() ? "none"
+                             : Values[0];
+}
+
+std::vector<std::string> setupChanges(const ReportDiff &D) {
+  std::vector<std::string> Changes;
+  auto Add = [&](StringRef Name, StringRef Old, StringRef New) {
+    if (Old != New)
+      Changes.push_back(text("{0} {1}", Name, transitionText(Old, New)));
+  };
+  for (const auto &[Tool, Version] : D.Old->Toolchain)
+    if (auto Now = D.New->Toolchain.find(Tool); Now != D.New->Toolchain.end())
+      Add(Tool, Version, Now->second);
+  auto AddOfInputs = [&](StringRef Name, auto Read) {
+    Add(Name, ofInputs(*D.Old, Read), ofInputs(*D.New, Read));
+  };
+  AddOfInputs("compiler", [](auto &In) { return In.Compiler; });
+  AddOfInputs("flags", [](auto &In) { return llvm::join(In.Flags, " "); });
+  AddOfInputs("ptxas flags",
+              [](auto &In) { return llvm::join(In.PtxasFlags, " "); });
+  return Changes;
+}
+
+static std::string unrollText(const LoopSide &Side) {
+  return Side.Unroll ? text("×{0}", *Side.Unroll) : "?";
+}
+
+static std::string loopChangeText(const LoopDiff &Loop) {
+  if (!Loop.Old || !Loop.New)
+    return text(
+        "a loop of {0} {1}",
+        counted((Loop.New ? Loop.New : Loop.Old)->Instructions, "instruction"),
+        Loop.New ? "is new, or no longer unrolled away"
+                 : "is gone, or unrolled away");
+  const LoopSide &Old = *Loop.Old, &New = *Loop.New;
+  if (Old.Instructions == New.Instructions && Old.Unroll == New.Unroll)
+    return {};
+  if (!Old.Unroll || !New.Unroll)
+    return transitionText(figureText(Old.Instructions),
+                          figureText(New.Instructions)) +
+           " instructions a trip";
+  std::string Result = transitionText(shortNumber(Old.perIteration()),
+                                      shortNumber(New.perIteration())) +
+                       " instructions an iteration";
+  if (Old.Unroll != 1U || New.Unroll != 1U)
+    Result += ", unrolled " + transitionText(unrollText(Old), unrollText(New));
+  return Result;
+}
+
+std::vector<std::string> loopChanges(const KernelDiff &K) {
+  std::vector<std::string> Sentences;
+  for (const LoopDiff &Loop : K.Loops) {
+    bool Hot = (Loop.Old && K.Old->Loops[Loop.Old->Index].Hot) ||
+               (Loop.New && K.New->Loops[Loop.New->Index].Hot);
+    std::string Sentence = loopChangeText(Loop);
+    if (!Hot || Sentence.empty())
+      continue;
+    const KernelReport &Holder = Loop.New ? *K.New : *K.Old;
+    Sentences.push_back(
+        text("{0}{1}: {2}", Loop.New ? "" : "old ",
+             loopPlaceText(
+                 Holder.Loops[(Loop.New ? Loop.New : Loop.Old)->Index], Holder),
+             Sentence));
+  }
+  return Sentences;
+}
+
+std::string opcodeChangesText(const KernelDiff &K) {
+  constexpr size_t MostShown = 6;
+  SmallVector<std::string> Parts;
+  for (const OpcodeDiff &D : ArrayRef(K.Opcodes).take_front(MostShown))
+    Parts.push_back(text("{0} {1} → {2}", D.Opcode, D.Old, D.New));
+  if (K.Opcodes.size() > MostShown)
+    Parts.push_back(text("and {0} more", K.Opcodes.size() - MostShown));
+  if (Parts.empty() && K.Result == Verdict::Different)
+    return "the same, with other constants or addresses, or in other loops";
+  return llvm::join(Parts, ", ");
+}
+
+} // namespace gestell

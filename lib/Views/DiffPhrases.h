@@ -1,0 +1,38 @@
+// What the text and the Markdown of a diff both say.
+
+#ifndef GESTELL_LIB_VIEWS_DIFFPHRASES_H
+#define GESTELL_LIB_VIEWS_DIFFPHRASES_H
+
+#include "Phrases.h"
+#include "gestell/Compare/Diff.h"
+
+namespace gestell {
+
+/// The kernels that are not simply identical: the worse, the better, the rest.
+std::vector<const KernelDiff *> changedKernels(const ReportDiff &D);
+KernelLabels labelKernels(const ReportDiff &D);
+
+/// "64", or "64 → 72".
+std::string transitionText(StringRef Old, StringRef New);
+/// What \p Read gives for the one or two sides of \p K, in that form.
+std::string
+transitionText(const KernelDiff &K,
+               function_ref<std::string(const KernelReport &)> Read);
+
+/// "1 regression, 2 improvements"; empty if there are none.
+std::string changeCountsText(size_t Regressions, size_t Improvements);
+/// The same for a whole diff, which says "no regressions" too.
+std::string outcomeText(const ReportDiff &D);
+/// "3 kernels: 1 different, 2 identical".
+std::string verdictCountsText(const ReportDiff &D);
+
+/// How the tools and flags of the two sides differ: "ptxas 12.6.85 → 13.0.88".
+std::vector<std::string> setupChanges(const ReportDiff &D);
+/// A sentence for each hot loop that changed.
+std::vector<std::string> loopChanges(const KernelDiff &K);
+/// "LDL 0 → 6, FFMA 64 → 32".
+std::string opcodeChangesText(const KernelDiff &K);
+
+} // namespace gestell
+
+#endif
