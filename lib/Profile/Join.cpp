@@ -95,9 +95,13 @@ static std::optional<MeasuredTrip> timeHotLoop(const KernelReport &K,
                                                const ProfiledCode &Code,
                                                const Match &Found) {
   double Cycles = 0;
+  size_t Counted = 0;
   for (const ProfiledLaunch *Launch : Found.Launches)
-    Cycles += Launch->metric(metric::SchedulerCycles).value_or(0);
-  if (Cycles <= 0 || Found.Launches.size() != Found.Code.size())
+    if (std::optional<double> More = Launch->metric(metric::SchedulerCycles)) {
+      Cycles += *More;
+      ++Counted;
+    }
+  if (Cycles <= 0 || Counted != Found.Code.size())
     return std::nullopt;
 
   uint64_t Total = 0;
@@ -164,6 +168,9 @@ static void joinKernel(KernelReport &K, const Match &Found, Gaps &Missing) {
   if (Found.Code.empty())
     M.Summary.emplace_back("The profile has no SASS, so only the name and the "
                            "registers were checked against this compile.");
+  if (Found.OtherBuilds)
+    M.Summary.push_back(text("Left out: {0} of other SASS under this name.",
+                             counted(Found.OtherBuilds, "listing")));
 }
 
 static void sayWhatIsMissing(const Gaps &Missing, Report &R) {

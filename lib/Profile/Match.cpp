@@ -70,6 +70,14 @@ static std::string difference(const KernelReport &K, const ProfiledCode &Code) {
   return "";
 }
 
+static bool sharesAddress(const ProfiledCode &Code,
+                          ArrayRef<const ProfiledCode *> Others) {
+  return llvm::any_of(Others, [&](const ProfiledCode *Other) {
+    return Other->File == Code.File && Other->Instructions.front().Address ==
+                                           Code.Instructions.front().Address;
+  });
+}
+
 /// Whether a GPU of architecture \p Device runs code built for \p Target.
 static bool runsOn(StringRef Target, StringRef Device) {
   unsigned Built = 0;
@@ -123,9 +131,10 @@ private:
 template <typename Page>
 Error Matcher::add(ArrayRef<Page> Pages,
                    std::vector<const Page *> Match::*Into) {
-  // A page that fits no kernel may be of an overload that the report lacks. It
-  // is an error only for a kernel that no other page fits.
-  std::map<unsigned, const Page *> Misfits;
+  // A page that fits no kernel may be of an overload, or of another variant
+  // from a JIT compiler, that the report lacks. It is an error for a kernel
+  // that no other page fits, or whose address it claims.
+  std::multimap<unsigned, const Page *> Misfits;
   for (const Page &One : Pages) {
     KernelName Name(One.Kernel);
     SmallVector<unsigned, 2> Named;
@@ -155,7 +164,12 @@ Error Matcher::add(ArrayRef<Page> Pages,
       Fitted.insert(K.Name);
   for (auto [Index, Misfit] : Misfits) {
     const KernelReport &K = R.Kernels[Index];
-    if (!Fitted.count(K.Name))
+    bool Contradicts = false;
+    if constexpr (std::is_same_v<Page, ProfiledCode>) {
+      ++Matches[Index].OtherBuilds;
+      Contradicts = sharesAddress(*Misfit, Matches[Index].Code);
+    }
+    if (Contradicts || !Fitted.count(K.Name))
       return failure(
           "the profile '{0}' does not match the SASS of '{1}' for {2}: {3}. "
           "Give Gestell the binary that was profiled, or the same compiler, "

@@ -11,6 +11,8 @@ struct Match {
   /// Row I of each is the kernel's instruction I.
   std::vector<const ProfiledCode *> Code;
   std::vector<const ProfiledLaunch *> Launches;
+  /// The source pages that have its name, but other code at another address.
+  unsigned OtherBuilds = 0;
 
   bool empty() const { return Code.empty() && Launches.empty(); }
 };

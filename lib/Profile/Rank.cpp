@@ -1,4 +1,4 @@
-// Ranks findings by measured cost, and demotes those that cost nothing.
+// Ranks findings by measured cost, and corrects their severity by it.
 
 #include "Rank.h"
 #include "Wording.h"
@@ -9,6 +9,8 @@ namespace gestell::profile {
 constexpr double NegligibleShare = 0.01;
 /// ...if it rests on this many samples.
 constexpr uint64_t EnoughSamples = 1000;
+/// A share from this up is worth acting on.
+constexpr double LargeShare = 0.2;
 /// From here on, work saved in the SM only leaves it idle for longer.
 constexpr double SaturatedPercent = 85;
 
@@ -32,6 +34,10 @@ static bool costsOnlyTheSm(Kind What) {
                             What);
 }
 
+static bool isWellSampled(const MeasuredKernel &Kernel) {
+  return Kernel.Total && Kernel.Total->Samples >= EnoughSamples;
+}
+
 /// Why the profile shows that \p F does not matter; empty if it may.
 static std::string refutation(const Finding &F, const MeasuredFinding &M,
                               const MeasuredKernel &Kernel,
@@ -43,18 +49,30 @@ static std::string refutation(const Finding &F, const MeasuredFinding &M,
       costsOnlyTheSm(F.What) && Dram != Kernel.Utilisation.end() &&
       Dram->second >= SaturatedPercent)
     return text("DRAM is already at {0:f0}% of peak", Dram->second);
-  if (costsWhereItIs(F.What) && M.Share < NegligibleShare && Kernel.Total &&
-      Kernel.Total->Samples >= EnoughSamples)
+  if (costsWhereItIs(F.What) && M.Share < NegligibleShare &&
+      isWellSampled(Kernel))
     return "that is too little to matter";
   return "";
+}
+
+/// Whether the profile shows what a note could only suspect: that a stride is
+/// large, or that local memory is on the hot path. Notes of the other kinds are
+/// what the author asked for, however much they cost.
+static bool isBorneOut(const Finding &F, const MeasuredFinding &M,
+                       const MeasuredKernel &Kernel) {
+  return (isAccessPattern(F.What) || F.What == Kind::Spill ||
+          F.What == Kind::LocalMemory) &&
+         (!isAccessPattern(F.What) || M.Counts.Actual) &&
+         M.Share >= LargeShare && isWellSampled(Kernel);
 }
 
 static void measure(Finding &F, const KernelReport &K, const Blame &Causes,
                     const ProfiledCode &Code) {
   std::vector<unsigned> Indices = Causes.indicesOf(F.Offsets);
   MeasuredFinding M;
-  if (F.Measured && F.Measured->Demoted)
-    F.Level = Severity::Warning;
+  // A saved report may hold the verdict of an earlier profile.
+  if (F.Measured && (F.Measured->Demoted || F.Measured->Promoted))
+    F.Level = F.Measured->Demoted ? Severity::Warning : Severity::Note;
   F.Measured.reset();
   if (Indices.empty())
     return;
@@ -86,8 +104,12 @@ static void measure(Finding &F, const KernelReport &K, const Blame &Causes,
       M.Summary += "; a note, as " + Refuted;
   }
   M.Demoted = F.isWarning() && !Refuted.empty();
-  if (M.Demoted)
-    F.Level = Severity::Note;
+  M.Promoted =
+      !F.isWarning() && Refuted.empty() && isBorneOut(F, M, *K.Measured);
+  if (M.Promoted)
+    M.Summary += "; that cost makes it a warning";
+  if (M.Demoted || M.Promoted)
+    F.Level = M.Demoted ? Severity::Note : Severity::Warning;
   F.Cost = M.Share;
   F.Measured = std::move(M);
 }

@@ -110,8 +110,10 @@ Expected<ProfiledCode> readSourcePage(ArrayRef<Row> Rows) {
   Code.HasAccesses = Reader.has("L2 Theoretical Sectors Global Excessive") ||
                      Reader.has("L1 Wavefronts Shared Excessive");
   for (const Row &R : Rows.drop_front(2)) {
-    if (R.size() == 1 && !field(R, 0).starts_with("0x"))
-      continue; // A line of the program's own output.
+    // A row of units, or a line of the program's own output.
+    if (field(R, 0).empty() ||
+        (R.size() == 1 && !field(R, 0).starts_with("0x")))
+      continue;
     Expected<ProfiledInstruction> I = Reader.read(R);
     if (!I)
       return failure("in kernel '{0}', {1}", Code.Kernel,

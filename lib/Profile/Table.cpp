@@ -83,6 +83,11 @@ std::optional<uint64_t> parseCount(StringRef Field) {
   Field = valuePart(Field);
   if (Field.empty() || Field == "-" || Field.equals_insensitive("n/a"))
     return 0;
+  // With --print-fp a count has a fraction, which no group of three can be.
+  if (size_t Point = Field.find_last_of(".,");
+      Point != StringRef::npos && Field.size() - Point != 4 &&
+      llvm::all_of(Field.substr(Point + 1), llvm::isDigit))
+    Field = Field.take_front(Point);
   std::string Digits;
   for (char C : Field)
     if (C != ',' && C != '.' && !isGrouping(C))

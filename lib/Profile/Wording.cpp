@@ -49,17 +49,24 @@ static StringRef basis(const MeasuredKernel &M) {
   return M.Total && M.Total->Samples ? "stall samples" : "executions";
 }
 
+/// Empty for an ideal access.
+static std::string describeExcess(const MeasuredInstruction &Counts) {
+  if (!Counts.Actual || !Counts.Ideal ||
+      !(Counts.ExcessSectors || Counts.ExcessWavefronts))
+    return "";
+  return text("{0} {1} a warp for an ideal {2}", figure(*Counts.Actual),
+              Counts.ExcessSectors ? "sectors" : "wavefronts",
+              figure(*Counts.Ideal));
+}
+
 std::string describeFinding(const KernelReport &K, const MeasuredFinding &M,
                             std::optional<double> PredictedAccess) {
   const MeasuredInstruction &Counts = M.Counts;
   std::string Text = text("{0} of {1}", percent(M.Share), basis(*K.Measured));
   if (Counts.Executions)
     Text += text("; {0:N} executions", Counts.Executions);
-  if (Counts.Actual && Counts.Ideal &&
-      (Counts.ExcessSectors || Counts.ExcessWavefronts)) {
-    Text += text("; {0} {1} a warp for an ideal {2}", figure(*Counts.Actual),
-                 Counts.ExcessSectors ? "sectors" : "wavefronts",
-                 figure(*Counts.Ideal));
+  if (std::string Excess = describeExcess(Counts); !Excess.empty()) {
+    Text += "; " + Excess;
     if (PredictedAccess)
       Text += text(" (predicted {0})", figure(*PredictedAccess));
   }
@@ -100,11 +107,14 @@ static std::string describeLimit(const KernelReport &K,
   return Text + ".";
 }
 
+static std::string describePlace(const SourceLine &Source, uint32_t Offset) {
+  return Source ? text("line {0}", Source.Line) : text("{0:x}", Offset);
+}
+
 static std::string describeTrip(const LoopReport &Loop, double Cycles) {
-  std::string Text = text("A trip of the loop at {0} takes {1} cycles a warp",
-                          Loop.Source ? text("line {0}", Loop.Source.Line)
-                                      : text("{0:x}", Loop.Header),
-                          figure(Cycles));
+  std::string Text =
+      text("A trip of the loop at {0} takes {1} cycles a warp",
+           describePlace(Loop.Source, Loop.Header), figure(Cycles));
   if (Loop.Schedule && Loop.Schedule->Cycles)
     Text += text(" (predicted {0})", figure(*Loop.Schedule->Cycles));
   return Text + ".";
@@ -129,6 +139,28 @@ static std::string describeStalls(const MeasuredInstruction &Total) {
     Parts.push_back(text("{0} {1}", percent(share(Samples, Total.Samples)),
                          stallName(Reason)));
   return text("Stalls: {0}.", llvm::join(Parts, ", "));
+}
+
+/// The most wasteful access whose addresses no analysis could know, if it moves
+/// at least twice what it needs.
+static std::string describeUnforeseen(const KernelReport &K) {
+  const InstructionReport *Worst = nullptr;
+  uint64_t Most = 0;
+  for (const InstructionReport &I : K.Instructions) {
+    if (!I.Measured || (I.Access && I.Access->Actual))
+      continue;
+    const MeasuredInstruction &Counts = *I.Measured;
+    uint64_t Excess = Counts.ExcessSectors + Counts.ExcessWavefronts;
+    if (Excess > Most && Counts.Actual >= 2 * Counts.Ideal.value_or(0)) {
+      Worst = &I;
+      Most = Excess;
+    }
+  }
+  if (!Worst)
+    return "";
+  return text("The {0} at {1} could not be predicted: it took {2}.",
+              Worst->Opcode, describePlace(Worst->Source, Worst->Offset),
+              describeExcess(*Worst->Measured));
 }
 
 static StringRef pastTense(StringRef Verb) {
@@ -158,6 +190,8 @@ std::vector<std::string> describeKernel(const KernelReport &K,
     Sentences.push_back(text(
         "{0} of {1} are on {2}:{3}.", percent(M.Lines.front().Share), basis(M),
         llvm::sys::path::filename(M.Lines.front().File), M.Lines.front().Line));
+  if (std::string Unforeseen = describeUnforeseen(K); !Unforeseen.empty())
+    Sentences.push_back(std::move(Unforeseen));
   constexpr double WorthSaying = 0.1;
   for (const MeasuredPass &Pass : ArrayRef(M.Passes).take_front(3))
     if (Pass.Share >= WorthSaying)

@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from cure import NoCureError, edited_copy, verified_fix
 from device import Device, DeviceError
 from suite import Run, read_suite
 from tables import print_tables
@@ -32,8 +33,8 @@ SECTIONS = (
 )
 
 
-def lower(tool: Path, arguments: list[str]) -> Any:
-    command = [str(tool), "--format=json", "--experiments=0", *arguments]
+def lower(tool: Path, arguments: list[str], *, prove: bool = False) -> Any:
+    command = [str(tool), "--format=json", *([] if prove else ["--experiments=0"]), *arguments]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
@@ -49,13 +50,29 @@ def compile_arguments(run: Run) -> list[str]:
     return [run.source, f"--arch={run.arch}", "--", *run.flags]
 
 
+def kernel_arguments(run: Run) -> list[str]:
+    launch = [f"--block={','.join(map(str, run.block))}", f"--dynamic-shared={run.shared}"]
+    return [f"--kernel=^{run.symbol}$", *launch, *compile_arguments(run)]
+
+
+def take_verified_fix(tool: Path, faulty: Run, fixed: Run, folder: Path) -> None:
+    kernel = lower(tool, kernel_arguments(faulty), prove=True)["kernels"][0]
+    fix = verified_fix(kernel, faulty.kind)
+    print(f"{faulty.label}: {fix['text']}")
+    source = Path(faulty.source).resolve()
+    fixed.source = str(edited_copy(source, fix["edits"], folder.resolve() / fixed.label))
+    fixed.flags = [*fixed.flags, f"-I{source.parent}"]
+
+
 def compile_suite(options: argparse.Namespace) -> int:
     folder: Path = options.folder
     folder.mkdir(parents=True, exist_ok=True)
     build_cubin(options.tool, [str(HERE / "support.cu")], folder / "support.cubin")
     runs = read_suite(options.suite.resolve())
     built: dict[tuple[str, ...], tuple[str, list[Any]]] = {}
-    for run in runs:
+    for index, run in enumerate(runs):
+        if run.cures and run.verified:
+            take_verified_fix(options.tool, runs[index - 1], run, folder)
         arguments = compile_arguments(run)
         if tuple(arguments) not in built:
             cubin = f"{run.label}.cubin"
@@ -125,8 +142,7 @@ def report(options: argparse.Namespace) -> int:
     predicted, profiled = {}, {}
     for run in runs:
         saved = folder / f"{run.label}.json"
-        launch = [f"--block={','.join(map(str, run.block))}", f"--dynamic-shared={run.shared}"]
-        alone = lower(options.tool, [f"--kernel=^{run.symbol}$", *launch, *compile_arguments(run)])
+        alone = lower(options.tool, kernel_arguments(run))
         saved.write_text(json.dumps(alone))
         joined = lower(options.tool, [str(saved), f"--profile={folder / run.label}.csv"])
         predicted[run.label], profiled[run.label] = alone["kernels"][0], joined["kernels"][0]
@@ -151,7 +167,7 @@ def main() -> int:
     options = parser.parse_args()
     try:
         return STEPS[options.step](options)
-    except (DeviceError, OSError, subprocess.CalledProcessError) as error:
+    except (DeviceError, NoCureError, OSError, subprocess.CalledProcessError) as error:
         print(f"{parser.prog}: {error}", file=sys.stderr)
         return 2
 

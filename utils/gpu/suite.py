@@ -23,6 +23,8 @@ class Run:
     args: list[str]
     tolerance: float
     kind: str
+    # Its cure is the fix that Gestell verifies.
+    verified: bool
     # The label of the run that this one cures, if it does.
     cures: str = ""
     # These two are known once it is compiled.
@@ -48,6 +50,7 @@ def make_run(label: str, entry: dict[str, Any], folder: Path) -> Run:
         args=entry["args"].split(),
         tolerance=entry.get("tolerance", 0),
         kind=entry.get("kind", ""),
+        verified=entry.get("verified", False),
         cures=entry.get("cures", ""),
     )
 
@@ -62,8 +65,10 @@ def read_suite(path: Path) -> list[Run]:
         if "case" in entry:
             entry["source"] = CASES / entry["case"] / "kernel.cu"
             cure = {"source": CASES / entry["case"] / "fixed.cu"}
+        elif "fixed" in entry or entry.get("verified"):
+            cure = {}
         else:
-            cure = {} if "fixed" in entry else {"kernel": entry["kernel"] + "_fixed"}
+            cure = {"kernel": entry["kernel"] + "_fixed"}
         runs.append(make_run(name, entry, path.parent))
         if name in pairs:
             fixed = entry | cure | entry.get("fixed", {}) | {"cures": name}

@@ -49,12 +49,15 @@ struct MeasuredFinding {
   double Share = 0;
   /// It was a warning before the profile was joined.
   bool Demoted = false;
+  /// It was a note before the profile was joined.
+  bool Promoted = false;
 
   template <typename Fields> void fields(Fields &F) {
     F("summary", Summary);
     Counts.fields(F);
     F("share", Share);
     F("demoted", Demoted);
+    F("promoted", Promoted);
   }
 };
 
