@@ -1,0 +1,1 @@
+gestell_tool(check-reports USES Views)
