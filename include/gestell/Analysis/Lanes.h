@@ -17,6 +17,11 @@ constexpr unsigned WarpLanes = 32;
 using LaneMask = uint32_t;
 constexpr LaneMask AllLanes = ~0U;
 
+constexpr unsigned SectorBytes = 32;
+/// A cache line, and also what one wavefront of shared memory carries.
+constexpr unsigned LineBytes = 128;
+constexpr unsigned BankBytes = 4;
+
 /// Whether the lanes of a warp that run an instruction agree.
 enum class Uniformity : uint8_t { Unknown, Uniform, Divergent };
 
@@ -31,16 +36,29 @@ enum class Premise : uint8_t {
   BlockShape,
 };
 
-/// One execution of a memory access by one warp.
+/// What one execution of an access costs, and the least that it could.
+struct AccessCounts {
+  unsigned Actual = 0;
+  unsigned Ideal = 0;
+};
+
+/// How one warp typically executes a memory access.
 struct AccessPattern {
   /// In shared memory, counted in wavefronts; else in global, in sectors.
   bool Shared = false;
   bool Store = false;
+  bool Atomic = false;
   /// LDSM or STSM: each active lane names one 16-byte row of a matrix.
   bool Matrix = false;
   unsigned Bytes = 0; ///< For each lane.
+  /// The mean over the sampled warps and trips.
   unsigned Actual = 0;
   unsigned Ideal = 0;
+  /// Of the sectors that it touches, the share of bytes that the warp uses,
+  /// here or in other accesses of the same direction.
+  double SectorUse = 1;
+  /// The share of a block's warps that run it.
+  double WarpShare = 1;
   Premise RestsOn = Premise::None;
   /// The premise as a phrase, such as "if parameter 3 is 1024"; or empty.
   std::string Condition;
@@ -50,6 +68,25 @@ struct AccessPattern {
 
   StringRef space() const { return Shared ? "shared" : "global"; }
   bool isActive(unsigned Lane) const { return (Active >> Lane & 1) != 0; }
+  /// Counts these very offsets, as Nsight Compute does.
+  AccessCounts count() const;
+  /// How many aligned pieces of \p PieceBytes the active lanes start in.
+  unsigned pieces(unsigned PieceBytes) const;
+};
+
+/// Where an access lies among those at a fixed distance from it.
+struct AccessPosition {
+  /// Equal for accesses that are a fixed distance apart in every sample.
+  uint64_t Family = 0;
+  /// In bytes; within a family, the difference is that distance.
+  int64_t Offset = 0;
+  /// Of every lane's address, if pointers are aligned and sizes are round.
+  unsigned Alignment = 1;
+  /// What is left of that when sizes are not round. In global memory, only the
+  /// distances between lanes count, since a pointer looks like a size.
+  unsigned SureAlignment = 1;
+  /// The lanes of one warp that run it when sizes are large.
+  LaneMask Lanes = 0;
 };
 
 /// Runs a few warps of the kernel, lane by lane, with sample values for what
@@ -67,10 +104,17 @@ public:
   /// The same, for the shared side alone.
   const AccessPattern *sharedAccess(unsigned Index) const;
 
+  /// Of a global or shared access whose address does not depend on data.
+  const AccessPosition *position(unsigned Index) const;
+
   /// Of the value that the instruction writes.
   Uniformity value(unsigned Index) const;
   /// Of the condition under which it runs or, for a branch, is taken.
   Uniformity branch(unsigned Index) const;
+  /// Whether that condition depends on data that each lane has for itself.
+  bool branchesOnData(unsigned Index) const;
+  /// The share of the sampled executions in which that condition parts lanes.
+  double splitShare(unsigned Index) const;
 
   /// The fullest set of lanes that was seen to run it. Lanes that data may turn
   /// off count as running. Nothing if no sample reached it.

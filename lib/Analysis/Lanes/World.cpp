@@ -1,0 +1,79 @@
+// The sample values. A round size is a multiple of every vector and tile, and
+// the product of two large ones still fits in a signed word.
+
+#include "World.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace gestell;
+using namespace gestell::lanes;
+
+static constexpr uint32_t OddSize = 63;
+static constexpr uint32_t LargeSize = 24 * RoundSize;
+static constexpr uint32_t LargeStep = RoundSize / 2;
+
+Terms lanes::parameterTerm(uint32_t Offset) {
+  return Terms(1) << Offset / 4 % ParameterTermCount;
+}
+
+LaneMask World::lanes() const {
+  uint64_t Threads = uint64_t(Block[0]) * Block[1] * Block[2];
+  uint64_t Before = std::min(Threads, uint64_t(Warp) * WarpLanes);
+  return llvm::maskTrailingOnes<LaneMask>(
+      std::min<uint64_t>(Threads - Before, WarpLanes));
+}
+
+uint32_t World::threadIndex(unsigned Lane, unsigned Axis) const {
+  uint32_t Thread = Warp * WarpLanes + Lane;
+  for (unsigned Inner = 0; Inner != Axis; ++Inner)
+    Thread /= Block[Inner];
+  return Thread % Block[Axis];
+}
+
+uint32_t World::size(unsigned Word) const {
+  constexpr unsigned Distinct = 41;
+  if (Odd)
+    return OddSize;
+  return Enlarged & parameterTerm(4 * Word)
+             ? LargeSize + LargeStep * (Word % Distinct)
+             : RoundSize;
+}
+
+Sample World::data(unsigned Name) const {
+  // Two data that coincide in one world are unlikely to in the other.
+  constexpr unsigned FewValues = 7;
+  constexpr unsigned ManyValues = 37;
+  if (Odd)
+    return {OddSize + RoundSize * (Name % FewValues), DataTerm};
+  return {Enlarged & DataTerm ? LargeSize + LargeStep * (Name % ManyValues)
+                              : RoundSize * (1 + Name % FewValues),
+          DataTerm};
+}
+
+Sample World::constant(const Kernel &K, unsigned Bank, uint32_t Offset) const {
+  unsigned Word = Offset / 4;
+  if (Bank != 0)
+    return data(Bank + Word);
+  // The grid holds every sampled block. When sizes are large it is small, so
+  // that a grid-stride loop makes many trips.
+  constexpr uint32_t UsualGrid = 8;
+  constexpr uint32_t SmallGrid = 3;
+  unsigned Axis = Word - K.blockDimOffset() / 4;
+  if (Axis < Block.size())
+    return {Block[Axis], 0};
+  if (Axis < 2 * Block.size())
+    return {Enlarged & GridTerm ? SmallGrid : UsualGrid, GridTerm};
+
+  unsigned Index = K.parameterAt(Offset);
+  if (Index == NoIndex)
+    return data(Word);
+  const Parameter &P = K.Parameters[Index];
+  Terms From = parameterTerm(Offset);
+  if (P.Size == 8 && Offset != P.Offset)
+    return {0, From};
+  // Narrow parameters share a word: each byte is a flag, each half a size.
+  if (P.Size == 1)
+    return {Enlarged & From ? 0x03030303U : 0x01010101U, From};
+  if (P.Size == 2)
+    return {(size(Word) >> (Enlarged & From ? 1 : 0)) * 0x00010001U, From};
+  return {size(Word), From};
+}
