@@ -73,6 +73,17 @@ bool isInHotLoop(const KernelFacts &Facts, unsigned Index);
 std::vector<unsigned> ownInstructions(const KernelFacts &Facts,
                                       unsigned LoopIndex);
 
+/// The hot loops, without the remainder loops that unrolling leaves.
+std::vector<unsigned> mainLoops(const KernelFacts &Facts);
+
+/// Whether no branch leads round \p Index, which is in the loop.
+bool runsInEachTrip(const KernelFacts &Facts, unsigned Index,
+                    unsigned LoopIndex);
+
+/// Whether a loop steps by the size of the grid or of the block, so that its
+/// trips are the work of threads that the launch could have had.
+bool isGridStride(const KernelFacts &Facts, unsigned LoopIndex);
+
 /// How many of \p Seen's instructions are in its innermost loop, or in none.
 unsigned countPerTrip(const KernelFacts &Facts, const Observation &Seen);
 

@@ -235,7 +235,7 @@ void report(const KernelFacts &Facts, Occurrences Cause, Variant Form,
                         "forms of maths functions";
   Found.Remedy.Caveat = "intermediate results are rounded to single precision";
   grade(Facts, Seen, !Deliberate,
-        Deliberate ? std::optional<double>(2) : std::nullopt);
+        Deliberate ? std::optional<double>(1) : std::nullopt);
   Out.push_back(std::move(Seen));
 }
 

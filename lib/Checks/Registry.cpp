@@ -13,7 +13,7 @@ namespace {
 constexpr CheckInfo Table[] = {
     {Kind::Spill, checkSpill, Resource::LoadStore, 4},
     {Kind::LocalMemory, checkLocalMemory, Resource::Bandwidth, 6.53},
-    {Kind::RegisterPressure, nullptr, Resource::Overlap, 1.3},
+    {Kind::RegisterPressure, checkRegisterPressure, Resource::Overlap, 1.3},
     {Kind::NarrowAccess, nullptr, Resource::LoadStore, 3.90},
     {Kind::Uncoalesced, nullptr, Resource::Bandwidth, 2.46},
     {Kind::BankConflict, nullptr, Resource::LoadStore, 7.55},
@@ -22,14 +22,14 @@ constexpr CheckInfo Table[] = {
     {Kind::UnfusedFma, checkUnfusedFma, Resource::Issue, 1.65},
     {Kind::Fp64, checkFp64, Resource::Issue, 10.98},
     {Kind::SlowDiv, checkSlowDiv, Resource::Issue, 2.01},
-    {Kind::Expansion, nullptr, Resource::Issue, 3},
-    {Kind::AddressArithmetic, nullptr, Resource::Issue, 1.5},
-    {Kind::RedundantMove, nullptr, Resource::Issue, 1.5},
+    {Kind::Expansion, checkExpansion, Resource::Issue, 3},
+    {Kind::AddressArithmetic, checkAddressArithmetic, Resource::Issue, 1.5},
+    {Kind::RedundantMove, checkRedundantMove, Resource::Issue, 1.5},
     {Kind::Divergence, nullptr, Resource::Issue, 1.91},
-    {Kind::AtomicLoop, nullptr, Resource::Bandwidth, 3},
-    {Kind::Call, nullptr, Resource::Issue, 1.5},
-    {Kind::Tensor, nullptr, Resource::Issue, 2},
-    {Kind::Stall, nullptr, Resource::Overlap, 2},
+    {Kind::AtomicLoop, checkAtomicLoop, Resource::Bandwidth, 3},
+    {Kind::Call, checkCall, Resource::Issue, 1.5},
+    {Kind::Tensor, checkTensor, Resource::Issue, 2},
+    {Kind::Stall, checkStall, Resource::Overlap, 2},
 };
 
 constexpr Kind AllKinds[] = {

@@ -94,6 +94,16 @@ bool usesVariableOfType(const KernelFacts &Facts, unsigned Index,
   return false;
 }
 
+bool asksToUnroll(const KernelFacts &Facts, unsigned LoopIndex) {
+  const Frame *Source = Facts.loopFacts(LoopIndex).Source;
+  if (!Source || !Facts.sources())
+    return false;
+  SmallVector<StringRef, 16> Words =
+      wordsOf(Facts.sources()->line(Source->File, Source->Line - 1));
+  return is_contained(Words, "pragma") && is_contained(Words, "unroll") &&
+         Words.back() != "1";
+}
+
 bool comesFrom(const Instruction &I, StringRef Part) {
   return StringRef(I.LibraryFunction).contains(Part) ||
          llvm::any_of(I.frames(), [&](const Frame &F) {

@@ -20,6 +20,9 @@ SmallVector<StringRef, 16> wordsOf(StringRef Code);
 bool usesVariableOfType(const KernelFacts &Facts, unsigned Index,
                         StringRef Type);
 
+/// Whether a pragma before a loop asks for it to be unrolled.
+bool asksToUnroll(const KernelFacts &Facts, unsigned LoopIndex);
+
 /// Whether an instruction was inlined from a function whose name has \p Part.
 bool comesFrom(const Instruction &I, StringRef Part);
 

@@ -1,0 +1,115 @@
+// atomic-loop: an update of memory that reads the old value, computes, and
+// retries a compare-and-swap until no other thread came between. A lock, whose
+// new value is fixed, and a probe, whose address moves on, are not this.
+
+#include "Checks.h"
+#include "Dataflow.h"
+#include "gestell/Analysis/Lanes.h"
+
+namespace gestell {
+
+namespace {
+
+/// What the loop does to the old value.
+enum class Update : uint8_t { Other, Add, Extreme, HalfAdd, PartOfWord };
+
+SmallVector<unsigned, 4> newValueOf(const KernelFacts &Facts,
+                                    const Instruction &Swap) {
+  return valuesOf(Facts, Swap.index(), Swap.Operands.back());
+}
+
+bool retries(const KernelFacts &Facts, const Instruction &Swap) {
+  unsigned Loop = Facts.loopOf(Swap.index());
+  return Swap.isAtomic() && (Swap.has("CAS") || Swap.has("CAST")) &&
+         Loop != NoIndex && runs(Facts, Swap.index()) &&
+         isInvariant(Facts, addressOf(Facts, Swap.index()), Loop) &&
+         !isInvariant(Facts, newValueOf(Facts, Swap), Loop) &&
+         decidesExit(Facts, Swap.index(), Loop);
+}
+
+Update updateOf(const KernelFacts &Facts, const Instruction &Swap) {
+  constexpr int64_t WordMask = 0xfffffffc;
+  bool Masked = false;
+  walkBack(Facts, addressOf(Facts, Swap.index()), [&](unsigned Index) {
+    const Instruction &I = Facts.instruction(Index);
+    Masked |= I.is("LOP3") && llvm::any_of(I.sources(), [](const Operand &Op) {
+                return Op.isImmediate() && Op.Value == WordMask;
+              });
+    return passesOn(I);
+  });
+  Update Found = Masked ? Update::PartOfWord : Update::Other;
+  walkBack(Facts, newValueOf(Facts, Swap), [&](unsigned Index) {
+    const Instruction &I = Facts.instruction(Index);
+    if (I.accessesMemory() || Facts.loopOf(Index) != Facts.loopOf(Swap.index()))
+      return false;
+    if (I.is("HADD2") && !I.has("F32"))
+      Found = Update::HalfAdd;
+    else if (Found == Update::Other && I.isAny({"FADD", "DADD"}))
+      Found = Update::Add;
+    else if (Found == Update::Other && I.is("FMNMX"))
+      Found = Update::Extreme;
+    return true;
+  });
+  return Found;
+}
+
+StringRef remedyFor(Update What, Space Where) {
+  switch (What) {
+  case Update::Add:
+    return Where == Space::Shared
+               ? "shared memory adds only 32-bit integers natively: sum within "
+                 "the warp first, or add in fixed point"
+               : "call atomicAdd(), with the negated value to subtract: it is "
+                 "one instruction";
+  case Update::Extreme:
+    return "call atomicMax() or atomicMin() on the bits as an integer, which "
+           "orders non-negative floats";
+  case Update::HalfAdd:
+    return "add an aligned pair with atomicAdd(__half2 *), or sum in float";
+  case Update::PartOfWord:
+    return "keep the value in a 32-bit word, which has native atomics";
+  case Update::Other:
+    break;
+  }
+  return "use a native atomic, or combine the values of a warp first, so that "
+         "one lane updates memory";
+}
+
+} // namespace
+
+void checkAtomicLoop(const KernelFacts &Facts, std::vector<Observation> &Out) {
+  Occurrences All;
+  for (const Instruction &I : Facts.instructions()) {
+    if (!retries(Facts, I))
+      continue;
+    Group &Members = All.emplace_back(Group{I.index()});
+    for (unsigned Index : ownInstructions(Facts, Facts.loopOf(I.index())))
+      if (Index != I.index())
+        Members.push_back(Index);
+  }
+  for (Occurrences &Cause : foldByPlace(Facts, std::move(All))) {
+    Observation Seen = observe(Facts, Kind::AtomicLoop, std::move(Cause));
+    const Group &First = Seen.Groups.front();
+    const Instruction &Swap = Facts.instruction(First.front());
+    bool Fenced = llvm::any_of(First, [&](unsigned Index) {
+      return Facts.instruction(Index).is("MEMBAR");
+    });
+    Finding &Found = Seen.Found;
+    Found.Message =
+        text("an atomic update{0} retries a compare-and-swap ({1}) in a loop "
+             "of {2}{3}",
+             Swap.space() == Space::Shared ? " of shared memory" : "",
+             Swap.Opcode, counted(First.size(), "instruction"),
+             Fenced ? ", with a memory fence in each try" : "");
+    Found.Metrics = {{"loops", Seen.Groups.size()},
+                     {"instructions", First.size()}};
+    Found.Remedy.Text = remedyFor(updateOf(Facts, Swap), Swap.space()).str();
+    // Once the warp has combined its values, few threads are left to collide.
+    grade(Facts, Seen,
+          isSubstantial(Facts, Seen) &&
+              !Facts.lanes().isLeaderOnly(Swap.index()));
+    Out.push_back(std::move(Seen));
+  }
+}
+
+} // namespace gestell

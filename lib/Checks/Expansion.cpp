@@ -1,0 +1,290 @@
+// expansion: what the source writes as one operation, and the GPU runs as a
+// long sequence. Each form has its own evidence, since the length of a line's
+// code says nothing: unrolling makes any line long.
+
+#include "Checks.h"
+#include "SourceText.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+
+namespace gestell {
+
+namespace {
+
+constexpr unsigned MinInstructions = 10;
+
+struct Sequence {
+  std::string What;
+  StringRef Remedy;
+  /// Whether the same result can be had for much less.
+  bool Avoidable = false;
+};
+
+/// Whether a loop is LLVM's division of integers wider than 64 bits: each trip
+/// shifts, subtracts with a borrow, and masks by the sign of the difference.
+bool isLongDivision(const KernelFacts &Facts, ArrayRef<unsigned> Body) {
+  constexpr int64_t SignShift = 31;
+  unsigned Carries = 0;
+  unsigned Shifts = 0;
+  bool TakesSign = false;
+  SourceLine Place;
+  for (unsigned Index : Body) {
+    const Instruction &I = Facts.instruction(Index);
+    if (I.accessesMemory() || I.has("WIDE") || I.isCall() ||
+        I.category() == Category::Float || I.category() == Category::Double)
+      return false;
+    SourceLine Here = placeOf(Facts, Index);
+    if (Here && Place && Here.Line != Place.Line)
+      return false;
+    if (Here)
+      Place = std::move(Here);
+    Carries += I.has("X");
+    Shifts += I.isAny({"SHF", "USHF"});
+    TakesSign |= I.isAny({"SHF", "USHF"}) && I.has("S32") &&
+                 llvm::any_of(I.sources(), [](const Operand &Op) {
+                   return Op.isImmediate() && Op.Value == SignShift;
+                 });
+  }
+  return TakesSign && Carries >= 2 && Shifts >= 4;
+}
+
+/// The type that a header of CUDA implements, if \p I comes from one.
+StringRef headerTypeOf(const Instruction &I) {
+  constexpr std::pair<const char *, const char *> Headers[] = {
+      {"cuda_fp4", "FP4"},
+      {"cuda_fp6", "FP6"},
+      {"cuda_fp8", "FP8"},
+      {"cuda_bf16", "bfloat16"}};
+  for (const Frame &F : llvm::reverse(I.frames()))
+    for (auto [Header, Type] : Headers)
+      if (F.InToolchain && llvm::sys::path::stem(F.File) == Header)
+        return Type;
+  return {};
+}
+
+/// Whether the line asks pow for a power that a few products or a root give.
+bool raisesToSmallPower(StringRef Code) {
+  static const llvm::Regex Power(
+      R"(powf? *\(([^(),]|\([^()]*\))+, *-?([1-4](\.0*)?|0?\.5)f? *\))");
+  return Power.match(Code);
+}
+
+class ExpansionFinder {
+public:
+  ExpansionFinder(const KernelFacts &Facts, std::vector<Observation> &Out)
+      : Facts(Facts), Out(Out), Taken(Facts.instructions().size()) {}
+
+  void run() {
+    findLongDivisions();
+    findLibraryFunctions();
+    findEmulatedTypes();
+    findLongStatements();
+    findWideArithmetic();
+  }
+
+private:
+  /// The running instructions that \p Wanted picks and no finding has, by line.
+  std::vector<Group> linesOf(function_ref<bool(const Instruction &)> Wanted) {
+    Occurrences All;
+    for (const Instruction &I : Facts.instructions())
+      if (!Taken[I.index()] && runs(Facts, I.index()) && Wanted(I))
+        All.push_back({I.index()});
+    std::vector<Group> Lines;
+    for (const Occurrences &Cause : foldByPlace(Facts, std::move(All))) {
+      Group &Line = Lines.emplace_back();
+      for (const Group &One : Cause)
+        Line.push_back(One.front());
+    }
+    return Lines;
+  }
+
+  size_t countOf(const Group &Line,
+                 function_ref<bool(const Instruction &)> Counts) const {
+    return llvm::count_if(
+        Line, [&](unsigned Index) { return Counts(Facts.instruction(Index)); });
+  }
+
+  void report(Occurrences Cause, const Sequence &Long) {
+    constexpr double MinShare = 0.25;
+    Observation Seen = observe(Facts, Kind::Expansion, std::move(Cause));
+    for (uint32_t Offset : Seen.Found.Offsets)
+      Taken.set(Offset / InstructionBytes);
+    Finding &Found = Seen.Found;
+    Found.Message = text("{0}: {1}, {2} of the kernel's work", Long.What,
+                         counted(Found.Offsets.size(), "instruction"),
+                         percent(shareOf(Facts, Seen)));
+    Found.Metrics["instructions"] = Found.Offsets.size();
+    Found.Remedy.Text = Long.Remedy.str();
+    grade(Facts, Seen, Long.Avoidable && isSubstantial(Facts, Seen, MinShare));
+    Out.push_back(std::move(Seen));
+  }
+
+  void findLongDivisions() {
+    Occurrences All;
+    for (auto [Index, L] : llvm::enumerate(Facts.loops())) {
+      std::vector<unsigned> Body = ownInstructions(Facts, Index);
+      if (L.Children.empty() && isLongDivision(Facts, Body))
+        leadWithBusiestLine(Facts, All.emplace_back(Body.begin(), Body.end()));
+    }
+    for (Occurrences &Cause : foldByPlace(Facts, std::move(All)))
+      report(std::move(Cause),
+             {"a 128-bit division runs as a loop, one bit in each trip",
+              "divide in 32-bit or 64-bit limbs, or multiply by a precomputed "
+              "reciprocal",
+              /*Avoidable=*/true});
+  }
+
+  void findLibraryFunctions() {
+    constexpr unsigned MinLibraryInstructions = 40;
+    for (Group &Line :
+         linesOf([](const Instruction &I) { return I.IsLibrary; })) {
+      std::map<StringRef, Group> ByFunction;
+      for (unsigned Index : Line)
+        ByFunction[libraryName(Facts.instruction(Index))].push_back(Index);
+      for (auto &[Name, Members] : ByFunction) {
+        bool Power = Name.starts_with("pow") &&
+                     raisesToSmallPower(codeOf(Facts, Members.front()));
+        if (Name.empty() || Name.starts_with("__") ||
+            Members.size() < (Power ? MinInstructions : MinLibraryInstructions))
+          continue;
+        report({std::move(Members)},
+               {text("{0} is computed to full precision", Name),
+                Power ? "write the power as a product, or as sqrtf()"
+                      : "use an intrinsic or a cheaper formula, if it is "
+                        "precise enough",
+                Power});
+      }
+    }
+  }
+
+  void findEmulatedTypes() {
+    constexpr unsigned FirstWithBrainFloats = 80;
+    constexpr int64_t RoundingBias = 0x7fff;
+    Arch Target = Facts.kernel().Target;
+    bool LacksBrainFloats = Target.Number < FirstWithBrainFloats;
+    auto Report = [&](Group Line, StringRef Type) {
+      report({std::move(Line)},
+             {text("{0} is emulated with integer instructions on {1}", Type,
+                   Target.name()),
+              "compute in float or half and convert once, or use a form that "
+              "this GPU converts natively",
+              /*Avoidable=*/true});
+    };
+    for (Group &Line : linesOf([&](const Instruction &I) {
+           StringRef Type = headerTypeOf(I);
+           return !Type.empty() && (LacksBrainFloats || Type != "bfloat16");
+         })) {
+      StringRef Type = headerTypeOf(Facts.instruction(Line.front()));
+      // Widening a bfloat16 is one shift anywhere; rounding to it compares.
+      size_t Tests = countOf(Line, [](const Instruction &I) {
+        return I.isAny({"ISETP", "FSETP", "DSETP"});
+      });
+      size_t Native =
+          countOf(Line, [](const Instruction &I) { return I.is("F2FP"); });
+      if (Line.size() >= MinInstructions && Tests > 2 * Native)
+        Report(std::move(Line), Type);
+    }
+    if (!LacksBrainFloats)
+      return;
+    // LLVM rounds its own __bf16 by adding a bias, and tests for a NaN.
+    for (Group &Line :
+         linesOf([](const Instruction &I) { return !I.accessesMemory(); }))
+      if (Line.size() >= MinInstructions && placeOf(Facts, Line.front()) &&
+          countOf(Line, [](const Instruction &I) { return I.has("NAN"); }) &&
+          countOf(Line, [](const Instruction &I) {
+            return I.is("IADD3") && I.sources()[1].Value == RoundingBias;
+          }))
+        Report(std::move(Line), "bfloat16");
+  }
+
+  /// A PTX instruction that the GPU lacks, and that ptxas writes out.
+  void findLongStatements() {
+    std::map<StringRef, Occurrences> ByMnemonic;
+    for (const auto &[Position, Sass] : Facts.expansion().SassOf) {
+      const PtxStatement &Statement = Facts.ptx()->Statements[Position];
+      if (Statement.space() != Space::None ||
+          llvm::is_contained({"div", "rem", "rcp", "mma", "wmma", "wgmma",
+                              "call", "bra", "ret", "mov", "ld", "st"},
+                             Statement.Opcode))
+        continue;
+      Group Members = distinctCode(Sass);
+      if (Members.size() >= MinInstructions ||
+          countOf(Members, [](const Instruction &I) { return I.isCall(); }))
+        ByMnemonic[Statement.Mnemonic].push_back(std::move(Members));
+    }
+    for (auto &[Mnemonic, All] : ByMnemonic) {
+      // The video instructions have been emulated since Maxwell.
+      bool Video = Mnemonic.starts_with("v") && !Mnemonic.starts_with("vote");
+      for (Occurrences &Cause : foldByPlace(Facts, std::move(All)))
+        report(std::move(Cause),
+               {text("{0} has no instruction of its own on {1}", Mnemonic,
+                     Facts.kernel().Target.name()),
+                "use a narrower type, or operations that the GPU has", Video});
+    }
+  }
+
+  /// What runs of one statement's code, unless it is long only because ptxas
+  /// unrolled its loop: then a few instructions repeat.
+  Group distinctCode(ArrayRef<unsigned> Sass) const {
+    constexpr unsigned MinMnemonics = 4;
+    Group Members;
+    SmallVector<StringRef, 8> Mnemonics;
+    bool Calls = false;
+    for (unsigned Index : Sass) {
+      const Instruction &I = Facts.instruction(Index);
+      if (Taken[Index] || !runs(Facts, Index) || I.isMove() || I.IsLibrary ||
+          I.space() == Space::Constant)
+        continue;
+      Members.push_back(Index);
+      Calls |= I.isCall();
+      if (!is_contained(Mnemonics, I.Mnemonic))
+        Mnemonics.push_back(I.Mnemonic);
+    }
+    return Calls || Mnemonics.size() >= MinMnemonics ? Members : Group();
+  }
+
+  void findWideArithmetic() {
+    for (Group &Line : linesOf([](const Instruction &I) {
+           return I.category() == Category::Integer;
+         })) {
+      unsigned First = Line.front();
+      if (Line.size() < MinInstructions || hasFinding(First))
+        continue;
+      StringRef Code = Facts.sourceText(First);
+      bool Wide = Code.contains("int128") || Code.contains("i128") ||
+                  Code.contains("u128") ||
+                  countOf(Line, [&](const Instruction &I) {
+                    const PtxStatement *S = Facts.ptxOf(I.index());
+                    return S && S->has("cc") && S->type().ends_with("64");
+                  });
+      for (StringRef Type : {"__int128", "__int128_t", "__uint128_t", "u128"})
+        Wide = Wide || usesVariableOfType(Facts, First, Type);
+      if (Wide)
+        report({std::move(Line)},
+               {"128-bit arithmetic runs in 32-bit pieces",
+                "compute only the half that is needed, as __umul64hi() does"});
+    }
+  }
+
+  bool hasFinding(unsigned Index) const {
+    SourceLine Place = placeOf(Facts, Index);
+    return llvm::any_of(Out, [&](const Observation &Seen) {
+      return Seen.Found.What == Kind::Expansion &&
+             Seen.Found.Source.Line == Place.Line &&
+             Seen.Found.Source.File == Place.File;
+    });
+  }
+
+  const KernelFacts &Facts;
+  std::vector<Observation> &Out;
+  llvm::BitVector Taken;
+};
+
+} // namespace
+
+void checkExpansion(const KernelFacts &Facts, std::vector<Observation> &Out) {
+  ExpansionFinder(Facts, Out).run();
+}
+
+} // namespace gestell

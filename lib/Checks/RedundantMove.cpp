@@ -1,0 +1,106 @@
+// redundant-move: copies from register to register that fill a loop or the body
+// of a kernel. A move under a predicate chooses a value, and is not counted.
+
+#include "Checks.h"
+#include "Dataflow.h"
+
+namespace gestell {
+
+namespace {
+
+/// Why a value must be in another register.
+enum class Purpose : uint8_t { Other, Rotation, Vector, Argument };
+
+bool copiesRegister(const Instruction &I) {
+  const Operand *From = I.movedOperand();
+  return From && From->isRegister() && From->Base.isGeneral() &&
+         From->Base.isVariable() && !I.isPredicated() && !I.IsLibrary;
+}
+
+Purpose purposeOf(const KernelFacts &Facts, unsigned Move) {
+  Purpose Found = Purpose::Other;
+  walkForward(Facts, Move, [&](unsigned User) {
+    const Instruction &I = Facts.instruction(User);
+    if (I.isCall() || I.isReturn())
+      Found = Purpose::Argument;
+    else if (I.isTensor() || (I.isStore() && I.accessBytes() > 4))
+      Found = std::max(Found, Purpose::Vector);
+    return false;
+  });
+  unsigned Loop = Facts.loopOf(Move);
+  if (Found != Purpose::Other || Loop == NoIndex)
+    return Found;
+  const DefUse &Values = Facts.defUse();
+  for (unsigned Value : Values.writes(Move))
+    for (unsigned Next : Values.value(Value).FlowsInto)
+      if (Values.value(Next).Block == Facts.loops()[Loop].Header)
+        return Purpose::Rotation;
+  return Found;
+}
+
+void describe(const KernelFacts &Facts, Observation &Seen, Purpose Why,
+              size_t Among) {
+  size_t Moves = Seen.Groups.front().size();
+  StringRef Reason =
+      Why == Purpose::Rotation ? "; they hand values on to the next trip"
+      : Why == Purpose::Vector ? "; they line values up for a wide store or a "
+                                 "matrix instruction"
+                               : "";
+  Seen.Found.Message =
+      text("{0} of {1}{2} only copy a register{3}", Moves,
+           counted(Among, "instruction"), eachTrip(Facts, Seen), Reason);
+  Seen.Found.Metrics = {{"moves", Moves}, {"instructions", Among}};
+  Seen.Found.Remedy.Text =
+      Why == Purpose::Rotation
+          ? "unroll the loop by the length of the rotation, so that each value "
+            "stays in its register"
+      : Why == Purpose::Vector
+          ? "keep the values in the order in which the instruction takes them"
+          : "keep each value in one variable on all paths";
+}
+
+void examineRegion(const KernelFacts &Facts, unsigned Loop,
+                   std::vector<Observation> &Out) {
+  constexpr unsigned MinMovesInLoop = 3;
+  constexpr unsigned MinMovesToWarn = 8;
+  constexpr double MinShareToNote = 0.12;
+  constexpr double MinShareToWarn = 0.35;
+  std::vector<unsigned> Body = ownInstructions(Facts, Loop);
+  Group Moves;
+  std::map<Purpose, unsigned> Purposes;
+  for (unsigned Index : Body) {
+    if (!copiesRegister(Facts.instruction(Index)) ||
+        Facts.anchorOf(Index) != Index)
+      continue;
+    if (Purpose Why = purposeOf(Facts, Index); Why != Purpose::Argument) {
+      Moves.push_back(Index);
+      ++Purposes[Why];
+    }
+  }
+  if (Moves.size() < (Loop == NoIndex ? 2 : 1) * MinMovesInLoop ||
+      Moves.size() < MinShareToNote * Body.size() || !isHot(Facts, Moves[0]))
+    return;
+  // Moves on the sides of a branch choose a value, as predicated ones do.
+  size_t Always = llvm::count_if(Moves, [&](unsigned Index) {
+    return Loop != NoIndex && runsInEachTrip(Facts, Index, Loop);
+  });
+  leadWithBusiestLine(Facts, Moves);
+  Observation Seen = observe(Facts, Kind::RedundantMove, {Moves});
+  describe(Facts, Seen, llvm::max_element(Purposes, llvm::less_second())->first,
+           Body.size());
+  grade(Facts, Seen,
+        Always >= MinMovesToWarn && Always >= MinShareToWarn * Body.size() &&
+            isSubstantial(Facts, Seen, MinShareToNote));
+  Out.push_back(std::move(Seen));
+}
+
+} // namespace
+
+void checkRedundantMove(const KernelFacts &Facts,
+                        std::vector<Observation> &Out) {
+  for (unsigned Loop : mainLoops(Facts))
+    examineRegion(Facts, Loop, Out);
+  examineRegion(Facts, NoIndex, Out);
+}
+
+} // namespace gestell

@@ -1,0 +1,273 @@
+// tensor: which matrix instruction was selected and how it is fed, and the ways
+// in which that goes wrong: fragments that come a word at a time, wgmma that
+// waits after each instruction, and types that the GPU has no unit for.
+
+#include "Checks.h"
+#include "Dataflow.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gestell {
+
+namespace {
+
+constexpr unsigned WordBytes = 4;
+
+bool isWarpgroup(const Instruction &I) { return I.Opcode.ends_with("GMMA"); }
+
+/// Its operands are in shared or tensor memory, named by descriptors.
+bool readsMemoryItself(const Instruction &I) {
+  return isWarpgroup(I) || I.Opcode.starts_with("UTC");
+}
+
+/// The matrix instructions of one loop, and what brings them their data.
+struct Feed {
+  Group Products;
+  /// The loads whose results are operands as they are, or only rearranged.
+  llvm::SmallSetVector<unsigned, 16> Loads;
+};
+
+Feed feedOf(const KernelFacts &Facts, Group Products) {
+  Feed Found;
+  unsigned Loop = Facts.loopOf(Products.front());
+  for (unsigned Product : Products) {
+    const Instruction &I = Facts.instruction(Product);
+    if (readsMemoryItself(I))
+      continue;
+    for (const Operand &Factor : I.sources().take_front(2))
+      walkBack(Facts, valuesOf(Facts, Product, Factor), [&](unsigned Index) {
+        const Instruction &From = Facts.instruction(Index);
+        if (From.isLoad() && From.accessesMemory() &&
+            From.space() != Space::Local && Facts.loopOf(Index) == Loop)
+          Found.Loads.insert(Index);
+        return From.isMove() || From.isAny({"PRMT", "MOVM"});
+      });
+  }
+  Found.Products = std::move(Products);
+  return Found;
+}
+
+/// "LDSM.16.M88.4 and LDS".
+std::string mnemonicsOf(const KernelFacts &Facts, ArrayRef<unsigned> Among) {
+  llvm::SmallSetVector<StringRef, 4> Names;
+  for (unsigned Index : Among)
+    Names.insert(Facts.instruction(Index).Mnemonic);
+  return llvm::join(Names, " and ");
+}
+
+/// How tiles reach shared memory, or nothing.
+StringRef stagingOf(const KernelFacts &Facts) {
+  StringRef Found;
+  for (const Instruction &I : Facts.instructions()) {
+    if (I.isAny({"UTMALDG", "UBLKCP"}))
+      return "TMA";
+    if (I.is("LDGSTS"))
+      Found = "cp.async (LDGSTS)";
+    else if (Found.empty() && I.is("STS"))
+      Found = "stores from registers (STS)";
+  }
+  return Found;
+}
+
+void reportSelection(const KernelFacts &Facts, const Feed &Fed,
+                     StringRef Staging, std::vector<Observation> &Out) {
+  Observation Seen =
+      observe(Facts, Kind::Tensor, {Fed.Products}, Variant::TensorSelected);
+  const Instruction &First = Facts.instruction(Fed.Products.front());
+  Finding &Found = Seen.Found;
+  Found.Message = text(
+      "{0} {1}{2}, fed {3}", Fed.Products.size(),
+      mnemonicsOf(Facts, Fed.Products), eachTrip(Facts, Seen),
+      readsMemoryItself(First) ? "from shared memory by descriptors"
+      : Fed.Loads.empty()      ? "from registers"
+                          : text("by {0} {1}", Fed.Loads.size(),
+                                 mnemonicsOf(Facts, Fed.Loads.getArrayRef())));
+  if (!Staging.empty())
+    Found.Message += text("; shared memory is filled by {0}", Staging);
+  Found.Metrics = {{"matrix_instructions", Fed.Products.size()},
+                   {"operand_loads", Fed.Loads.size()}};
+  unsigned Number = Facts.kernel().Target.Number;
+  if (!readsMemoryItself(First) && !First.is("DMMA") && Number == 90)
+    Found.Remedy.Text = "only wgmma (sm_90a) reaches this GPU's full rate";
+  else if (!readsMemoryItself(First) && !First.is("DMMA") && Number / 10 == 10)
+    Found.Remedy.Text = "only tcgen05.mma reaches this GPU's full rate";
+  else
+    Found.Remedy.Text = "none needed";
+  grade(Facts, Seen, /*Matters=*/false, /*Slowdown=*/1);
+  Out.push_back(std::move(Seen));
+}
+
+void reportScalarFeed(const KernelFacts &Facts, const Feed &Fed,
+                      std::vector<Observation> &Out) {
+  constexpr double MinShare = 0.15;
+  const Instruction &Product = Facts.instruction(Fed.Products.front());
+  Group Scalar;
+  for (unsigned Index : Fed.Loads)
+    if (Facts.instruction(Index).accessBytes() <= WordBytes)
+      Scalar.push_back(Index);
+  size_t Products = Fed.Products.size();
+  if (2 * Scalar.size() < Products || Product.is("DMMA"))
+    return;
+  leadWithBusiestLine(Facts, Scalar);
+  Observation Seen = observe(Facts, Kind::Tensor, {Scalar}, Variant::ScalarFed);
+  bool Shared = Facts.instruction(Scalar.front()).space() == Space::Shared;
+  Finding &Found = Seen.Found;
+  Found.Message =
+      text("{0} ({1}) feed {2} {3}{4}", counted(Scalar.size(), "scalar load"),
+           mnemonicsOf(Facts, Scalar), Products, Product.Mnemonic,
+           eachTrip(Facts, Seen));
+  Found.Metrics = {{"scalar_loads", Scalar.size()},
+                   {"matrix_instructions", Products}};
+  Found.Remedy.Text =
+      Shared ? "read the fragments with ldmatrix, which fills four registers "
+               "at once"
+             : "stage the tiles in shared memory with 16-byte copies, and read "
+               "the fragments with ldmatrix";
+  // ldmatrix cannot transpose 32-bit elements, and a kernel that uses it for
+  // one operand may have chosen not to for the other.
+  bool Curable = !Product.has("TF32");
+  bool Many = Shared && Scalar.size() == Fed.Loads.size()
+                  ? Scalar.size() >= Products
+                  : Scalar.size() >= 2 * Products;
+  grade(Facts, Seen, Curable && Many && isSubstantial(Facts, Seen, MinShare));
+  Out.push_back(std::move(Seen));
+}
+
+/// Whether the warps wait for each of \p Products before the next one starts.
+bool waitsForEach(const KernelFacts &Facts, const Group &Products) {
+  return Products.size() > 1 && llvm::all_of(Products, [&](unsigned Index) {
+           for (const Instruction &I :
+                Facts.instructions().drop_front(Index + 1)) {
+             if (I.is("WARPGROUP") && I.has("DEPBAR"))
+               return I.Operands.back().isZero();
+             if (I.isTensor())
+               break;
+           }
+           return false;
+         });
+}
+
+/// Why ptxas says that it serialised the kernel's wgmma, or nothing.
+StringRef ptxasReason(const KernelFacts &Facts) {
+  for (StringRef Line : Facts.kernel().PtxasMessages)
+    if (StringRef Why = Line.split("serialized due to ").second; !Why.empty())
+      return Why.split(" in the function").first;
+  return {};
+}
+
+void reportSerialised(const KernelFacts &Facts, const Group &Products,
+                      std::vector<Observation> &Out) {
+  StringRef Why = ptxasReason(Facts);
+  if (Why.empty() && !waitsForEach(Facts, Products))
+    return;
+  Observation Seen =
+      observe(Facts, Kind::Tensor, {Products}, Variant::Serialised);
+  Finding &Found = Seen.Found;
+  Found.Message =
+      text("{0} {1}{2} run one at a time", Products.size(),
+           Facts.instruction(Products.front()).Opcode, eachTrip(Facts, Seen));
+  if (!Why.empty())
+    Found.Message += text(": ptxas serialised them, for \"{0}\"", Why);
+  Found.Metrics["matrix_instructions"] = Products.size();
+  const auto *Call =
+      llvm::find_if(Facts.instructions(), [](const Instruction &I) {
+        return I.isCall() && !I.Callee.starts_with("__cuda_");
+      });
+  if (Call != Facts.instructions().end() &&
+      (Why.empty() || Why.contains("function"))) {
+    SourceLine Place = placeOf(Facts, Call->index());
+    Found.Remedy.Text = text(
+        "remove the {0}{1}: ptxas keeps no wgmma in flight in a kernel that "
+        "calls a function{2}",
+        Call->isFailure()           ? "assert"
+        : Call->Callee == "vprintf" ? "printf"
+                                    : "call",
+        Place ? text(" at line {0}", Place.Line) : "",
+        Call->isFailure() ? "; __trap() is no call" : "");
+  } else {
+    Found.Remedy.Text = "issue several wgmma, then commit and wait once; touch "
+                        "no accumulator in between";
+  }
+  grade(Facts, Seen, isHot(Facts, Products.front()));
+  Out.push_back(std::move(Seen));
+}
+
+/// What a matrix statement of the PTX became, if not its own instruction.
+std::string fallbackOf(const KernelFacts &Facts, const Instruction &I) {
+  if (I.isCall() && I.Callee.starts_with("__cuda_") && I.Callee.contains("mma"))
+    return "a subroutine that emulates it";
+  const PtxStatement *Statement =
+      I.is("HMMA") ? Facts.ptxOf(I.index()) : nullptr;
+  if (Statement && Statement->is("mma") &&
+      (Statement->has("e4m3") || Statement->has("e5m2")))
+    return text("conversions to FP16 and {0}", I.Mnemonic);
+  return {};
+}
+
+void reportFallbacks(const KernelFacts &Facts, std::vector<Observation> &Out) {
+  Occurrences All;
+  for (const Instruction &I : Facts.instructions()) {
+    if (!runs(Facts, I.index()) || fallbackOf(Facts, I).empty())
+      continue;
+    Group &Members = All.emplace_back(Group{I.index()});
+    if (const PtxStatement *Statement = Facts.ptxOf(I.index()))
+      for (unsigned Index :
+           Facts.expansion().SassOf.at(Facts.ptx()->indexOf(*Statement)))
+        if (Index != I.index())
+          Members.push_back(Index);
+  }
+  for (Occurrences &Cause : foldByPlace(Facts, std::move(All))) {
+    Observation Seen =
+        observe(Facts, Kind::Tensor, std::move(Cause), Variant::SlowerUnit);
+    const Instruction &First = Facts.instruction(Seen.Groups[0][0]);
+    const PtxStatement *Statement = Facts.ptxOf(First.index());
+    Finding &Found = Seen.Found;
+    Found.Message = text("{0} has no unit for {1}: it runs as {2}",
+                         Facts.kernel().Target.name(),
+                         Statement ? Statement->Mnemonic : First.Callee,
+                         fallbackOf(Facts, First));
+    Found.Metrics["matrix_instructions"] = Seen.Groups.size();
+    Found.Remedy.Text =
+        First.isCall() ? "use a shape and a type that this GPU has: m16n8k16 "
+                         "for half, m16n8k32 for 8-bit integers"
+                       : "reach the FP8 units with wgmma (sm_90a) or "
+                         "tcgen05.mma (sm_100a), or convert each tile once";
+    grade(Facts, Seen, isHot(Facts, First.index()));
+    Out.push_back(std::move(Seen));
+  }
+}
+
+} // namespace
+
+void checkTensor(const KernelFacts &Facts, std::vector<Observation> &Out) {
+  reportFallbacks(Facts, Out);
+  std::map<unsigned, Group> ByLoop;
+  for (const Instruction &I : Facts.instructions())
+    // ptxas closes an empty group with a product into RZ.
+    if (I.isTensor() && runs(Facts, I.index()) &&
+        Facts.anchorOf(I.index()) == I.index() &&
+        fallbackOf(Facts, I).empty() && !(isWarpgroup(I) && I.Defs.empty()))
+      ByLoop[Facts.loopOf(I.index())].push_back(I.index());
+  if (ByLoop.empty())
+    return;
+
+  // The copies that unrolling and peeling made are told by the busiest.
+  Occurrences All;
+  for (auto &[Loop, Products] : ByLoop)
+    leadWithBusiestLine(Facts, All.emplace_back(std::move(Products)));
+  StringRef Staging = stagingOf(Facts);
+  for (Occurrences &Cause : foldByPlace(Facts, std::move(All))) {
+    Feed Fed = feedOf(
+        Facts, *llvm::max_element(Cause, [&](const Group &A, const Group &B) {
+          return shareOf(Facts, A) < shareOf(Facts, B);
+        }));
+    size_t Before = Out.size();
+    if (isWarpgroup(Facts.instruction(Fed.Products.front())))
+      reportSerialised(Facts, Fed.Products, Out);
+    if (Out.size() == Before)
+      reportSelection(Facts, Fed, Staging, Out);
+    reportScalarFeed(Facts, Fed, Out);
+  }
+}
+
+} // namespace gestell
