@@ -13,6 +13,7 @@ namespace {
 struct Weights {
   std::vector<double> OfInstruction;
   std::vector<LoopFacts> OfLoop;
+  std::vector<std::unique_ptr<Frame>> Statements;
   /// For each of ptxas's routines, the call that stands for it.
   std::vector<unsigned> Anchors;
   double Total = 0;
@@ -83,7 +84,9 @@ const Weights &KernelFacts::Cache::weights(const KernelFacts &Facts) {
   std::vector<double> TripsAround;
   for (auto [Index, L] : llvm::enumerate(Facts.loops())) {
     LoopShape Shape = findLoopShape(Facts, Index);
-    W.OfLoop.push_back({Shape.Source, Shape.Trips, Shape.Unroll});
+    W.Statements.push_back(Shape.Source ? std::make_unique<Frame>(*Shape.Source)
+                                        : nullptr);
+    W.OfLoop.push_back({W.Statements.back().get(), Shape.Trips, Shape.Unroll});
     double Outer = L.Parent == NoIndex ? 1 : TripsAround[L.Parent];
     TripsAround.push_back(std::min(Outer * Shape.LikelyTrips, Heaviest));
   }

@@ -95,6 +95,7 @@ private:
   const ControlFlow &Flow;
   /// For each subroutine, what it may write, and what its callers read of that.
   std::vector<RegSet> Written, Wanted;
+  bool OnlyReturnsRead = false;
 };
 
 } // namespace gestell
@@ -111,8 +112,9 @@ RegSet LivenessBuilder::walk(unsigned Block, RegSet LiveOut, bool Record) {
     for (Reg R : L.defs(Inst))
       if (Walk.write(I, R, llvm::is_contained(Uncertain, R)) && Record)
         L.Kept[Inst].push_back(R);
-    for (Reg R : L.uses(Inst))
-      Walk.read(I, R);
+    if (!OnlyReturnsRead || I.isReturn())
+      for (Reg R : L.uses(Inst))
+        Walk.read(I, R);
     if (Record)
       L.Counts[Inst] = Walk.General;
   }
@@ -185,8 +187,11 @@ void LivenessBuilder::summarise(unsigned Routine) {
   const RegSet &AtEntry = L.LiveIn[Flow.entries()[Routine + 1]];
   solve(Routine);
   RegSet Read = AtEntry;
+  // If only the returns read anything, what is live at the entry gets through.
   setReturns(Routine, Changed);
+  OnlyReturnsRead = true;
   solve(Routine);
+  OnlyReturnsRead = false;
   RegSet Uncertain = AtEntry;
   Uncertain &= Changed;
   for (unsigned Call : Flow.callSites(Routine)) {

@@ -2,7 +2,7 @@
 // it was unrolled.
 
 #include "LoopShape.h"
-#include "llvm/ADT/StringExtras.h"
+#include "LoopStatement.h"
 #include <numeric>
 
 using namespace gestell;
@@ -21,6 +21,8 @@ struct Advance {
 struct ExitTest {
   const Instruction *Compare = nullptr;
   bool GoesOnIfTrue = false;
+  /// Otherwise another condition can end the loop sooner.
+  bool DecidesAlone = true;
   bool CounterIsFirst = false;
   Advance Tested, Step;
   unsigned Start = NoIndex; ///< The counter's value on entry.
@@ -40,12 +42,13 @@ private:
   unsigned stepBack(unsigned Value, Advance &Sum) const;
   std::optional<Advance> advanceOf(unsigned Value) const;
   bool readCounter(ExitTest &Test, unsigned Position) const;
+  std::optional<ExitTest> testBehind(unsigned Reader, Reg Condition,
+                                     bool GoesOnIfTrue) const;
   std::optional<ExitTest> exitTest(unsigned Exiting) const;
   std::optional<uint64_t> trips(const ExitTest &Test) const;
   std::optional<double> remainderTrips(const ExitTest &Test) const;
   bool onlyWaits() const;
   std::optional<unsigned> unroll(const std::optional<ExitTest> &Test) const;
-  const Frame *statement() const;
 
   const KernelFacts &Facts;
   const ControlFlow &Flow;
@@ -163,16 +166,21 @@ bool LoopReader::readCounter(ExitTest &Test, unsigned Position) const {
   return true;
 }
 
-std::optional<ExitTest> LoopReader::exitTest(unsigned Exiting) const {
-  const Block &B = Flow.block(Exiting);
-  const Instruction &Branch = Facts.instruction(B.last());
-  Reg Condition = Branch.Guard;
-  bool Inverted = Branch.GuardInverted;
-  if (!Branch.isPredicated() && !Branch.Operands.empty()) {
-    Condition = Branch.Operands.front().Base;
-    Inverted = Branch.Operands.front().Inverted;
+/// Branches cannot read a uniform predicate before sm_100, so it is copied.
+static bool copiesPredicate(const Instruction &I) {
+  ArrayRef<Operand> Ops = I.sources();
+  return I.is("PLOP3") && Ops.size() == 5 && Ops[0].Text == "PT" &&
+         Ops[1].Text == "PT" && Ops[3].Value == 0x80;
+}
+
+std::optional<ExitTest> LoopReader::testBehind(unsigned Reader, Reg Condition,
+                                               bool GoesOnIfTrue) const {
+  unsigned Inst = Values.uniqueDefinition(Reader, Condition);
+  if (Inst != NoIndex && copiesPredicate(Facts.instruction(Inst))) {
+    const Operand &Copied = Facts.instruction(Inst).sources()[2];
+    GoesOnIfTrue ^= Copied.Inverted;
+    Inst = Values.uniqueDefinition(Inst, Copied.Base);
   }
-  unsigned Inst = Values.uniqueDefinition(B.last(), Condition);
   // A 64-bit comparison reads its low half's through the last operand.
   if (Inst != NoIndex && Facts.instruction(Inst).has("EX"))
     Inst = Values.uniqueDefinition(
@@ -181,23 +189,48 @@ std::optional<ExitTest> LoopReader::exitTest(unsigned Exiting) const {
     return std::nullopt;
   ExitTest Test;
   Test.Compare = &Facts.instruction(Inst);
-  if (!Test.Compare->isAny({"ISETP", "UISETP"}) ||
-      Test.Compare->sources().size() < 3)
-    return std::nullopt;
+  Test.GoesOnIfTrue = GoesOnIfTrue;
+  if (Test.Compare->isAny({"ISETP", "UISETP"}) &&
+      Test.Compare->sources().size() >= 3 &&
+      (readCounter(Test, 0) || readCounter(Test, 1)))
+    return Test;
+  return std::nullopt;
+}
+
+std::optional<ExitTest> LoopReader::exitTest(unsigned Exiting) const {
+  const Block &B = Flow.block(Exiting);
+  const Instruction &Branch = Facts.instruction(B.last());
+  // It is taken if its guard and its predicate operand both hold.
+  SmallVector<std::pair<Reg, bool>, 2> Conditions;
+  if (Branch.isPredicated())
+    Conditions.emplace_back(Branch.Guard, Branch.GuardInverted);
+  for (const Operand &Op : Branch.Operands)
+    if (Op.isPredicate() && Op.Base.isVariable())
+      Conditions.emplace_back(Op.Base, Op.Inverted);
   bool TakenGoesOn =
       Branch.isBranch() && Flow.loopHasBlock(Index, B.Successors[0]);
-  Test.GoesOnIfTrue = TakenGoesOn != Inverted;
-  if (readCounter(Test, 0) || readCounter(Test, 1))
-    return Test;
+  if (Conditions.size() > 1 && !TakenGoesOn)
+    return std::nullopt;
+  for (auto [Condition, Inverted] : Conditions) {
+    if (std::optional<ExitTest> Test =
+            testBehind(B.last(), Condition, TakenGoesOn != Inverted)) {
+      Test->DecidesAlone =
+          Conditions.size() == 1 && Test->Compare->sources()[2].Base.isFixed();
+      return Test;
+    }
+  }
   return std::nullopt;
 }
 
 std::optional<uint64_t> LoopReader::trips(const ExitTest &Test) const {
   std::optional<uint32_t> Start = Values.constant(Test.Start);
   const Instruction &Compare = *Test.Compare;
+  // Whatever the comparison is combined with must not keep the loop going.
+  bool Suffices = Compare.sources()[2].Text.ends_with("PT")
+                      ? Compare.has("AND")
+                      : Compare.has(Test.GoesOnIfTrue ? "AND" : "OR");
   if (!Start || !Test.Bound || Test.Step.Strides || Test.Tested.Strides ||
-      !Test.Step.Literal || !Compare.has("AND") ||
-      !Compare.sources()[2].Base.isFixed())
+      !Test.Step.Literal || !Suffices)
     return std::nullopt;
   // The distance from the first value tested to the bound, in the direction of
   // travel.
@@ -348,50 +381,8 @@ LoopReader::unroll(const std::optional<ExitTest> &Test) const {
   return std::nullopt;
 }
 
-static bool hasLoopKeyword(StringRef Line) {
-  for (Line = Line.split("//").first; !Line.empty();) {
-    Line = Line.drop_until(llvm::isAlpha);
-    StringRef Word =
-        Line.take_while([](char C) { return llvm::isAlnum(C) || C == '_'; });
-    if (Word == "for" || Word == "while")
-      return true;
-    Line = Line.substr(Word.size());
-  }
-  return false;
-}
-
-/// A branch back normally carries the loop statement's place. Where one took
-/// the place of a neighbour, the source text tells.
-const Frame *LoopReader::statement() const {
-  SmallVector<unsigned, 8> Candidates;
-  auto AddBranch = [&](unsigned Block) {
-    unsigned Last = Flow.block(Block).last();
-    Candidates.push_back(Last);
-    unsigned Test =
-        Values.uniqueDefinition(Last, Facts.instruction(Last).Guard);
-    if (Test != NoIndex)
-      Candidates.push_back(Test);
-  };
-  llvm::for_each(llvm::reverse(L.Latches), AddBranch);
-  for (unsigned Block : L.Exiting)
-    if (Flow.block(Block).Loop == Index)
-      AddBranch(Block);
-  Candidates.push_back(Flow.block(L.Header).Begin);
-
-  const Frame *First = nullptr;
-  for (unsigned Inst : Candidates) {
-    const Frame *Place = Facts.instruction(Inst).source();
-    if (Place && Facts.sources() &&
-        hasLoopKeyword(Facts.sources()->line(Place->File, Place->Line)))
-      return Place;
-    First = First ? First : Place;
-  }
-  return First;
-}
-
 LoopShape LoopReader::run() const {
   LoopShape Shape;
-  Shape.Source = statement();
   // The test that every trip makes, nearest the end.
   std::optional<ExitTest> Test;
   unsigned HotExits = 0;
@@ -404,10 +395,12 @@ LoopShape LoopReader::run() const {
     if (!Test && B.Loop == Index && Flow.dominates(Exiting, L.Latches.back()))
       Test = exitTest(Exiting);
   }
+  Shape.Source =
+      findLoopStatement(Facts, Index, Test ? Test->Compare : nullptr);
   Shape.Unroll = unroll(Test);
 
   std::optional<uint64_t> Most = Test ? trips(*Test) : std::nullopt;
-  if (HotExits == 1)
+  if (HotExits == 1 && Most && Test->DecidesAlone)
     Shape.Trips = Most;
   if (Most)
     Shape.LikelyTrips = static_cast<double>(*Most);

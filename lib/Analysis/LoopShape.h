@@ -9,7 +9,7 @@
 namespace gestell {
 
 struct LoopShape {
-  const Frame *Source = nullptr;
+  std::optional<Frame> Source;
   std::optional<uint64_t> Trips;
   std::optional<unsigned> Unroll;
   /// Trips if that is known; few for the remainder of an unrolled loop or for

@@ -150,6 +150,9 @@ void TripModel::countAccess(const Instruction &I) {
     ReusesTiles |= I.space() == Space::Shared;
     return;
   }
+  // Lanes that load one value load it from one place, known or not.
+  if (I.isLoad() && Facts.lanes().value(I.index()) == Uniformity::Uniform)
+    Dense = SectorBytes;
   double Bytes = Seen ? Seen->Actual * SectorBytes : Dense;
   S.GlobalBytes += Bytes;
   // A lone sector is one that other trips or other warps read too.

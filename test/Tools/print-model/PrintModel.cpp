@@ -246,6 +246,9 @@ int main(int Argc, char **Argv) {
       Batches[K.Target].push_back(&K);
   for (const auto &Batch : Batches)
     disassemble(Batch.second);
+  llvm::stable_sort(Kernels, [](const Kernel &A, const Kernel &B) {
+    return A.Name < B.Name;
+  });
   std::optional<PtxModule> Ptx;
   if (!PtxPath.empty())
     Ptx = OrExit(parsePtx(readFile(PtxPath)->getBuffer()));

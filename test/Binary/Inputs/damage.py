@@ -1,0 +1,22 @@
+"""Writes a damaged copy of a binary.
+
+usage: damage.py INPUT cut|inflate=BYTES|arch=NUMBER OUTPUT
+"""
+
+import struct
+import sys
+from pathlib import Path
+
+FIRST_IMAGE_SIZE = 16 + 56  # In a fat binary.
+ARCHITECTURE = 48 + 1  # In the flags of a cubin of ELF ABI 8.
+
+source, how, target = sys.argv[1:]
+data = bytearray(Path(source).read_bytes())
+verb, _, number = how.partition("=")
+if verb == "cut":
+    del data[-100:]
+elif verb == "inflate":
+    struct.pack_into("<Q", data, FIRST_IMAGE_SIZE, int(number))
+else:
+    data[ARCHITECTURE] = int(number)
+Path(target).write_bytes(data)

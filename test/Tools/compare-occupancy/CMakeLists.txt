@@ -1,0 +1,1 @@
+gestell_tool(compare-occupancy USES Analysis)
