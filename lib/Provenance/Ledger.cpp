@@ -96,6 +96,34 @@ std::string Ledger::describe(const Event &E) const {
   return Result;
 }
 
+template <typename Row>
+static void sortBy(std::vector<Row> &Rows, uint32_t Row::*Key) {
+  auto Less = [Key](const Row &A, const Row &B) { return A.*Key < B.*Key; };
+  if (!is_sorted(Rows, Less))
+    stable_sort(Rows, Less);
+}
+
+template <typename Row>
+static ArrayRef<Row> rowsWith(ArrayRef<Row> Rows, uint32_t Row::*Key,
+                              uint32_t Value) {
+  return ArrayRef(
+      partition_point(Rows, [&](const Row &R) { return R.*Key < Value; }),
+      partition_point(Rows, [&](const Row &R) { return R.*Key <= Value; }));
+}
+
+void Ledger::sortForQueries() {
+  sortBy(Decisions, &Decision::Subject);
+  sortBy(Listing, &IRLine::Function);
+}
+
+ArrayRef<Decision> Ledger::decisionsOn(NodeId N) const {
+  return rowsWith<Decision>(Decisions, &Decision::Subject, N);
+}
+
+ArrayRef<IRLine> Ledger::listingOf(StringId Function) const {
+  return rowsWith<IRLine>(Listing, &IRLine::Function, Function);
+}
+
 StringRef spelling(Verb V) {
   static constexpr StringRef Names[] = {"create",  "clone", "edit",  "move",
                                         "replace", "erase", "affect"};

@@ -212,8 +212,10 @@ Expected<Ledger> readLedger(StringRef Text, StringRef Prefix) {
   Ledger L;
   uint64_t NodeCount = uint64_t(Count) + 1;
   while (Next(Line)) {
-    if (Line == "end" && L.Nodes.size() == NodeCount)
+    if (Line == "end" && L.Nodes.size() == NodeCount) {
+      L.sortForQueries();
       return std::move(L);
+    }
     if (!readRecord(Line.front(), Fields(Line.drop_front()), NodeCount, L))
       break;
   }

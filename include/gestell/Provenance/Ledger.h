@@ -1,5 +1,5 @@
 // The ledger: every instruction that a compile made, what each pass did to it,
-// and why a pass left it alone. docs/formats.md describes the stored form.
+// and why a pass left it alone. docs/plugin.md describes the stored form.
 
 #ifndef GESTELL_PROVENANCE_LEDGER_H
 #define GESTELL_PROVENANCE_LEDGER_H
@@ -206,6 +206,12 @@ public:
   NodeId irNode(NodeId N) const;
   /// "move:licm(out-of-loop)".
   std::string describe(const Event &E) const;
+
+  /// Orders Decisions and Listing for the two queries below. A ledger that was
+  /// read is in that order.
+  void sortForQueries();
+  ArrayRef<Decision> decisionsOn(NodeId N) const;
+  ArrayRef<IRLine> listingOf(StringId Function) const;
 
   /// A copy with only \p Roots and what they refer to. \p NewIds maps each old
   /// node to its new number, or to 0.

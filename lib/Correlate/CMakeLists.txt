@@ -1,0 +1,1 @@
+gestell_library(Correlate USES Checks Provenance)

@@ -1,0 +1,317 @@
+// narrow-access and byte-copy: who split an access, or what kept neighbours
+// apart. uncoalesced and bank-conflict: whose index it is.
+
+#include "Tracers.h"
+
+namespace gestell {
+namespace {
+
+bool isBulk(const Trail &T, const Shape &S) {
+  StringRef Name = T.operation(S);
+  return Name.starts_with("memcpy") || Name.starts_with("memset") ||
+         Name.starts_with("memmove");
+}
+
+/// The accesses of one group that could have been a single one.
+class Neighbours {
+public:
+  Neighbours(const Trail &T, const Observation &Seen)
+      : T(T), Book(T.Book), Group(Seen.Groups.front()),
+        Bytes(T.Facts.instruction(Group.front()).accessBytes()),
+        Lowest(T.irNode(Group.front())) {
+    auto Stated = Seen.Found.Metrics.find("wide_bytes");
+    Wide = Stated == Seen.Found.Metrics.end() ? 2 * Bytes
+                                              : unsigned(Stated->second);
+  }
+
+  Suspicion trace() const {
+    const PtxStatement *S = T.statement(Group.front());
+    if (S && S->accessBytes() > Bytes)
+      return only(blamePtxas(text("the PTX has one {0}-byte access, and ptxas "
+                                  "split it",
+                                  S->accessBytes())));
+    if (!Lowest)
+      return {};
+    const Shape &Is = Book.shape(Lowest);
+    if (T.operation(Lowest) == "asm")
+      return only(blameSource("the inline PTX asks for this width"));
+    if (Is.Bytes > Bytes || isBulk(T, Is))
+      return splitInSelection(Is);
+    if (std::optional<Suspicion> Split = splitEarlier())
+      return *Split;
+    return keptApart(Is);
+  }
+
+private:
+  /// Who gave \p Access less alignment than a wider one needs.
+  Suspicion underAligned(NodeId Access, const Twine &Outcome) const {
+    unsigned Align = Book.shape(Access).Align;
+    // An alignment of 0 is one that an MLIR operation does not state.
+    HistoryEntry Set = T.since(Access, [&](const Shape &S) {
+      return S.Align != 0 && S.Align <= Align;
+    });
+    const Event &E = *Set.What;
+    bool Lowered = E.Previous && Book.phase(E) != Phase::Mlir;
+    bool Chosen = Book.phase(E) == Phase::Mlir &&
+                  Book.pass(E) != "mlir-to-llvmir" &&
+                  Book.shape(E).Bytes > Align;
+    Suspicion Found;
+    if (Chosen)
+      Found = only(blamePass(
+          T, E,
+          text("gave a {0}-byte access the alignment of its element, {1}, as "
+               "the operation states none; so {2}",
+               Book.shape(E).Bytes, Align, Outcome)));
+    else if (Lowered || T.role(E) == PassRole::Foreign)
+      Found = only(blamePass(
+          T, E, text("lowered its alignment to {0}; so {1}", Align, Outcome)));
+    else
+      Found = only(blameSource(text("{0}: its alignment is {1}, and {2} bytes "
+                                    "at once need {2}",
+                                    Outcome, Align, Wide)));
+    Found.Obstacles.push_back(
+        {Obstacle::Type::Alignment, T.placeOfNode(Access)});
+    return Found;
+  }
+
+  Suspicion splitInSelection(const Shape &Is) const {
+    if (Is.Align <= Bytes)
+      return underAligned(Lowest, "nvptx-isel had to split it");
+    return only(blamePass(
+        T, Book.birth(T.machineNode(Group.front())),
+        text("split a {0}-byte {1}, aligned to {2}, into {3}-byte accesses",
+             Is.Bytes, isBulk(T, Is) ? T.operation(Is) : "access", Is.Align,
+             Bytes)));
+  }
+
+  /// A pass took apart an access that was wide and aligned.
+  std::optional<Suspicion> splitEarlier() const {
+    const Event &E = *T.since(Lowest, [&](const Shape &S) {
+                         return S.Bytes <= Bytes && !isBulk(T, S);
+                       }).What;
+    for (NodeId Source : Book.sources(E)) {
+      const Shape &Was = T.shapeBefore(Source, E.Step);
+      if (Was.Bytes <= Bytes || Was.Align <= Bytes ||
+          T.operation(Was) == "alloca")
+        continue;
+      // Splitting is harmless as long as the pieces can be joined again.
+      if (T.isSources(E) && firstDecision(Reason::MayAlias))
+        return std::nullopt;
+      return only(blamePass(
+          T, E,
+          text("split a {0}-byte access, aligned to {1}, into {2}-byte ones "
+               "that were never joined again",
+               Was.Bytes, Was.Align, Bytes)));
+    }
+    return std::nullopt;
+  }
+
+  const Decision *firstDecision(Reason Why) const {
+    for (unsigned Inst : Group)
+      for (const Decision &D : Book.decisionsOn(T.irNode(Inst)))
+        if (D.Why == Why)
+          return &D;
+    return nullptr;
+  }
+
+  Suspicion obstructed(const Decision &D) const {
+    HistoryEntry Made = T.firstOfItsKind(D.Related);
+    if (T.role(*Made.What) == PassRole::Foreign)
+      return only(blamePass(T, *Made.What,
+                            "put an instruction between them that they may not "
+                            "cross"));
+    StringRef Other = T.operation(D.Related);
+    bool IsAccess = Other == "load" || Other == "store";
+    Suspicion Found = only(blameSource(
+        IsAccess
+            ? text("load-store-vectorizer did not merge them: they may "
+                   "alias the {0}{1}, which lies between them",
+                   Other, T.at(D.Where))
+            : text("load-store-vectorizer did not merge them: they may "
+                   "not cross the {0}{1}",
+                   Other == "asm" ? "inline PTX" : "call", T.at(D.Where))));
+    if (IsAccess)
+      Found.Obstacles.push_back({Obstacle::Type::Alias, T.place(D.Where)});
+    return Found;
+  }
+
+  /// A pass erased or moved one of them, and left the rest too few.
+  std::optional<Suspect> disturbed(bool Scattered) const {
+    for (unsigned Inst : Group) {
+      NodeId N = T.machineNode(Inst);
+      if (const Event *Moved =
+              T.movement(N, {Detail::Later, Detail::Earlier, Detail::IntoLoop,
+                             Detail::OutOfLoop, Detail::Speculated});
+          Moved && Scattered)
+        return blamePass(T, *Moved,
+                         "moved one of them away from its neighbours, and "
+                         "load-store-vectorizer works within a block");
+      for (HistoryEntry Entry : Book.history(N))
+        if (Entry.What->How == Detail::NeighbourErased &&
+            !T.isSources(*Entry.What))
+          return blamePass(T, *Entry.What,
+                           "erased the access beside them, which leaves a gap "
+                           "in a wide one",
+                           Confidence::Inferred);
+    }
+    return std::nullopt;
+  }
+
+  bool isScattered() const {
+    const PtxStatement *First = T.statement(Group.front());
+    const PtxFlow &Flow = T.flowOf(*First);
+    auto BlockOf = [&](const PtxStatement &S) {
+      return Flow.blockOf(T.Facts.ptx()->indexOf(S));
+    };
+    return llvm::any_of(Group, [&](unsigned Inst) {
+      const PtxStatement *S = T.statement(Inst);
+      return S && S->Function == First->Function &&
+             BlockOf(*S) != BlockOf(*First);
+    });
+  }
+
+  Suspicion keptApart(const Shape &Is) const {
+    if (Is.Volatile) {
+      const Event &E =
+          *T.since(Lowest, [](const Shape &S) { return S.Volatile; }).What;
+      return only(T.role(E) == PassRole::Foreign
+                      ? blamePass(T, E, "made them volatile")
+                      : blameSource("load-store-vectorizer may not merge "
+                                    "volatile accesses"));
+    }
+    bool Scattered = isScattered();
+    std::optional<Suspect> Disturber = disturbed(Scattered);
+    const Decision *Alias = firstDecision(Reason::MayAlias);
+    unsigned Align = 0;
+    for (unsigned Inst : Group)
+      Align = std::max(Align, Book.shape(T.irNode(Inst)).Align);
+    if (Align <= Bytes) {
+      Suspicion Found =
+          underAligned(Lowest, "load-store-vectorizer did not merge them");
+      if (Alias)
+        llvm::append_range(Found.Obstacles, obstructed(*Alias).Obstacles);
+      return Found;
+    }
+    if (Alias)
+      return obstructed(*Alias);
+    if (Disturber)
+      return only(*Disturber);
+    if (Scattered)
+      return only(blameSource("they run under different conditions, and "
+                              "load-store-vectorizer works within a block"));
+    if (llvm::all_of(Group,
+                     [&](unsigned Inst) { return T.irNode(Inst) == Lowest; }))
+      return only(blameSource("they are one access in a loop that only ptxas "
+                              "unrolled, too late to merge them",
+                              Confidence::Inferred));
+    return only(blameMissed(
+        "load-store-vectorizer",
+        text(
+            "load-store-vectorizer did not merge them, though they are aligned "
+            "to {0} and nothing lies between them",
+            Align),
+        Confidence::Inferred));
+  }
+
+  const Trail &T;
+  const Ledger &Book;
+  ArrayRef<unsigned> Group;
+  unsigned Bytes;
+  unsigned Wide;
+  NodeId Lowest;
+};
+
+/// \p Lowering turned the bulk operation \p Bulk into accesses of a byte.
+Suspicion traceBulk(const Trail &T, const Event &Lowering, NodeId Bulk) {
+  const Ledger &Book = T.Book;
+  const Shape &Was = T.shapeBefore(Bulk, Lowering.Step);
+  StringRef Name = T.operation(Was);
+  Suspect Lowerer = blamePass(
+      T, Lowering,
+      text("turns a {0} into accesses of one byte, though its alignment is {1}",
+           Name, Was.Align));
+  const Event &Formed =
+      *T.since(Bulk, [&](const Shape &S) { return isBulk(T, S); }).What;
+  if (T.isSources(Formed) || Book.phase(Formed) == Phase::Unwatched)
+    return only(Was.Align > 1 || !T.isSources(Formed)
+                    ? Lowerer
+                    : blameSource(text("the {0} has an alignment of 1, so {1} "
+                                       "may only move bytes",
+                                       Name, Book.pass(Lowering))));
+  bool WasBytes = llvm::any_of(Book.sources(Formed), [&](NodeId Source) {
+    return T.shapeBefore(Source, Formed.Step).Bytes == 1;
+  });
+  if (WasBytes && Was.Align == 1)
+    return only(blameSource("the source moves one byte at a time"));
+  Suspect Former = blamePass(
+      T, Formed,
+      text("replaced wider accesses with a {0}, which {1} turns into accesses "
+           "of one byte",
+           Name, Book.pass(Lowering)));
+  Former.Cause.Chain.push_back(Book.pass(Lowering).str());
+  Suspicion Found = only(std::move(Former));
+  Found.Otherwise = Lowerer.Cause;
+  return Found;
+}
+
+/// The lanes' addresses are the source's, unless a pass changed the width.
+Suspicion traceLanePattern(const Trail &T, const Observation &Seen) {
+  unsigned Inst = Seen.Groups.front().front();
+  NodeId Access = T.irNode(Inst);
+  if (!Access)
+    return traceUnwatched(T, Seen);
+  const Shape &Is = T.Book.shape(Access);
+  unsigned Bytes = T.Facts.instruction(Inst).accessBytes();
+  constexpr unsigned WidestAccess = 16;
+  if (Is.Bytes > Bytes && Is.Bytes <= WidestAccess && Is.Align >= Is.Bytes)
+    return only(blamePass(
+        T, T.Book.birth(T.machineNode(Inst)),
+        text("split a {0}-byte access into {1}-byte ones, each with gaps "
+             "between its lanes",
+             Is.Bytes, Bytes),
+        Confidence::Inferred));
+  if (T.Book.phase(*T.Book.history(Access).front().What) == Phase::Unwatched)
+    return traceUnwatched(T, Seen);
+  return only(blameSource("the source's index gives the lanes these addresses, "
+                          "and no pass may change them"));
+}
+
+} // namespace
+
+Suspicion traceNarrowAccess(const Trail &T, const Observation &Seen) {
+  return Neighbours(T, Seen).trace();
+}
+
+Suspicion traceByteCopy(const Trail &T, const Observation &Seen) {
+  unsigned Inst = Seen.Groups.front().front();
+  NodeId Access = T.irNode(Inst);
+  if (!Access)
+    return {};
+  const Shape &Is = T.Book.shape(Access);
+  const Event &Selection = T.Book.birth(T.machineNode(Inst));
+  if (isBulk(T, Is))
+    return traceBulk(T, Selection, Access);
+  if (Is.Bytes > 1)
+    return Neighbours(T, Seen).trace();
+  const Event &E = *T.since(Access, [&](const Shape &S) {
+                       return S.Bytes == 1 && !isBulk(T, S);
+                     }).What;
+  for (NodeId Source : T.Book.sources(E))
+    if (isBulk(T, T.shapeBefore(Source, E.Step)))
+      return traceBulk(T, E, Source);
+  if (T.isSources(E) || (T.Book.sources(E).empty() && !invents(T, E)))
+    return only(blameSource(
+        text("the source moves one byte at a time, at an alignment of {0}",
+             std::max(Is.Align, 1U))));
+  return only(blamePass(T, E, "split a wider access into bytes"));
+}
+
+Suspicion traceUncoalesced(const Trail &T, const Observation &Seen) {
+  return traceLanePattern(T, Seen);
+}
+
+Suspicion traceBankConflict(const Trail &T, const Observation &Seen) {
+  return traceLanePattern(T, Seen);
+}
+
+} // namespace gestell

@@ -1,0 +1,1 @@
+gestell_library(Experiment USES Correlate Toolchain)

@@ -1,0 +1,296 @@
+// Compiles one kernel again with something changed, and examines the result.
+
+#include "Replay.h"
+#include "gestell/Binary/Cubin.h"
+#include "gestell/Binary/Sass.h"
+#include "gestell/Provenance/LedgerText.h"
+#include "gestell/Toolchain/Toolchain.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ThreadPool.h"
+
+namespace gestell {
+
+struct Replayer::Job {
+  Request Asked;
+  std::unique_ptr<Replay> Result = std::make_unique<Replay>();
+  /// An earlier job with the same PTX, whose cubin serves this one too.
+  const Job *Twin = nullptr;
+
+  const Kernel &original() const { return *Asked.Of->Original->Code; }
+  bool failed() const { return !Result->Problem.empty(); }
+  void fail(Error E);
+};
+
+void Replayer::Job::fail(Error E) {
+  Result->Ended = Outcome::Failed;
+  E = llvm::handleErrors(std::move(E), [&](std::unique_ptr<ToolFailure> Tool) {
+    const ProcessResult &Run = Tool->result();
+    if (Run.timedOut())
+      Result->Ended = Outcome::TimedOut;
+    return Run.Ended == ProcessResult::Ending::Exited
+               ? Error(std::move(Tool))
+               : failure("the compiler {0}", Run.ending());
+  });
+  // The first error, without the path of a scratch file in front of it.
+  std::string Message = toString(std::move(E));
+  StringRef Text = Message;
+  if (size_t At = Text.find("error"); At != StringRef::npos)
+    Text = Text.drop_front(At).split(':').second;
+  Text = Text.trim().split('\n').first;
+  Result->Problem = Text.empty() ? "the compiler failed" : Text.str();
+}
+
+static bool needsFrontEnd(const Trial &Change) {
+  return !Change.Edits.empty() || !Change.SkipMlir.empty();
+}
+
+static std::vector<std::string> backEndFlagsOf(const Trial &Change) {
+  std::vector<std::string> Flags = Change.LlvmFlags;
+  for (const std::string &Pass : Change.Skip)
+    Flags.push_back("-gestell-skip=" + Pass);
+  for (const SourceLine &Loop : Change.Unroll)
+    Flags.push_back(text("--force-unroll={0}:{1}", Loop.Line, Loop.Column));
+  for (const std::string &Callee : Change.Inline)
+    Flags.push_back("--force-inline=" + Callee);
+  return Flags;
+}
+
+static bool startsFromIR(const Trial &Change) {
+  return !needsFrontEnd(Change) &&
+         (Change.empty() || !backEndFlagsOf(Change).empty());
+}
+
+bool Replayer::canRun(const Trial &Change) const {
+  if (needsFrontEnd(Change))
+    return Made.FromSource && backEndFlagsOf(Change).empty();
+  return !(startsFromIR(Change) ? Made.InputIR : Made.Ptx).empty();
+}
+
+void Replayer::inParallel(size_t Count, function_ref<void(size_t)> Work) const {
+  if (Count == 1 || Options.Jobs <= 1)
+    return void(llvm::for_each(llvm::seq(Count), Work));
+  llvm::DefaultThreadPool Pool(llvm::hardware_concurrency(Options.Jobs));
+  for (size_t Index = 0; Index != Count; ++Index)
+    Pool.async([Work, Index] { Work(Index); });
+  Pool.wait();
+}
+
+Expected<std::string> Replayer::toPtx(const Request &R) const {
+  if (needsFrontEnd(R.Change))
+    return Made.FromSource({R.Change.Edits, R.Change.SkipMlir});
+  if (!startsFromIR(R.Change))
+    return Made.Ptx;
+  std::vector<std::string> Args = Made.CompileFlags;
+  llvm::append_range(Args, backEndFlagsOf(R.Change));
+  if (R.Of->CompilesAlone.value_or(true))
+    Args.push_back("--only-kernel=" + R.Of->Original->Code->Name);
+  Args.insert(Args.end(), {"--", Made.InputIR});
+  Expected<ProcessResult> Run = Tools.runChecked(Tool::Compile, Args, Seconds);
+  if (!Run)
+    return Run.takeError();
+  return std::move(Run->Out);
+}
+
+/// Keeps the lines, which the cubin's map counts.
+static std::string withoutComments(StringRef Ptx) {
+  std::string Text;
+  Text.reserve(Ptx.size());
+  for (StringRef Line : llvm::split(Ptx, '\n')) {
+    if (!Line.ltrim().starts_with(PtxCommentPrefix))
+      Text += Line;
+    Text += '\n';
+  }
+  return Text;
+}
+
+Expected<std::string> Replayer::compileOnly(const Request &R) const {
+  Expected<std::string> Ptx = toPtx(R);
+  if (!Ptx)
+    return Ptx;
+  return withoutComments(splitAnnotatedPtx(*Ptx).first);
+}
+
+static Error readPtx(Expected<std::string> Annotated, Replay &Into) {
+  if (!Annotated)
+    return Annotated.takeError();
+  auto [Code, Trailer] = splitAnnotatedPtx(*Annotated);
+  Into.Text = withoutComments(Code);
+  if (Error E = parsePtx(Code).moveInto(Into.Ptx))
+    return E;
+  if (Trailer.empty())
+    return Error::success();
+  return readLedger(Trailer, PtxCommentPrefix).moveInto(Into.History);
+}
+
+void Replayer::assemble(Job &J) const {
+  const std::string &Name = J.original().Name;
+  std::vector<std::string> Flags = Made.PtxasFlags;
+  llvm::append_range(Flags, J.Asked.Change.PtxasFlags);
+  bool IsRelocatable = llvm::any_of(Flags, [](StringRef Flag) {
+    return Flag == "-c" || Flag.starts_with("--compile-only");
+  });
+  if (!IsRelocatable &&
+      llvm::count_if(J.Result->Ptx->Functions,
+                     [](const PtxFunction &F) { return F.IsKernel; }) > 1)
+    Flags.insert(Flags.end(), {"--entry", Name});
+  Expected<Assembly> Assembled = Tools.assemble(J.Result->Text, Flags, Seconds);
+  if (!Assembled)
+    return J.fail(Assembled.takeError());
+  Expected<Cubin> Binary =
+      readCubin(Assembled->Cubin, J.Asked.Of->Original->Made.Sources);
+  if (!Binary)
+    return J.fail(Binary.takeError());
+  applyPtxasMessages(Assembled->Messages, Binary->Kernels);
+  auto Own = llvm::find_if(Binary->Kernels,
+                           [&](const Kernel &K) { return K.Name == Name; });
+  if (Own == Binary->Kernels.end())
+    return J.fail(failure("the kernel is gone"));
+  J.Result->Code = std::move(*Own);
+}
+
+/// Takes each job as far as its cubin.
+void Replayer::build(ArrayRef<Job *> Jobs) const {
+  inParallel(Jobs.size(), [&](size_t Index) {
+    Job &J = *Jobs[Index];
+    if (Error E = readPtx(toPtx(J.Asked), *J.Result))
+      J.fail(std::move(E));
+  });
+  std::vector<Job *> Fresh;
+  for (Job *J : Jobs) {
+    if (J->failed())
+      continue;
+    auto Twin = llvm::find_if(Fresh, [&](const Job *Earlier) {
+      return Earlier->Asked.Of == J->Asked.Of &&
+             Earlier->Asked.Change.PtxasFlags == J->Asked.Change.PtxasFlags &&
+             Earlier->Result->Text == J->Result->Text;
+    });
+    auto Baseline = J->Asked.Of->Done.find(Trial().key());
+    if (Twin != Fresh.end())
+      J->Twin = *Twin;
+    else if (Baseline != J->Asked.Of->Done.end() &&
+             J->Asked.Change.PtxasFlags.empty() &&
+             Baseline->second->Text == J->Result->Text)
+      J->Result->Code = Baseline->second->Code;
+    else
+      Fresh.push_back(J);
+  }
+  inParallel(Fresh.size(), [&](size_t Index) { assemble(*Fresh[Index]); });
+  for (Job *J : Jobs)
+    if (J->Twin) {
+      J->Result->Code = J->Twin->Result->Code;
+      J->Result->Ended = J->Twin->Result->Ended;
+      J->Result->Problem = J->Twin->Result->Problem;
+    }
+}
+
+/// The same code needs no disassembler; only its PTX lines may differ.
+static void copyInstructions(const Kernel &From, Kernel &To) {
+  To.Instructions = From.Instructions;
+  To.Storage = From.Storage;
+  for (Instruction &I : To.Instructions) {
+    auto After = To.Notes.PtxLines.upper_bound(I.Offset);
+    if (I.PtxLine && After != To.Notes.PtxLines.begin())
+      I.PtxLine = std::prev(After)->second;
+  }
+}
+
+void Replayer::disassemble(ArrayRef<Job *> Jobs) const {
+  std::vector<Job *> Changed;
+  std::vector<Kernel *> Kernels;
+  for (Job *J : Jobs) {
+    if (J->Result->Code.Code == J->original().Code) {
+      J->Result->Ended = Outcome::Unchanged;
+      copyInstructions(J->original(), J->Result->Code);
+      continue;
+    }
+    Changed.push_back(J);
+    Kernels.push_back(&J->Result->Code);
+  }
+  if (Kernels.empty())
+    return;
+  Expected<std::string> Listing =
+      Tools.disassemble(Kernels.front()->Target.name(), joinCode(Kernels));
+  Error E = Listing ? parseSass(*Listing, Kernels) : Listing.takeError();
+  if (!E)
+    return;
+  std::string Message = toString(std::move(E));
+  for (Job *J : Changed)
+    J->fail(failure("{0}", Message));
+}
+
+static void examineReplay(const Examination &Original, const Trial &Change,
+                          Replay &R) {
+  // A shape that came from the launch bounds must follow an edit of them.
+  Launch Shape = Original.Facts->launch();
+  if (Shape.BlockFrom == "assumed" || Shape.BlockFrom == "kernel")
+    Shape.Block.reset();
+  Lineage Made = Original.Made;
+  // A replay of ptxas alone read the original's PTX, which has no ledger on it.
+  if (needsFrontEnd(Change) || startsFromIR(Change))
+    Made = {&*R.Ptx, R.History ? &*R.History : nullptr, Made.Sources};
+  R.Seen = examine(R.Code, Made, Shape);
+}
+
+std::vector<const Replay *> Replayer::run(ArrayRef<Request> Batch) const {
+  std::deque<Job> Jobs, Baselines;
+  for (const Request &R : Batch) {
+    if (!R.Of->Done.try_emplace(R.Change.key()).second)
+      continue;
+    Jobs.push_back({R});
+    if (startsFromIR(R.Change) && !R.Of->CompilesAlone) {
+      R.Of->CompilesAlone = true;
+      Baselines.push_back({{R.Of, {}}});
+    }
+  }
+  if (Options.Progress && !Jobs.empty())
+    Options.Progress(
+        text("replaying {0} {1}{2}", Jobs[0].original().Name,
+             Jobs[0].Asked.Change.describe(),
+             Jobs.size() > 1 ? text(", and {0} more", Jobs.size() - 1) : ""));
+  std::vector<Job *> All;
+  for (Job &J : llvm::concat<Job>(Baselines, Jobs))
+    All.push_back(&J);
+  build(All);
+
+  // Dropping the other kernels can change what is inlined into this one.
+  auto Differs = [](const Job &J) {
+    return J.failed() || J.Result->Code.Code != J.original().Code;
+  };
+  for (Job &J : Baselines)
+    J.Asked.Of->CompilesAlone = !Differs(J);
+  llvm::erase_if(All, [&](const Job *J) {
+    return !startsFromIR(J->Asked.Change) || *J->Asked.Of->CompilesAlone ||
+           J->Asked.Of->Done.count(Trial().key());
+  });
+  for (Job *J : All)
+    *J = {J->Asked};
+  build(All);
+  for (Job &J : Baselines) {
+    if (Differs(J))
+      J.Asked.Of->Unfaithful =
+          J.failed() ? "a replay with no change failed: " + J.Result->Problem
+                     : "a replay with no change gave other SASS";
+    J.Asked.Of->Done[Trial().key()] = std::move(J.Result);
+  }
+
+  All.clear();
+  for (Job &J : Jobs)
+    if (startsFromIR(J.Asked.Change) && !J.Asked.Of->Unfaithful.empty())
+      J.fail(failure("{0}", J.Asked.Of->Unfaithful));
+    else if (!J.failed())
+      All.push_back(&J);
+  disassemble(All);
+  inParallel(All.size(), [&](size_t Index) {
+    if (Job &J = *All[Index]; !J.failed())
+      examineReplay(*J.Asked.Of->Original, J.Asked.Change, *J.Result);
+  });
+  for (Job &J : Jobs)
+    J.Asked.Of->Done[J.Asked.Change.key()] = std::move(J.Result);
+
+  std::vector<const Replay *> Results;
+  for (const Request &R : Batch)
+    Results.push_back(R.Of->Done[R.Change.key()].get());
+  return Results;
+}
+
+} // namespace gestell
