@@ -107,6 +107,7 @@ static Paths nvidiaPlaces(const ToolRow &Row, const ToolchainOptions &Options) {
   else if (llvm::SmallString<128> Home; path::home_directory(Home))
     Under(joinPath(Home, ".local/share/gestell/cuda"));
   Under(GESTELL_CUDA_FALLBACK);
+  Under("/opt/cuda");
   Under("/usr/lib/cuda"); // Debian's own packages.
   return Places;
 }

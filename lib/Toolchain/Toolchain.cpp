@@ -6,6 +6,7 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/Threading.h"
@@ -33,6 +34,15 @@ static uint64_t cacheBytes() {
   return uint64_t(Megabytes) << 20;
 }
 
+namespace {
+/// Counts the tools that are running.
+struct JobSlots {
+  std::mutex Lock;
+  std::condition_variable Freed;
+  unsigned Taken = 0;
+};
+} // namespace
+
 struct Toolchain::State {
   /// What is learnt of a tool, once.
   struct Known {
@@ -52,14 +62,18 @@ struct Toolchain::State {
   Cache Results;
   std::array<Known, static_cast<size_t>(Tool::CompatHeader) + 1> Tools;
 
+  std::shared_ptr<JobSlots> Slots = std::make_shared<JobSlots>();
   std::mutex Lock;
-  std::condition_variable SlotFreed;
-  unsigned Running = 0;
   std::optional<ScratchFolder> LinkedRoot;
 };
 
 Toolchain::Toolchain(ToolchainOptions Options)
     : Self(std::make_unique<State>(std::move(Options))) {}
+Toolchain::Toolchain(ToolchainOptions Options, const Toolchain &Parent)
+    : Toolchain(std::move(Options)) {
+  Self->Jobs = Parent.Self->Jobs;
+  Self->Slots = Parent.Self->Slots;
+}
 Toolchain::~Toolchain() = default;
 
 unsigned Toolchain::jobs() const { return Self->Jobs; }
@@ -100,6 +114,15 @@ std::string Toolchain::version(Tool T) const {
   return Known.Version;
 }
 
+void Toolchain::identify(Tool T, CacheKey &Key) const {
+  std::string Path = llvm::expectedToOptional(path(T)).value_or("");
+  Key.addProgram(Path);
+  // A wrapper script stays the same when the program behind it changes.
+  auto Start = llvm::MemoryBuffer::getFileSlice(Path, 2, 0);
+  if (Start && (*Start)->getBuffer() == "#!")
+    Key.add(version(T));
+}
+
 Expected<std::string> Toolchain::cudaRoot() const {
   Expected<std::string> Headers = path(Tool::CudaHeaders);
   if (!Headers)
@@ -135,17 +158,18 @@ Expected<ProcessResult> Toolchain::run(Command C) const {
   if (!C.Seconds)
     C.Seconds = Self->Options.Seconds;
 
+  JobSlots &Slots = *Self->Slots;
   {
-    std::unique_lock Hold(Self->Lock);
-    Self->SlotFreed.wait(Hold, [&] { return Self->Running < Self->Jobs; });
-    ++Self->Running;
+    std::unique_lock Hold(Slots.Lock);
+    Slots.Freed.wait(Hold, [&] { return Slots.Taken < Self->Jobs; });
+    ++Slots.Taken;
     if (Self->Options.Log)
       Self->Options.Log(quoteCommand(C.Args));
   }
   llvm::scope_exit Release([&] {
-    std::scoped_lock Hold(Self->Lock);
-    --Self->Running;
-    Self->SlotFreed.notify_one();
+    std::scoped_lock Hold(Slots.Lock);
+    --Slots.Taken;
+    Slots.Freed.notify_one();
   });
   return runProcess(C);
 }
@@ -205,7 +229,7 @@ Expected<Assembly> Toolchain::assemble(StringRef Ptx,
 
   CacheKey Key("assemble");
   if (cache().enabled())
-    Key.addProgram(*Ptxas).add(version(Tool::Ptxas)).addList(C.Args).add(Ptx);
+    identify(Tool::Ptxas, Key.addList(C.Args).add(Ptx));
   if (auto Hit = cache().find(Key); Hit && Hit->size() == 2)
     return Assembly{std::move((*Hit)[0]), std::move((*Hit)[1])};
 
@@ -238,10 +262,7 @@ Expected<std::string> Toolchain::disassemble(StringRef Arch,
 
   CacheKey Key("disassemble");
   if (cache().enabled())
-    Key.addProgram(*Nvdisasm)
-        .add(version(Tool::Nvdisasm))
-        .add(Target)
-        .add(Code);
+    identify(Tool::Nvdisasm, Key.add(Target).add(Code));
   if (auto Hit = cache().find(Key); Hit && Hit->size() == 1)
     return std::move(Hit->front());
 

@@ -29,6 +29,10 @@ bool isCubin(StringRef Bytes);
 Expected<Cubin> readCubin(StringRef Bytes,
                           const SourceFiles *Sources = nullptr);
 
+/// Gives \p Kernels what `ptxas -v` said of each: its spill stores and its
+/// warnings.
+void applyPtxasMessages(StringRef Messages, std::vector<Kernel> &Kernels);
+
 } // namespace gestell
 
 #endif

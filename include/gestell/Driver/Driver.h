@@ -46,8 +46,14 @@ struct DriverOptions {
   std::optional<Kind> Reduce;
   std::string ReduceInto;
 
+  /// An input with no kernels is no error.
+  bool AllowEmpty = false;
+
   /// Told of each step of long work, one call at a time. May be null.
   std::function<void(StringRef)> Progress;
+  /// Told that an input, or a part of one, is done; one call at a time. May be
+  /// null.
+  std::function<void(StringRef Name, size_t Done, size_t Total)> Finished;
   /// Given the warnings that a compiler printed, one call at a time. May be
   /// null.
   std::function<void(StringRef)> Diagnostics;

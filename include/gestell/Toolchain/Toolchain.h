@@ -63,12 +63,16 @@ struct Assembly {
 class Toolchain {
 public:
   explicit Toolchain(ToolchainOptions Options = {});
+  /// Finds its tools by \p Options, but shares the jobs of \p Parent.
+  Toolchain(ToolchainOptions Options, const Toolchain &Parent);
   ~Toolchain();
 
   /// The error of a missing tool says how to get it.
   Expected<std::string> path(Tool T) const;
   /// "13.0.88"; empty if the tool is missing or does not say.
   std::string version(Tool T) const;
+  /// Adds to \p Key all that tells this \p T from another.
+  void identify(Tool T, CacheKey &Key) const;
   /// The folder to give clang as --cuda-path. The CUDA headers may be
   /// elsewhere.
   Expected<std::string> cudaRoot() const;

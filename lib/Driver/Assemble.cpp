@@ -1,0 +1,157 @@
+// From PTX to a module: ptxas runs while the PTX and its ledger are read.
+
+#include "FrontEnds.h"
+#include "gestell/Provenance/LedgerText.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/VersionTuple.h"
+#include <future>
+
+using namespace gestell;
+using namespace gestell::driver;
+
+/// Spelt as neither compiler does, to tell it from the flags of their builds.
+constexpr llvm::StringLiteral AsRelocatable = "--compile-only=true";
+
+Error driver::debugBuild() {
+  return failure("this is a debug build (-G), whose code is not optimised and "
+                 "says nothing of the real kernel; build it without -G "
+                 "(-lineinfo keeps the source lines)");
+}
+
+std::optional<unsigned> driver::ptxLimit(const Toolchain &Tools) {
+  llvm::VersionTuple Version;
+  if (Version.tryParse(Tools.version(Tool::Ptxas)) ||
+      Version >= llvm::VersionTuple(12, 9))
+    return std::nullopt;
+  unsigned Minor = Version.getMinor().value_or(0);
+  // CUDA 11.x has PTX 7.x and 12.x has 8.x, but 12.6 brought no new version.
+  if (Version.getMajor() < 12)
+    return 70 + Minor;
+  return 80 + (Minor > 5 ? Minor - 1 : Minor);
+}
+
+/// Turns the failures of ptxas that have a known cure into one message.
+static Error explainPtxas(Error E, const Unit &U) {
+  return llvm::handleErrors(
+      std::move(E), [&](std::unique_ptr<ToolFailure> Failed) -> Error {
+        StringRef Said = Failed->result().Err;
+        std::string Ptxas = "ptxas " + U.Tools.version(Tool::Ptxas);
+        SmallVector<StringRef, 3> Match;
+        if (llvm::Regex("Unsupported \\.version ([0-9.]+); current version is "
+                        "'([0-9.]+)'")
+                .match(Said, &Match))
+          return failure(
+              "PTX version {0} is too new for {1}, which reads up to "
+              "{2}; give a newer one with --ptxas=PATH, or generate "
+              "older PTX",
+              Match[1], Ptxas, Match[2]);
+        if (Said.contains("is not defined for option 'gpu-name'"))
+          return failure("{0} does not know the architecture {1}; choose "
+                         "another --arch, or another ptxas with --ptxas=PATH",
+                         Ptxas, U.arch().name());
+        return Error(std::move(Failed));
+      });
+}
+
+/// Code that calls a function of another file assembles only as relocatable.
+static Expected<Assembly> assemble(const Toolchain &Tools, Recipe &Made) {
+  Expected<Assembly> First = Tools.assemble(Made.Ptx, Made.PtxasFlags);
+  if (First)
+    return First;
+  if (Error Other = llvm::handleErrors(
+          First.takeError(), [](std::unique_ptr<ToolFailure> Failed) {
+            return StringRef(Failed->result().Err).contains("Unresolved extern")
+                       ? Error::success()
+                       : Error(std::move(Failed));
+          }))
+    return Other;
+  Made.PtxasFlags.emplace_back(AsRelocatable);
+  return Tools.assemble(Made.Ptx, Made.PtxasFlags);
+}
+
+static Error readLineage(Module &M, StringRef Trailer) {
+  if (Error E = parsePtx(M.Made.Ptx).moveInto(M.Ptx))
+    return E;
+  if (M.Ptx->IsDebug)
+    return debugBuild();
+  if (Trailer.empty())
+    return Error::success();
+  return readLedger(Trailer, PtxCommentPrefix).moveInto(M.History);
+}
+
+static std::vector<std::string> stagesOf(const Module &M,
+                                         std::vector<std::string> Stages) {
+  if (M.History) {
+    if (llvm::any_of(M.History->Steps,
+                     [](const Step &S) { return S.When == Phase::Mlir; }))
+      Stages = {"mlir"};
+    Stages.emplace_back("llvm");
+  } else {
+    Stages.clear();
+    if (M.hasSourceLines())
+      Stages.emplace_back("source");
+  }
+  Stages.insert(Stages.end(), {"ptx", "sass"});
+  return Stages;
+}
+
+Expected<Module> driver::assembleModule(const Unit &U, StringRef Text,
+                                        Recipe Made,
+                                        std::vector<std::string> Seen) {
+  U.Run.progress("assembling " + U.In.Name);
+  auto [Code, Trailer] = splitAnnotatedPtx(Text);
+  Module M;
+  M.Made = std::move(Made);
+  M.Made.Ptx = Code;
+  M.Made.InputPath = U.In.Name;
+  llvm::append_range(M.Made.PtxasFlags, U.Options.PtxasFlags);
+  if (llvm::is_contained(M.Made.PtxasFlags, "-g"))
+    return debugBuild();
+
+  auto Assembling =
+      std::async(std::launch::async, [&] { return assemble(U.Tools, M.Made); });
+  Error Unread = readLineage(M, Trailer);
+  Expected<Assembly> Assembled = Assembling.get();
+  if (Unread) {
+    llvm::consumeError(Assembled.takeError());
+    return Unread;
+  }
+  if (!Assembled)
+    return explainPtxas(Assembled.takeError(), U);
+
+  if (Error E = readCubin(Assembled->Cubin, &U.Sources).moveInto(M.Binary))
+    return E;
+  applyPtxasMessages(Assembled->Messages, M.Binary.Kernels);
+  M.Stages = stagesOf(M, std::move(Seen));
+  if (!U.Options.SaveTemps.empty()) {
+    M.PtxText = Text;
+    M.CubinBytes = std::move(Assembled->Cubin);
+  }
+  return M;
+}
+
+Error driver::adopt(Unit &U, Expected<Module> M) {
+  if (!M)
+    return M.takeError();
+  U.used(Tool::Ptxas);
+  U.Result.Inputs.front().PtxasFlags = M->Made.PtxasFlags;
+  if (llvm::is_contained(M->Made.PtxasFlags, AsRelocatable))
+    U.remark(text("{0} uses a symbol that it does not define, so it was "
+                  "assembled as relocatable code; linking may change its "
+                  "registers.",
+                  U.In.Name));
+  U.Modules.push_back(std::move(*M));
+  return Error::success();
+}
+
+Error driver::assemblePtx(Unit &U) {
+  std::string Text = U.In.content().rtrim('\0').str();
+  llvm::erase(Text, '\r');
+  Words Direct = readCudaFlags(U.In.Flags).Kept;
+  Words Wrapped = takePtxasFlags(Direct);
+  Recipe Made;
+  Made.PtxasFlags = {"--gpu-name", U.arch().name()};
+  llvm::append_range(Made.PtxasFlags,
+                     llvm::concat<std::string>(Direct, Wrapped));
+  return adopt(U, assembleModule(U, Text, std::move(Made)));
+}

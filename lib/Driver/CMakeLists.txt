@@ -1,0 +1,1 @@
+gestell_library(Driver USES Experiment Correlate Profile Compare Toolchain)

@@ -1,0 +1,376 @@
+// Compiles CUDA with stock clang and the plugin, as the user's own build would.
+
+#include "FrontEnds.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Regex.h"
+#include <future>
+
+using namespace gestell;
+using namespace gestell::driver;
+namespace fs = llvm::sys::fs;
+
+namespace {
+
+/// A part of nvcc-compat.h. It is supplied only once clang has asked for it,
+/// since many projects define these names themselves.
+struct Supplement {
+  const char *Macro;
+  /// Matches the errors that it cures.
+  const char *Symptom;
+  const char *What;
+};
+
+constexpr Supplement Supplements[] = {
+    {"-DGESTELL_NVCC_CACHE_HINTS",
+     "error: [^\n]*'__(stcs|stcg|stwb|ldlu|ldca)'",
+     "the loads and stores with cache hints (__stcs and its kin)"},
+    {"-DGESTELL_NVCC_MIN_MAX", "error: [^\n]*'(u|ll|ull)?(min|max)'",
+     "min and max for host code"},
+};
+
+/// The commands that compile one unit.
+class ClangCompile {
+public:
+  explicit ClangCompile(Unit &U) : U(U) {}
+
+  Error configure();
+  Expected<std::string> compileFirst();
+  Expected<std::string> compileAgain(const FrontEndChange &Change) const;
+  /// Asks clang's driver what it would give the back end and ptxas.
+  Expected<Recipe> askDriver(Words Args) const;
+  Error saveIR(const Recipe &Made) const;
+  /// The command that gives the same PTX without Gestell, less its -o.
+  Words stockCommand() const;
+
+  std::string savedInput() const { return U.Scratch.path("input.bc"); }
+
+private:
+  Expected<ProcessResult> runWatched(ArrayRef<std::string> Extra) const;
+  Error addToolkit(ArrayRef<std::string> UserFlags);
+  bool supplement(StringRef Errors);
+  void remarkOnNvccHabits();
+
+  Unit &U;
+  Words Base;
+  std::string Plugin, Cccl;
+  bool DefinedVersion = false;
+  std::vector<const Supplement *> Supplied;
+};
+
+} // namespace
+
+static bool hasFlag(ArrayRef<std::string> Flags, StringRef Prefix) {
+  return llvm::any_of(Flags,
+                      [&](StringRef F) { return F.starts_with(Prefix); });
+}
+
+Error ClangCompile::addToolkit(ArrayRef<std::string> UserFlags) {
+  std::string Root, Headers;
+  if (Error E = U.Tools.cudaRoot().moveInto(Root))
+    return E;
+  if (Error E = U.Tools.path(Tool::CudaHeaders).moveInto(Headers))
+    return E;
+  Base.push_back("--cuda-path=" + Root);
+  if (!fs::equivalent(joinPath(Root, "include"), Headers))
+    Base.insert(Base.end(), {"-isystem", Headers});
+  // From CUDA 13 on, only nvcc knows where Thrust, CUB and libcu++ are.
+  if (std::string Folder = joinPath(Headers, "cccl"); fs::exists(Folder)) {
+    Cccl = Folder;
+    Base.insert(Base.end(), {"-idirafter", Cccl});
+  }
+  if (std::optional<unsigned> Limit = ptxLimit(U.Tools))
+    Base.push_back(text("--cuda-feature=+ptx{0}", *Limit));
+
+  SmallVector<StringRef, 3> Version;
+  std::string PtxasVersion = U.Tools.version(Tool::Ptxas);
+  StringRef(PtxasVersion).split(Version, '.');
+  DefinedVersion = Version.size() == 3 &&
+                   !hasFlag(valuesOf(UserFlags, "-D"), "__CUDACC_VER_");
+  if (DefinedVersion)
+    for (auto [Part, Number] :
+         llvm::zip(std::array{"MAJOR", "MINOR", "BUILD"}, Version))
+      Base.push_back(text("-D__CUDACC_VER_{0}__={1}", Part, Number));
+  return Error::success();
+}
+
+Error ClangCompile::configure() {
+  std::string Clang;
+  if (Error E = U.Tools.path(Tool::Clang).moveInto(Clang))
+    return E;
+  if (Error E = U.Tools.path(Tool::Plugin).moveInto(Plugin))
+    return E;
+  bool AllNvcc = isNvcc(U.In.BuildCompiler);
+  Words Flags = toClangFlags(readCudaFlags(U.In.Flags).Kept, AllNvcc);
+  // The toolchain already follows these.
+  llvm::erase_if(Flags, [](StringRef Flag) {
+    return Flag.starts_with("--cuda-path=") ||
+           Flag.starts_with("--ptxas-path=");
+  });
+
+  Base = {Clang,
+          "-x",
+          "cuda",
+          "--cuda-device-only",
+          "--cuda-gpu-arch=" + U.arch().name(),
+          "-Wno-unknown-cuda-version",
+          "-Qunused-arguments"};
+  if (Error E = addToolkit(Flags))
+    return E;
+  // The command of a clang build is taken as it is.
+  if (!hasFlag(Flags, "-O") && (AllNvcc || !U.In.isFromBuild()))
+    Flags.insert(Flags.begin(), "-O3");
+  if (U.In.Copy)
+    Base.emplace_back("-iquote.");
+  llvm::append_range(Base, Flags);
+
+  InputReport &Entry = U.Result.Inputs.front();
+  Entry.Compiler = "clang";
+  Entry.Flags = std::move(Flags);
+  return Error::success();
+}
+
+Words ClangCompile::stockCommand() const {
+  Words Stock = Base;
+  if (!U.In.Directory.empty())
+    Stock.push_back("-working-directory=" + U.In.Directory);
+  Stock.insert(Stock.end(), {"-S", U.In.Copy ? U.In.Name : U.In.Path});
+  return Stock;
+}
+
+Expected<ProcessResult>
+ClangCompile::runWatched(ArrayRef<std::string> Extra) const {
+  Command C{Base, U.In.Directory};
+  // A remark that matches no pass makes clang track source lines and print
+  // none. Line tables would put labels in the PTX, which change the SASS.
+  C.Args.insert(C.Args.begin() + 1, "-Rpass=^$");
+  C.Args.insert(C.Args.end(), {"-Xclang", "-load", "-Xclang", Plugin,
+                               "-fpass-plugin=" + Plugin});
+  llvm::append_range(C.Args, Extra);
+  C.Args.insert(C.Args.end(), {"-S", U.In.Path, "-o", "-"});
+  return U.Tools.run(std::move(C));
+}
+
+/// Adds what cures \p Errors to the command. False if nothing new would.
+bool ClangCompile::supplement(StringRef Errors) {
+  std::optional<std::string> Header =
+      llvm::expectedToOptional(U.Tools.path(Tool::CompatHeader));
+  size_t Before = Supplied.size();
+  for (const Supplement &S : Supplements) {
+    if (!Header || llvm::is_contained(Supplied, &S) ||
+        !llvm::Regex(S.Symptom).match(Errors))
+      continue;
+    if (Supplied.empty())
+      Base.insert(Base.end(), {"-include", *Header});
+    Base.emplace_back(S.Macro);
+    Supplied.push_back(&S);
+  }
+  return Supplied.size() > Before;
+}
+
+void ClangCompile::remarkOnNvccHabits() {
+  for (const Supplement *S : Supplied)
+    U.remark(text("Supplied {0}, which nvcc has and clang lacks.", S->What));
+  // CUDA's own headers, which clang always includes, do not reach into CCCL.
+  if (!Cccl.empty() && hasFlag(U.Dependencies, Cccl) &&
+      !hasFlag(includeFolders(U.In.Flags), Cccl))
+    U.remark("Supplied the include path of Thrust, CUB and libcu++, as nvcc "
+             "does.");
+  if (DefinedVersion && llvm::any_of(U.userFiles(), [&](StringRef File) {
+        return U.Sources.text(File).value_or("").contains("__CUDACC_VER_");
+      }))
+    U.remark("Defined __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__ and "
+             "__CUDACC_VER_BUILD__, as nvcc does.");
+}
+
+static Error clangFailure(ProcessResult Result, const Toolchain &Tools) {
+  std::string Version = Tools.version(Tool::Clang);
+  if (!Version.empty() &&
+      !StringRef(Version).starts_with(text("{0}.", LLVM_VERSION_MAJOR)))
+    return failure("clang {0} cannot load Gestell's plugin, which is built for "
+                   "LLVM {1}; give --clang a clang {1}",
+                   Version, LLVM_VERSION_MAJOR);
+  // Its request for a bug report lists Gestell's own command line.
+  StringRef Said = Result.Err;
+  Result.Err = Said.take_front(Said.find("PLEASE submit a bug report")).str() +
+               (Said.contains("PLEASE submit") ? "clang crashed." : "");
+  Result.Out.clear();
+  return llvm::make_error<ToolFailure>("clang", std::move(Result));
+}
+
+Expected<std::string> ClangCompile::compileFirst() {
+  std::string Depfile = U.Scratch.path("input.d");
+  Words Extra = {"-MD", "-MF", Depfile, "-MT", "ptx", "-fno-crash-diagnostics"};
+  if (U.willReplay() || !U.Options.SaveTemps.empty())
+    Extra.insert(Extra.end(),
+                 {"-mllvm", "-gestell-save-input=" + savedInput()});
+  if (U.Options.Timeline)
+    Extra.insert(Extra.end(), {"-mllvm", "-gestell-timeline"});
+
+  Expected<ProcessResult> Ran = runWatched(Extra);
+  while (Ran && !Ran->succeeded() && supplement(Ran->Err)) {
+    Expected<ProcessResult> Again = runWatched(Extra);
+    // The user should see errors in their own code, not a clash with ours.
+    if (Again && !Again->succeeded() &&
+        StringRef(Again->Err).contains("previous definition") &&
+        StringRef(Again->Err).contains("nvcc-compat.h"))
+      break;
+    Ran = std::move(Again);
+  }
+  if (!Ran)
+    return Ran.takeError();
+  if (!Ran->succeeded())
+    return clangFailure(std::move(*Ran), U.Tools);
+  if (!isPtx(Ran->Out))
+    return failure("'{0}' printed no PTX; check --clang and the flags after --",
+                   Base.front());
+
+  U.Diagnostics = std::move(Ran->Err);
+  U.addDependencies(Depfile);
+  remarkOnNvccHabits();
+  return std::move(Ran->Out);
+}
+
+/// An overlay puts each edited copy in the place of its file.
+static Expected<std::string> writeOverlay(const Unit &U,
+                                          const ScratchFolder &Folder,
+                                          ArrayRef<SourceEdit> Edits) {
+  auto Edited = applyEdits(U, Edits);
+  if (!Edited)
+    return Edited.takeError();
+  llvm::json::Array Roots;
+  for (const auto &[File, Text] : *Edited) {
+    Expected<std::string> Copy = Folder.write(Twine(Roots.size()), Text);
+    if (!Copy)
+      return Copy.takeError();
+    Roots.push_back(llvm::json::Object{
+        {"type", "file"}, {"name", File}, {"external-contents", *Copy}});
+  }
+  llvm::json::Value Overlay = llvm::json::Object{{"version", 0},
+                                                 {"use-external-names", false},
+                                                 {"roots", std::move(Roots)}};
+  return Folder.write("overlay.json", text("{0}", Overlay));
+}
+
+Expected<std::string>
+ClangCompile::compileAgain(const FrontEndChange &Change) const {
+  Expected<ScratchFolder> Folder = ScratchFolder::create();
+  if (!Folder)
+    return Folder.takeError();
+  Words Extra = Change.ExtraFlags;
+  Extra.insert(Extra.end(), {"-w", "-fno-crash-diagnostics"});
+  if (!Change.Edits.empty()) {
+    Expected<std::string> Overlay = writeOverlay(U, *Folder, Change.Edits);
+    if (!Overlay)
+      return Overlay.takeError();
+    Extra.insert(Extra.end(), {"-ivfsoverlay", *Overlay});
+  }
+  Expected<ProcessResult> Ran = runWatched(Extra);
+  if (!Ran)
+    return Ran.takeError();
+  if (!Ran->succeeded())
+    return clangFailure(std::move(*Ran), U.Tools);
+  return std::move(Ran->Out);
+}
+
+/// The flags with which gestell-compile does what this cc1 command does.
+static Words backEndFlags(ArrayRef<std::string> Cc1, Arch Target) {
+  std::string Level = "-O0", Contract = "fast";
+  for (StringRef Flag : Cc1) {
+    if (Flag.starts_with("-O"))
+      Level = Flag == "-O" || Flag == "-Og"       ? "-O1"
+              : Flag == "-Ofast" || Flag == "-O4" ? "-O3"
+                                                  : Flag;
+    else if (Flag.consume_front("-ffp-contract="))
+      Contract = Flag.starts_with("fast") ? "fast" : Flag;
+  }
+  Words Flags = {"--like=clang", "--arch=" + Target.name(), Level,
+                 "--fp-contract=" + Contract,
+                 "--features=" +
+                     llvm::join(valuesOf(Cc1, "-target-feature"), ",")};
+  auto Has = [&](StringRef Flag) { return llvm::is_contained(Cc1, Flag); };
+  if (!Has("-vectorize-loops"))
+    Flags.emplace_back("--no-vectorize-loops");
+  if (!Has("-vectorize-slp"))
+    Flags.emplace_back("--no-vectorize-slp");
+  // cc1 unrolls from -O2 up, unless it is told which.
+  if (Has("-fno-unroll-loops") ||
+      (!Has("-funroll-loops") && (Level == "-O0" || Level == "-O1")))
+    Flags.emplace_back("--no-unroll-loops");
+  llvm::append_range(Flags, valuesOf(Cc1, "-mllvm"));
+  return Flags;
+}
+
+Expected<Recipe> ClangCompile::askDriver(Words Args) const {
+  Args.insert(Args.end(), {"-###", "-c", "-o", "unused.cubin"});
+  // It takes no job's slot, so that it runs beside the compile.
+  Expected<ProcessResult> Said = runProcess({std::move(Args),
+                                             U.In.Directory,
+                                             {"TMPDIR=" + U.Scratch.path()},
+                                             U.Tools.options().Seconds});
+  if (!Said)
+    return Said.takeError();
+  Recipe Made;
+  for (StringRef Line : llvm::split(Said->Err, '\n')) {
+    Words Job = Line.starts_with(" \"") ? splitCommand(Line) : Words();
+    if (llvm::is_contained(Job, "-cc1"))
+      Made.CompileFlags = backEndFlags(Job, U.arch());
+    else if (llvm::is_contained(Job, "--gpu-name"))
+      Made.PtxasFlags = ptxasFlagsIn(Job);
+  }
+  if (Made.PtxasFlags.empty())
+    return failure("with these flags clang does not run ptxas; leave out "
+                   "-foffload-lto, or analyse the linked program");
+  return Made;
+}
+
+/// Only a replay has the optimised IR.
+Error ClangCompile::saveIR(const Recipe &Made) const {
+  Words Args = Made.CompileFlags;
+  Args.insert(Args.end(), {savedInput(), "-o", U.Scratch.path("replay.ptx"),
+                           "--emit-ir=" + U.Scratch.path("replay.ll")});
+  if (Error E = U.Tools.runChecked(Tool::Compile, Args).takeError())
+    return E;
+  return U.saveTempFrom("ll", U.Scratch.path("replay.ll"));
+}
+
+Error driver::compileWithClang(Unit &U) {
+  auto Compile = std::make_shared<ClangCompile>(U);
+  if (Error E = Compile->configure())
+    return E;
+  auto Asking = std::async(std::launch::async,
+                           [&, Args = Compile->stockCommand()]() mutable {
+                             llvm::erase(Args, "-S");
+                             Args.back() = U.In.Path;
+                             U.Tools.version(Tool::Clang);
+                             U.Tools.version(Tool::Nvdisasm);
+                             return Compile->askDriver(std::move(Args));
+                           });
+  Expected<std::string> Ptx = Compile->compileFirst();
+  Expected<Recipe> Made = Asking.get();
+  if (!Ptx) {
+    llvm::consumeError(Made.takeError());
+    return Ptx.takeError();
+  }
+  if (!Made)
+    return Made.takeError();
+
+  U.used(Tool::Clang);
+  if (llvm::is_contained(Made->CompileFlags, "-O0") ||
+      llvm::is_contained(Made->PtxasFlags, "-O0"))
+    U.remark(text("{0} is compiled without optimisation; add -O3 to see the "
+                  "code of a release build.",
+                  U.In.Name));
+  if (fs::exists(Compile->savedInput()))
+    Made->InputIR = Compile->savedInput();
+  if (!U.Options.SaveTemps.empty() && !Made->InputIR.empty())
+    if (Error E = Compile->saveIR(*Made))
+      return E;
+  Made->StockCommand = Compile->stockCommand();
+  Made->FromSource = [Compile](const FrontEndChange &Change) {
+    return Compile->compileAgain(Change);
+  };
+  return adopt(U, assembleModule(U, *Ptx, std::move(*Made), {"source"}));
+}

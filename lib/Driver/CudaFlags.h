@@ -1,0 +1,57 @@
+// Reads the command lines of clang and nvcc.
+
+#ifndef GESTELL_LIB_DRIVER_CUDAFLAGS_H
+#define GESTELL_LIB_DRIVER_CUDAFLAGS_H
+
+#include "gestell/Binary/Arch.h"
+
+namespace gestell::driver {
+
+using Words = std::vector<std::string>;
+
+struct CudaTarget {
+  Arch Real;
+  /// The architecture of the PTX, where nvcc is asked for an older one.
+  Arch Virtual;
+};
+
+struct CudaFlags {
+  /// Those that shape the code: no output, action, language or target.
+  Words Kept;
+  std::vector<CudaTarget> Targets;
+  /// -G.
+  bool DeviceDebug = false;
+};
+
+CudaFlags readCudaFlags(ArrayRef<std::string> Args);
+
+/// Spells nvcc's flags as clang does. \p AllNvcc says that the rest were
+/// written for nvcc too, whose -O and -g do not touch device code.
+Words toClangFlags(ArrayRef<std::string> Flags, bool AllNvcc);
+
+/// Removes the flags that are meant for ptxas from \p Flags, and gives them as
+/// ptxas takes them.
+Words takePtxasFlags(Words &Flags);
+
+/// The flags of a ptxas command that shape the code: not its input or output.
+Words ptxasFlagsIn(ArrayRef<std::string> Job);
+
+bool isNvcc(StringRef Compiler);
+
+/// The values of each use of the option \p Name, joined to it or not.
+Words valuesOf(ArrayRef<std::string> Flags, StringRef Name);
+
+/// The folders that \p Flags add to the search for headers.
+Words includeFolders(ArrayRef<std::string> Flags);
+
+/// Splits \p Line as a POSIX shell does, expanding nothing.
+Words splitCommand(StringRef Line);
+
+/// Replaces @FILE and --options-file FILE by the words in those files, which
+/// are relative to \p Directory, and adds their paths to \p Read.
+Expected<Words> expandResponseFiles(ArrayRef<std::string> Args,
+                                    StringRef Directory, Words &Read);
+
+} // namespace gestell::driver
+
+#endif

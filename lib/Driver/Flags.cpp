@@ -1,0 +1,164 @@
+// Declares the driver's command-line options, and reads them.
+
+#include "gestell/Driver/Flags.h"
+#include "gestell/Config.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/Path.h"
+
+using namespace gestell;
+namespace cl = llvm::cl;
+
+struct DriverFlags::Options {
+  using Text = cl::opt<std::string>;
+  using List = cl::list<std::string>;
+
+  cl::OptionCategory Analysis{"Analysis options"};
+  List Archs{"arch", cl::CommaSeparated, cl::value_desc("sm_90,..."),
+             cl::desc("The targets (default: the input's own, else sm_90)"),
+             cl::cat(Analysis)};
+  Text Kernel{"kernel", cl::value_desc("regex"),
+              cl::desc("Only these kernels, by mangled or demangled name"),
+              cl::cat(Analysis)};
+  Text Block{
+      "block", cl::value_desc("X[,Y[,Z]]"),
+      cl::desc("The block (default: what the kernel or its launch says)"),
+      cl::cat(Analysis)};
+  cl::opt<unsigned> DynamicShared{
+      "dynamic-shared", cl::value_desc("bytes"),
+      cl::desc("The dynamic shared memory of a block"), cl::cat(Analysis)};
+  cl::opt<unsigned> Experiments{
+      "experiments", cl::value_desc("N"),
+      cl::desc(
+          "At most N replays for each kernel, for warnings and then notes; "
+          "0 only traces (default: enough for the warnings)"),
+      cl::cat(Analysis)};
+  cl::opt<Compiler> CudaCompiler{
+      "compiler", cl::desc("Who compiles CUDA"),
+      cl::values(
+          clEnumValN(Compiler::Clang, "clang",
+                     "The default, and the one whose passes can be seen"),
+          clEnumValN(Compiler::Nvcc, "nvcc",
+                     "The default for a build that uses it")),
+      cl::init(Compiler::Default), cl::cat(Analysis)};
+  Text BuildDir{"p", cl::value_desc("folder"),
+                cl::desc("Take the commands from its compile_commands.json"),
+                cl::cat(Analysis)};
+  Text MlirPipeline{"mlir-pipeline", cl::value_desc("text"),
+                    cl::desc("Replace the default MLIR lowering"),
+                    cl::cat(Analysis)};
+  Text Passes{"passes", cl::value_desc("text"),
+              cl::desc("For IR: the optimiser's pipeline, as opt takes it"),
+              cl::cat(Analysis)};
+  cl::opt<bool> CodegenOnly{
+      "codegen-only", cl::desc("For IR: run no optimiser"), cl::cat(Analysis)};
+  List PtxasFlags{"Xptxas", cl::value_desc("flag"),
+                  cl::desc("Give ptxas this flag too"), cl::cat(Analysis)};
+  List Profiles{"profile", cl::value_desc("file"),
+                cl::desc("Join this Nsight Compute export"), cl::cat(Analysis)};
+  cl::opt<bool> AllowEmpty{"allow-empty",
+                           cl::desc("Accept an input with no kernels"),
+                           cl::cat(Analysis)};
+
+  cl::OptionCategory Tools{"Tool options"};
+  Text Clang{"clang", cl::value_desc("path"), cl::desc("The clang to run"),
+             cl::cat(Tools)};
+  Text Nvcc{"nvcc", cl::value_desc("path"), cl::desc("The nvcc to run"),
+            cl::cat(Tools)};
+  Text Ptxas{"ptxas", cl::value_desc("path"), cl::desc("The ptxas to run"),
+             cl::cat(Tools)};
+  Text Nvdisasm{"nvdisasm", cl::value_desc("path"),
+                cl::desc("The nvdisasm to run"), cl::cat(Tools)};
+  Text Ncu{"ncu", cl::value_desc("path"),
+           cl::desc("The ncu that opens a .ncu-rep"), cl::cat(Tools)};
+  Text CudaPath{"cuda-path", cl::value_desc("folder"),
+                cl::desc("The CUDA toolkit to search first"), cl::cat(Tools)};
+  cl::opt<unsigned> Jobs{"j", cl::Prefix, cl::value_desc("N"),
+                         cl::desc("Run N tools at once (default: one a core)"),
+                         cl::cat(Tools)};
+  cl::opt<unsigned> Seconds{
+      "timeout", cl::value_desc("seconds"),
+      cl::init(ToolchainOptions().Seconds),
+      cl::desc("The time limit of each run of a tool (default: 900)"),
+      cl::cat(Tools)};
+  cl::opt<bool> NoCache{"no-cache", cl::desc("Neither read nor fill the cache"),
+                        cl::cat(Tools)};
+  cl::opt<bool> Verbose{"v", cl::desc("Print each command as it starts"),
+                        cl::cat(Tools)};
+
+  std::vector<std::string> CompilerFlags;
+};
+
+DriverFlags::DriverFlags() {
+  SmallVector<cl::Option *> Foreign;
+  for (const auto &[Name, Option] : cl::getRegisteredOptions())
+    if (!llvm::is_contained({"h", "help", "version", "color"}, Name))
+      Foreign.push_back(Option);
+  for (cl::Option *Option : Foreign)
+    Option->removeArgument();
+  Given = std::make_unique<Options>();
+}
+
+DriverFlags::~DriverFlags() = default;
+
+Error DriverFlags::parse(int Count, const char *const *Arguments,
+                         StringRef Overview) {
+  ArrayRef<const char *> All(Arguments, Count);
+  ArrayRef<const char *> Own =
+      All.take_until([](StringRef Word) { return Word == "--"; });
+  if (Own.size() < All.size())
+    Given->CompilerFlags.assign(Own.end() + 1, All.end());
+
+  StringRef Program = llvm::sys::path::filename(All.front());
+  cl::SetVersionPrinter([Program](raw_ostream &OS) {
+    OS << Program << " " GESTELL_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
+  });
+  // The parser prints some errors itself, and the rest to the stream.
+  if (cl::ParseCommandLineOptions(Own.size(), Own.data(), Overview,
+                                  &llvm::errs()))
+    return Error::success();
+  return failure("see {0} --help; flags for the compiler go after --", Program);
+}
+
+Expected<DriverOptions> DriverFlags::driverOptions() const {
+  DriverOptions Result;
+  Result.Archs = Given->Archs;
+  Result.KernelPattern = Given->Kernel;
+  if (Given->Block.getNumOccurrences())
+    for (StringRef Extent : llvm::split(Given->Block, ','))
+      if (Extent.trim().getAsInteger(10, Result.Block.emplace_back()))
+        return failure("--block='{0}' is not a block; write it as 256 or 32,8",
+                       Given->Block.getValue());
+  if (Given->DynamicShared.getNumOccurrences())
+    Result.DynamicShared = Given->DynamicShared;
+  if (Given->Experiments.getNumOccurrences())
+    Result.Experiments = Given->Experiments;
+  Result.CudaCompiler = Given->CudaCompiler;
+  Result.CompilerFlags = Given->CompilerFlags;
+  Result.PtxasFlags = Given->PtxasFlags;
+  Result.BuildDir = Given->BuildDir;
+  Result.MlirPipeline = Given->MlirPipeline;
+  Result.Passes = Given->Passes;
+  Result.CodegenOnly = Given->CodegenOnly;
+  Result.Profiles = Given->Profiles;
+  Result.AllowEmpty = Given->AllowEmpty;
+  return Result;
+}
+
+ToolchainOptions DriverFlags::toolchainOptions() const {
+  ToolchainOptions Result;
+  for (auto [T, Path] : {std::pair(Tool::Clang, &Given->Clang),
+                         std::pair(Tool::Nvcc, &Given->Nvcc),
+                         std::pair(Tool::Ptxas, &Given->Ptxas),
+                         std::pair(Tool::Nvdisasm, &Given->Nvdisasm),
+                         std::pair(Tool::Ncu, &Given->Ncu)})
+    if (!Path->empty())
+      Result.Chosen[T] = *Path;
+  Result.CudaPath = Given->CudaPath;
+  Result.Jobs = Given->Jobs;
+  Result.Seconds = Given->Seconds;
+  Result.UseCache = !Given->NoCache;
+  if (Given->Verbose)
+    Result.Log = [](StringRef Line) { llvm::errs() << (Line + "\n").str(); };
+  return Result;
+}

@@ -1,0 +1,45 @@
+// Each format joins the pipeline at its own stage. These take a unit from its
+// input as far as its cubins.
+
+#ifndef GESTELL_LIB_DRIVER_FRONTENDS_H
+#define GESTELL_LIB_DRIVER_FRONTENDS_H
+
+#include "Unit.h"
+
+namespace gestell::driver {
+
+Error compileWithClang(Unit &U);
+Error compileWithNvcc(Unit &U);
+Error compileMlir(Unit &U);
+Error compileIR(Unit &U);
+Error assemblePtx(Unit &U);
+Error loadImages(Unit &U);
+Error loadTriton(Unit &U);
+
+/// Assembles \p Text, which may be annotated, with Made.PtxasFlags. \p Seen are
+/// the stages before the PTX that its annotations do not show.
+Expected<Module> assembleModule(const Unit &U, StringRef Text, Recipe Made,
+                                std::vector<std::string> Seen = {});
+
+/// Makes \p M one of the unit's modules.
+Error adopt(Unit &U, Expected<Module> M);
+
+/// The error for code that was built for the debugger.
+Error debugBuild();
+
+/// The newest PTX that the toolchain's ptxas reads, as 85 for 8.5; nothing if
+/// it reads all that LLVM writes.
+std::optional<unsigned> ptxLimit(const Toolchain &Tools);
+
+/// The text of each file that \p Edits touch once they are applied, by absolute
+/// path.
+Expected<std::map<std::string, std::string>>
+applyEdits(const Unit &U, ArrayRef<SourceEdit> Edits);
+
+/// The architecture that IR or MLIR names for itself, if it names one.
+Arch declaredTarget(const Input &In, const DriverOptions &Options,
+                    const Toolchain &Tools);
+
+} // namespace gestell::driver
+
+#endif

@@ -1,0 +1,184 @@
+// Compiles LLVM IR with gestell-compile, and MLIR with gestell-mlir before it.
+
+#include "FrontEnds.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+
+using namespace gestell;
+using namespace gestell::driver;
+
+/// The user's flags are gestell-compile's, but may be spelt as for clang.
+static Recipe recipeFor(const Unit &U) {
+  Words Flags = readCudaFlags(U.In.Flags).Kept;
+  Recipe Made;
+  Made.PtxasFlags = {"--gpu-name", U.arch().name()};
+  llvm::append_range(Made.PtxasFlags, takePtxasFlags(Flags));
+  Made.CompileFlags = {"--arch=" + U.arch().name()};
+  for (StringRef Flag : Flags) {
+    if (Flag.consume_front("-ffp-contract="))
+      Made.CompileFlags.push_back("--fp-contract=" + Flag.str());
+    else if (Flag != "-mllvm")
+      Made.CompileFlags.push_back(Flag.str());
+  }
+  if (!U.Options.Passes.empty())
+    Made.CompileFlags.push_back("--passes=" + U.Options.Passes);
+  if (U.Options.CodegenOnly)
+    Made.CompileFlags.emplace_back("--codegen-only");
+  return Made;
+}
+
+/// Adds \p Flag unless \p Flags already set the same option.
+static void addDefault(Words &Flags, StringRef Flag) {
+  auto OptionOf = [](StringRef F) {
+    return F.starts_with("-O") ? "O" : F.ltrim('-').split('=').first;
+  };
+  if (llvm::none_of(Flags,
+                    [&](StringRef F) { return OptionOf(F) == OptionOf(Flag); }))
+    Flags.push_back(Flag.str());
+}
+
+static void addToolkit(const Unit &U, Words &Flags) {
+  if (auto Libdevice = llvm::expectedToOptional(U.Tools.path(Tool::Libdevice)))
+    addDefault(Flags, "--libdevice=" + *Libdevice);
+  if (std::optional<unsigned> Limit = ptxLimit(U.Tools))
+    addDefault(Flags, text("--features=+ptx{0}", *Limit));
+}
+
+/// Gestell's own helpers word their errors for the user.
+static Expected<ProcessResult> runHelper(const Unit &U, Tool Helper,
+                                         const Words &Args) {
+  Expected<ProcessResult> Ran = U.Tools.run(Helper, Args);
+  if (!Ran || Ran->succeeded())
+    return Ran;
+  if (Ran->Ended != ProcessResult::Ending::Exited || Ran->Err.empty())
+    return llvm::make_error<ToolFailure>(toolName(Helper), std::move(*Ran));
+  StringRef Said = StringRef(Ran->Err).trim();
+  Said.consume_front((toolName(Helper) + ": ").str());
+  Said.consume_front("error: ");
+  return llvm::createStringError(Said);
+}
+
+static Expected<std::string> toPtx(const Unit &U, const ScratchFolder &Folder,
+                                   const std::string &IR, Words Args) {
+  std::string Output = Folder.path("output.ptx");
+  Args.insert(Args.end(), {IR, "-o", Output});
+  if (Error E = runHelper(U, Tool::Compile, Args).takeError())
+    return E;
+  return readFile(Output);
+}
+
+static Error compileRecipe(Unit &U, Recipe Made) {
+  Words Args = Made.CompileFlags;
+  std::string Optimized = U.Scratch.path("optimized.ll");
+  if (U.Options.Timeline)
+    Args.emplace_back("-gestell-timeline");
+  if (!U.Options.SaveTemps.empty())
+    Args.push_back("--emit-ir=" + Optimized);
+  Expected<std::string> Ptx =
+      toPtx(U, U.Scratch, Made.InputIR, std::move(Args));
+  if (!Ptx)
+    return Ptx.takeError();
+  if (Error E = U.saveTempFrom("ll", Optimized))
+    return E;
+  U.Result.Toolchain["llvm"] = LLVM_VERSION_STRING;
+  U.Result.Inputs.front().Compiler = "llvm";
+  U.Result.Inputs.front().Flags = U.In.Flags;
+  return adopt(U, assembleModule(U, *Ptx, std::move(Made)));
+}
+
+Arch driver::declaredTarget(const Input &In, const DriverOptions &Options,
+                            const Toolchain &Tools) {
+  // Most text names no target, and need not be parsed twice to show it.
+  if (!In.content().contains('\0') && !In.content().contains("\"sm_") &&
+      !StringRef(Options.MlirPipeline).contains("sm_"))
+    return {};
+  bool IsMlir = In.Form == Format::Mlir;
+  Words Args = {In.Path, "--print-target"};
+  if (IsMlir && !Options.MlirPipeline.empty())
+    Args.push_back("--pipeline=" + Options.MlirPipeline);
+  // The compile that follows reports any error.
+  std::optional<ProcessResult> Said = llvm::expectedToOptional(
+      Tools.runChecked(IsMlir ? Tool::Mlir : Tool::Compile, Args));
+  return Said ? Arch::parse(StringRef(Said->Out).trim()).value_or(Arch())
+              : Arch();
+}
+
+/// Bitcode keeps its metadata strings as they are, so one search serves both.
+static bool isAnnotated(StringRef IR) { return IR.contains("gestell-ledger "); }
+
+Error driver::compileIR(Unit &U) {
+  Recipe Made = recipeFor(U);
+  bool ChosePipeline = llvm::any_of(Made.CompileFlags, [](StringRef Flag) {
+    return Flag.starts_with("-O") || Flag.starts_with("--passes=") ||
+           Flag == "--codegen-only";
+  });
+  if (!ChosePipeline && isAnnotated(U.In.content())) {
+    Made.CompileFlags.emplace_back("--codegen-only");
+    U.remark(text("{0} has been through its own pipeline, so only code was "
+                  "generated; add -O3 after -- to optimise it again.",
+                  U.In.Name));
+  }
+  addDefault(Made.CompileFlags, "-O3");
+  addToolkit(U, Made.CompileFlags);
+  Made.InputIR = U.In.Path;
+  return compileRecipe(U, std::move(Made));
+}
+
+/// Writes the LLVM IR into \p Folder, and completes \p Made to compile it.
+static Error lower(const Unit &U, const ScratchFolder &Folder,
+                   const std::string &File, Words Args, Recipe &Made) {
+  Made.InputIR = Folder.path("lowered.ll");
+  Args.insert(Args.end(),
+              {File, "-o", Made.InputIR, "--arch=" + U.arch().name()});
+  if (!U.Options.MlirPipeline.empty())
+    Args.push_back("--pipeline=" + U.Options.MlirPipeline);
+  Expected<ProcessResult> Ran = runHelper(U, Tool::Mlir, Args);
+  if (!Ran)
+    return Ran.takeError();
+  for (StringRef Flag : llvm::split(Ran->Out, '\n'))
+    if (Flag.consume_front("-Xptxas="))
+      Made.PtxasFlags.push_back(Flag.str());
+    else if (!Flag.empty())
+      addDefault(Made.CompileFlags, Flag);
+  addDefault(Made.CompileFlags, "--like=mlir");
+  addToolkit(U, Made.CompileFlags);
+  return Error::success();
+}
+
+static Expected<std::string> lowerAgain(const Unit &U,
+                                        const FrontEndChange &Change) {
+  Expected<ScratchFolder> Folder = ScratchFolder::create();
+  if (!Folder)
+    return Folder.takeError();
+  auto Edited = applyEdits(U, Change.Edits);
+  if (!Edited)
+    return Edited.takeError();
+  std::string File = U.In.Path;
+  Words Args;
+  if (auto Text = Edited->find(U.In.absolute()); Text != Edited->end()) {
+    if (Error E = Folder->write("edited.mlir", Text->second).moveInto(File))
+      return E;
+    Args.push_back("--name=" + U.In.Path);
+  }
+  if (!Change.SkippedMlirPasses.empty())
+    Args.push_back("--skip=" + llvm::join(Change.SkippedMlirPasses, ","));
+
+  Recipe Made = recipeFor(U);
+  llvm::append_range(Made.CompileFlags, Change.ExtraFlags);
+  if (Error E = lower(U, *Folder, File, std::move(Args), Made))
+    return E;
+  return toPtx(U, *Folder, Made.InputIR, Made.CompileFlags);
+}
+
+Error driver::compileMlir(Unit &U) {
+  Recipe Made = recipeFor(U);
+  Words Args;
+  if (U.Options.Timeline)
+    Args.emplace_back("--timeline");
+  if (Error E = lower(U, U.Scratch, U.In.Path, std::move(Args), Made))
+    return E;
+  Made.FromSource = [&U](const FrontEndChange &Change) {
+    return lowerAgain(U, Change);
+  };
+  return compileRecipe(U, std::move(Made));
+}

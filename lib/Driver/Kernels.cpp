@@ -1,0 +1,262 @@
+// Takes a unit's kernels from their code to their reports. They go in batches,
+// so that one batch is examined while nvdisasm works on the next.
+
+#include "Describe.h"
+#include "Parallel.h"
+#include "Unit.h"
+#include "gestell/Binary/Sass.h"
+#include "gestell/Experiment/Experiments.h"
+#include "gestell/Report/Names.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Regex.h"
+#include <set>
+
+using namespace gestell;
+using namespace gestell::driver;
+
+namespace {
+
+struct KernelJob {
+  Module *From;
+  Kernel *Code;
+  /// Kept only while an experiment may need it.
+  std::optional<Examination> Examined;
+  KernelReport Entry;
+  std::string Listing;
+};
+
+using Batch = llvm::MutableArrayRef<KernelJob>;
+
+} // namespace
+
+bool driver::matchesKernel(StringRef Pattern, const KernelReport &K) {
+  // A name that was copied from a report is not meant as an expression.
+  if (Pattern.empty() || Pattern == K.Demangled)
+    return true;
+  llvm::Regex Expression(Pattern);
+  return Expression.match(K.Name) || Expression.match(K.Demangled) ||
+         Expression.match(qualifiedName(K));
+}
+
+/// The kernels that --kernel leaves, in the order of their PTX, and once each:
+/// a library repeats a template's code in each file that uses it.
+static std::vector<KernelJob> chooseKernels(Unit &U) {
+  std::vector<KernelJob> Jobs;
+  std::set<std::pair<StringRef, StringRef>> Seen;
+  for (Module &M : U.Modules) {
+    auto Position = [&](const Kernel &K) {
+      const PtxFunction *F = M.Ptx ? M.Ptx->function(K.Name) : nullptr;
+      return F ? F->FirstLine : 0;
+    };
+    llvm::stable_sort(M.Binary.Kernels, [&](const Kernel &A, const Kernel &B) {
+      return Position(A) < Position(B);
+    });
+    for (Kernel &K : M.Binary.Kernels) {
+      if (!Seen.emplace(K.Name, K.Code).second)
+        continue;
+      KernelReport Named{K.Name, llvm::demangle(K.Name)};
+      if (matchesKernel(U.Options.KernelPattern, Named))
+        Jobs.push_back({&M, &K, std::nullopt, std::move(Named)});
+      else
+        U.Unmatched.push_back(std::move(Named.Demangled));
+    }
+  }
+  return Jobs;
+}
+
+/// Starting nvdisasm costs as much as 20,000 instructions do, so a batch is not
+/// much smaller than that; one that is very large only costs memory.
+static std::vector<Batch> makeBatches(Batch Jobs, unsigned Threads) {
+  constexpr size_t Least = size_t(12000) * InstructionBytes;
+  constexpr size_t Most = size_t(150000) * InstructionBytes;
+  size_t Total = 0;
+  for (const KernelJob &Job : Jobs)
+    Total += Job.Code->Code.size();
+  size_t Count = std::clamp<size_t>(Total / Least, 1, Threads);
+  Count *= llvm::divideCeil(Total + 1, Count * Most);
+
+  std::vector<Batch> Batches;
+  size_t Begin = 0, Bytes = 0;
+  for (size_t End = 1; End <= Jobs.size(); ++End) {
+    Bytes += Jobs[End - 1].Code->Code.size();
+    if (End < Jobs.size() && Bytes * Count < Total * (Batches.size() + 1) &&
+        Jobs[End].Code->Target == Jobs[Begin].Code->Target)
+      continue;
+    Batches.push_back(Jobs.slice(Begin, End - Begin));
+    Begin = End;
+  }
+  return Batches;
+}
+
+static Error disassembleBatch(const Unit &U, Batch Jobs) {
+  SmallVector<Kernel *> Kernels;
+  for (KernelJob &Job : Jobs)
+    Kernels.push_back(Job.Code);
+  Arch Target = Kernels.front()->Target;
+  Expected<std::string> Listing =
+      U.Tools.disassemble(Target.name(), joinCode(Kernels));
+  Error Problem = Listing ? parseSass(*Listing, Kernels) : Listing.takeError();
+  if (Target.isKnown())
+    return Problem;
+  // Its kernels are still listed, as not analysed.
+  llvm::consumeError(std::move(Problem));
+  return Error::success();
+}
+
+/// What the launch sites in the source say, if the kernel allows it.
+static Launch launchAtSites(const Unit &U, const LaunchSites &Own,
+                            const KernelJob &Job) {
+  const Kernel &K = *Job.Code;
+  std::string Name = baseName(Job.Entry);
+  bool IsInternal = StringRef(K.Name).starts_with("_ZL") ||
+                    StringRef(K.Name).contains("_GLOBAL__N");
+  const LaunchSites &Sites =
+      IsInternal || Own.count(Name) ? Own : U.Run.Launches;
+  auto Site = Sites.find(Name);
+  if (Site == Sites.end())
+    return {};
+  Launch Shape{Site->second.Block, "launch",
+               Site->second.DynamicShared.value_or(0)};
+  if (!Shape.Block || K.RequiredThreads ||
+      (K.MaxThreads && Shape.threads() > Launch{K.MaxThreads}.threads()))
+    return {std::nullopt, "", Shape.DynamicShared};
+  return Shape;
+}
+
+/// Each source of knowledge overrides the one before it.
+static Launch launchOf(const Unit &U, const LaunchSites &Own,
+                       const KernelJob &Job) {
+  Launch Shape = U.Declared.Block ? U.Declared : launchAtSites(U, Own, Job);
+  if (auto Measured = launchShape(U.Run.Measured, Job.Code->Name))
+    Shape = {Measured->Block, "profile",
+             Measured->DynamicShared.value_or(Shape.DynamicShared)};
+  if (!U.Options.Block.empty()) {
+    Shape.Block = Dim3{1, 1, 1};
+    llvm::copy(U.Options.Block, Shape.Block->begin());
+    Shape.BlockFrom = "option";
+  }
+  Shape.DynamicShared = U.Options.DynamicShared.value_or(Shape.DynamicShared);
+  return Shape;
+}
+
+static bool needsReplays(const Unit &U, const KernelJob &Job) {
+  return U.willReplay() && !Job.From->Made.Ptx.empty() &&
+         llvm::any_of(Job.Examined->Seen, [&](const Observation &O) {
+           return O.Found.isWarning() || U.Options.Experiments ||
+                  O.Found.What == U.Options.Reduce;
+         });
+}
+
+static void finish(KernelJob &Job) {
+  if (Job.Examined)
+    for (Observation &O : Job.Examined->Seen)
+      Job.Entry.Findings.push_back(std::move(O.Found));
+  Job.Examined.reset();
+  *Job.Code = Kernel();
+}
+
+static void examineOne(const Unit &U, const LaunchSites &Own, KernelJob &Job) {
+  const Module &M = *Job.From;
+  Lineage Made{M.Ptx ? &*M.Ptx : nullptr, M.History ? &*M.History : nullptr,
+               &U.Sources};
+  Launch Shape = launchOf(U, Own, Job);
+  if (Job.Code->Instructions.empty()) {
+    Job.Entry = describeKernel(KernelFacts(*Job.Code, Shape), false);
+  } else {
+    Job.Examined = examine(*Job.Code, Made, Shape);
+    Job.Entry = describeKernel(*Job.Examined->Facts, U.Options.Timeline);
+    describeLineage(*Job.Examined, Job.Entry);
+  }
+  Job.Entry.Input = U.In.Name;
+  Job.Entry.Stages = M.Stages;
+  if (!U.Options.SaveTemps.empty()) {
+    llvm::raw_string_ostream OS(Job.Listing);
+    printSass(*Job.Code, OS);
+  }
+  if (!Job.Examined || !needsReplays(U, Job))
+    finish(Job);
+}
+
+static Error examineAll(const Unit &U, Batch Jobs) {
+  LaunchSites Own;
+  if (U.In.Form == Format::Cuda)
+    Own = findLaunchSites(U.In);
+  std::vector<Batch> Batches = makeBatches(Jobs, U.Run.ThreadsEach);
+  std::vector<std::string> Failures(Batches.size());
+  U.Run.progress(
+      text("analysing {0} of {1}", counted(Jobs.size(), "kernel"), U.In.Name));
+  forEachIndex(Batches.size(), U.Run.ThreadsEach, [&](size_t Index) {
+    if (Error E = disassembleBatch(U, Batches[Index])) {
+      Failures[Index] = toString(std::move(E));
+      return;
+    }
+    Batch Part = Batches[Index];
+    forEachIndex(Part.size(), Batches.size() == 1 ? U.Run.ThreadsEach : 1,
+                 [&](size_t Job) { examineOne(U, Own, Part[Job]); });
+  });
+  for (const std::string &Failure : Failures)
+    if (!Failure.empty())
+      return llvm::createStringError(Failure);
+  return Error::success();
+}
+
+static Error saveStages(const Unit &U, ArrayRef<KernelJob> Jobs) {
+  if (U.Options.SaveTemps.empty())
+    return Error::success();
+  for (auto [Index, M] : llvm::enumerate(U.Modules)) {
+    std::string Listing;
+    for (const KernelJob &Job : Jobs)
+      if (Job.From == &M)
+        Listing += Job.Listing;
+    std::string Number = Index ? text("{0}.", Index + 1) : "";
+    for (auto [Suffix, Content] : {std::pair("ptx", StringRef(M.PtxText)),
+                                   std::pair("cubin", StringRef(M.CubinBytes)),
+                                   std::pair("sass", StringRef(Listing))})
+      if (Error E = U.saveTemp(Number + Suffix, Content))
+        return E;
+  }
+  return Error::success();
+}
+
+static Error replay(Unit &U, Batch Jobs) {
+  ExperimentOptions How;
+  How.Budget = U.Options.Experiments;
+  How.Jobs = U.Tools.jobs();
+  How.Progress = U.Options.Progress;
+  llvm::MapVector<const Module *, std::vector<Examination *>> ByModule;
+  for (KernelJob &Job : Jobs)
+    if (Job.Examined)
+      ByModule[Job.From].push_back(&*Job.Examined);
+  if (How.Budget != 0U)
+    for (auto &[M, Kernels] : ByModule)
+      for (std::string &Remark : runExperiments(Kernels, M->Made, U.Tools, How))
+        U.remark(std::move(Remark));
+  if (!U.Options.Reduce)
+    return Error::success();
+
+  if (U.Modules.size() != 1 || U.Modules.front().Made.InputIR.empty())
+    return failure("--reduce shrinks LLVM IR, which this input does not show; "
+                   "give CUDA source for clang, MLIR or LLVM IR");
+  const Module &M = U.Modules.front();
+  return reduceFinding(ByModule[&M], *U.Options.Reduce, M.Made, U.Tools, How,
+                       U.Options.ReduceInto);
+}
+
+Error driver::examineKernels(Unit &U) {
+  std::vector<KernelJob> Jobs = chooseKernels(U);
+  if (Jobs.empty())
+    return Error::success();
+  if (Error E = examineAll(U, Jobs))
+    return E;
+  U.used(Tool::Nvdisasm);
+  if (Error E = saveStages(U, Jobs))
+    return E;
+  if (Error E = replay(U, Jobs))
+    return E;
+  for (KernelJob &Job : Jobs) {
+    finish(Job);
+    U.Result.Kernels.push_back(std::move(Job.Entry));
+  }
+  return Error::success();
+}

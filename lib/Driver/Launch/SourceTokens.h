@@ -1,0 +1,41 @@
+// CUDA source as tokens, with its own headers and its macros. No #if is
+// evaluated, so the tokens of every branch are there.
+
+#ifndef GESTELL_LIB_DRIVER_LAUNCH_SOURCETOKENS_H
+#define GESTELL_LIB_DRIVER_LAUNCH_SOURCETOKENS_H
+
+#include "../Input.h"
+#include "llvm/ADT/StringMap.h"
+#include <deque>
+
+namespace gestell::driver {
+
+using Tokens = std::vector<StringRef>;
+
+struct SourceTokens {
+  /// Reads \p In and the headers that it includes in quotes.
+  explicit SourceTokens(const Input &In);
+
+  Tokens Code;
+  /// For a bracket in Code, the index of the other one; else NoIndex.
+  std::vector<unsigned> Partner;
+  /// A macro's body; none if it has parameters or several definitions.
+  llvm::StringMap<std::optional<Tokens>> Macros;
+  /// The bodies of all macros, one after another.
+  Tokens InMacros;
+  std::deque<std::string> Texts;
+
+  /// Empty outside Code.
+  StringRef at(size_t Index) const {
+    return Index < Code.size() ? Code[Index] : StringRef();
+  }
+};
+
+bool isIdentifier(StringRef Token);
+
+/// 1 for an opening bracket, -1 for a closing one, else 0.
+int nestingOf(StringRef Token);
+
+} // namespace gestell::driver
+
+#endif

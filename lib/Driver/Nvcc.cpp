@@ -1,0 +1,198 @@
+// Compiles CUDA with nvcc. Its LLVM is closed, so the PTX is the first stage
+// that can be seen, and source lines come from line tables.
+
+#include "FrontEnds.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include <future>
+
+using namespace gestell;
+using namespace gestell::driver;
+namespace path = llvm::sys::path;
+
+namespace {
+
+/// The commands that compile one unit.
+struct NvccCompile {
+  const Unit *U;
+  std::string Nvcc;
+  Words Flags;
+  bool AddLines = false;
+
+  Arch virtualArch() const {
+    const CudaTarget &Target = U->Work.Target;
+    return Target.Virtual ? Target.Virtual : Target.Real;
+  }
+  std::string virtualName() const {
+    return "compute_" + virtualArch().name().substr(3);
+  }
+  Expected<ProcessResult> run(Words Args, StringRef File) const;
+  Expected<ProcessResult> compile(Words First, StringRef File) const;
+  Expected<Words> ptxasFlags() const;
+  Expected<std::string> operator()(const FrontEndChange &Change) const;
+};
+
+} // namespace
+
+Expected<ProcessResult> NvccCompile::run(Words Args, StringRef File) const {
+  Args.insert(Args.begin(), Nvcc);
+  llvm::append_range(Args, Flags);
+  Args.insert(Args.end(), {"-x", "cu", File.str()});
+  return U->Tools.runChecked({std::move(Args), U->In.Directory});
+}
+
+/// Gives the PTX as the result's output.
+Expected<ProcessResult> NvccCompile::compile(Words First,
+                                             StringRef File) const {
+  Expected<ScratchFolder> Folder = ScratchFolder::create();
+  if (!Folder)
+    return Folder.takeError();
+  std::string Output = Folder->path("output.ptx");
+  First.insert(First.end(), {"-ptx", "-arch=" + virtualName(), "-o", Output});
+  if (AddLines)
+    First.emplace_back("-lineinfo");
+  Expected<ProcessResult> Ran = run(std::move(First), File);
+  if (Ran)
+    if (Error E = readFile(Output).moveInto(Ran->Out))
+      return E;
+  return Ran;
+}
+
+Expected<Words> NvccCompile::ptxasFlags() const {
+  Expected<ProcessResult> Said =
+      run({"-dryrun", "-cubin",
+           text("-gencode=arch={0},code={1}", virtualName(), U->arch().name())},
+          U->In.Path);
+  if (!Said)
+    return Said.takeError();
+  for (StringRef Line : llvm::split(Said->Err, '\n'))
+    if (Line.consume_front("#$ ") && Line.starts_with("ptxas "))
+      return ptxasFlagsIn(splitCommand(Line));
+  return failure(
+      "with these flags nvcc does not run ptxas; leave out -dlto, or "
+      "analyse the linked program");
+}
+
+/// nvcc has no overlay, so it compiles a mirror of the user's files, in which
+/// each says by #line where it came from.
+Expected<std::string>
+NvccCompile::operator()(const FrontEndChange &Change) const {
+  auto Edited = applyEdits(*U, Change.Edits);
+  if (!Edited)
+    return Edited.takeError();
+  Expected<ScratchFolder> Mirror = ScratchFolder::create();
+  if (!Mirror)
+    return Mirror.takeError();
+  for (const std::string &File : U->userFiles())
+    Edited->try_emplace(File, U->Sources.text(File).value_or(""));
+  for (const auto &[File, Text] : *Edited) {
+    std::string Copy;
+    llvm::raw_string_ostream OS(Copy);
+    (OS << "#line 1 \"").write_escaped(File) << "\"\n" << Text;
+    if (Error E = createFolder(Mirror->path() + path::parent_path(File)))
+      return E;
+    if (Error E = Mirror->write(path::relative_path(File), Copy).takeError())
+      return E;
+  }
+
+  Words First = Change.ExtraFlags;
+  for (const std::string &Folder : includeFolders(Flags))
+    First.push_back("-I" + Mirror->path() +
+                    absolutePath(Folder, U->In.Directory));
+  Expected<ProcessResult> Ran =
+      compile(std::move(First), Mirror->path() + U->In.absolute());
+  if (!Ran)
+    return Ran.takeError();
+  return std::move(Ran->Out);
+}
+
+static Expected<Module> build(const NvccCompile &Compile, const Words &Ptxas,
+                              Words First, std::string *Warnings = nullptr) {
+  Expected<ProcessResult> Ran =
+      Compile.compile(std::move(First), Compile.U->In.Path);
+  if (!Ran)
+    return Ran.takeError();
+  if (Warnings)
+    *Warnings = std::move(Ran->Err);
+  Recipe Made;
+  Made.PtxasFlags = Ptxas;
+  Made.FromSource = Compile;
+  return assembleModule(*Compile.U, Ran->Out, std::move(Made));
+}
+
+/// Line information can change the code. Each kernel stays in \p Lined if its
+/// code is the same as in \p Plain, and otherwise in \p Plain.
+static void keepTrueCode(Unit &U, Module &Plain, Module &Lined) {
+  std::vector<Kernel> Changed, Same;
+  // By position: the names of internal symbols differ from run to run.
+  for (auto [Index, True] : llvm::enumerate(Plain.Binary.Kernels)) {
+    std::vector<Kernel> &Twins = Lined.Binary.Kernels;
+    if (Index < Twins.size() && Twins[Index].Code == True.Code)
+      Same.push_back(std::move(Twins[Index]));
+    else
+      Changed.push_back(std::move(True));
+  }
+  if (!Changed.empty())
+    U.remark(text("-lineinfo changes the code of {0} of {1}, shown here as "
+                  "built, without source lines; add -lineinfo after -- to see "
+                  "the other code with them.",
+                  counted(Changed.size(), "kernel"), U.In.Name));
+  Plain.Binary.Kernels = std::move(Changed);
+  Lined.Binary.Kernels = std::move(Same);
+}
+
+/// What clang's flags must be for nvcc, where a clang build is given to it.
+static Words portableFlags(ArrayRef<std::string> ClangFlags) {
+  Words Flags;
+  for (StringRef Name : {"-D", "-U", "-I", "-isystem", "-include", "-std"})
+    for (const std::string &Value : valuesOf(ClangFlags, Name))
+      Flags.insert(Flags.end(), {Name.str(), Value});
+  for (std::string &Flag : Flags)
+    if (StringRef(Flag).starts_with("gnu++"))
+      Flag.replace(0, 3, "c");
+  return Flags;
+}
+
+Error driver::compileWithNvcc(Unit &U) {
+  NvccCompile Plain{&U, "", readCudaFlags(U.In.Flags).Kept};
+  if (Error E = U.Tools.path(Tool::Nvcc).moveInto(Plain.Nvcc))
+    return E;
+  if (U.In.isFromBuild() && !isNvcc(U.In.BuildCompiler))
+    Plain.Flags = portableFlags(Plain.Flags);
+  // These also mean -c, which contradicts -ptx.
+  for (std::string &Flag : Plain.Flags)
+    if (Flag == "-dc" || Flag == "--device-c")
+      Flag = "-rdc=true";
+  U.Result.Inputs.front().Compiler = "nvcc";
+  U.Result.Inputs.front().Flags = Plain.Flags;
+  Expected<Words> Ptxas = Plain.ptxasFlags();
+  if (!Ptxas)
+    return Ptxas.takeError();
+
+  NvccCompile Lined = Plain;
+  Lined.AddLines = !llvm::is_contained(Plain.Flags, "-lineinfo") &&
+                   !llvm::is_contained(Plain.Flags, "--generate-line-info");
+  std::future<Expected<Module>> Lining;
+  if (Lined.AddLines)
+    Lining = std::async(std::launch::async,
+                        [&] { return build(Lined, *Ptxas, {}); });
+  std::string Depfile = U.Scratch.path("input.d");
+  Expected<Module> Built = build(
+      Plain, *Ptxas, {"-MD", "-MF", Depfile, "-MT", "ptx"}, &U.Diagnostics);
+  std::optional<Module> WithLines;
+  if (Lining.valid())
+    WithLines = llvm::expectedToOptional(Lining.get());
+  if (!Built)
+    return Built.takeError();
+
+  U.used(Tool::Nvcc);
+  U.addDependencies(Depfile);
+  if (WithLines) {
+    keepTrueCode(U, *Built, *WithLines);
+    if (Error E = adopt(U, std::move(*WithLines)))
+      return E;
+    if (Built->Binary.Kernels.empty())
+      return Error::success();
+  }
+  return adopt(U, std::move(Built));
+}

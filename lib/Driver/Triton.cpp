@@ -1,0 +1,112 @@
+// Analyses the cubin that Triton shipped. LLVM 22 does not turn Triton's IR
+// into the same PTX, so nothing is compiled again.
+
+#include "Triton.h"
+#include "FrontEnds.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+
+using namespace gestell;
+using namespace gestell::driver;
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+
+namespace {
+struct Metadata {
+  Launch Shape;
+  std::string Version;
+};
+} // namespace
+
+static std::string withSuffix(StringRef Path, StringRef Suffix) {
+  llvm::SmallString<128> Other(Path);
+  path::replace_extension(Other, Suffix);
+  return Other.str().str();
+}
+
+static std::optional<Metadata> readMetadata(StringRef Sibling) {
+  constexpr uint64_t MaxBytes = 1 << 16;
+  std::string Path = withSuffix(Sibling, "json");
+  uint64_t Size = 0;
+  if (!fs::is_regular_file(Path) || fs::file_size(Path, Size) ||
+      Size > MaxBytes)
+    return std::nullopt;
+  std::string Text = llvm::expectedToOptional(readFile(Path)).value_or("");
+  if (!isShallowJson(Text))
+    return std::nullopt;
+  auto Json = llvm::expectedToOptional(llvm::json::parse(Text));
+  const llvm::json::Object *Fields = Json ? Json->getAsObject() : nullptr;
+  if (!Fields)
+    return std::nullopt;
+  int64_t Warps = Fields->getInteger("num_warps").value_or(0);
+  int64_t Shared = Fields->getInteger("shared").value_or(0);
+  if (Warps < 1 || Warps > 32 || Shared < 0 || Shared > INT32_MAX)
+    return std::nullopt;
+  return Metadata{
+      {Dim3{unsigned(Warps) * 32, 1, 1}, "triton", unsigned(Shared)},
+      Fields->getString("triton_version").value_or("").str()};
+}
+
+std::vector<std::string> driver::findTritonCubins(StringRef Path) {
+  std::vector<std::string> Cubins;
+  auto Consider = [&](const std::string &Cubin) {
+    if (fs::is_regular_file(Cubin) && readMetadata(Cubin))
+      Cubins.push_back(Cubin);
+  };
+  if (fs::is_regular_file(Path)) {
+    StringRef File = path::filename(Path);
+    File.consume_front("__grp__");
+    Consider(withSuffix(joinPath(path::parent_path(Path), File), "cubin"));
+    return Cubins;
+  }
+  std::error_code Why;
+  for (fs::recursive_directory_iterator It(Path, Why), End; It != End && !Why;
+       It.increment(Why)) {
+    if (It.level() >= 2) // Deep enough for ~/.triton.
+      It.no_push();
+    if (path::extension(It->path()) == ".cubin")
+      Consider(It->path());
+  }
+  llvm::sort(Cubins);
+  return Cubins;
+}
+
+/// A cache that came from another machine names Python files that are not here.
+/// One of the same name near it serves, if it defines the kernel.
+static void findMovedSource(Unit &U, const Kernel &K, const std::string &File) {
+  if (U.Sources.text(File))
+    return;
+  StringRef Folder = path::parent_path(U.In.Path);
+  for (const std::string &Near :
+       {Folder.str(), joinPath(Folder, ".."), std::string(".")}) {
+    std::string Candidate = absolutePath(path::filename(File), Near);
+    std::optional<StringRef> Text = U.Sources.text(Candidate);
+    if (!Text || !Text->contains("def " + K.Name + "("))
+      continue;
+    U.Sources.setText(File, Text->str());
+    U.Moved[File] = Candidate;
+    U.Dependencies.push_back(Candidate);
+    return;
+  }
+}
+
+Error driver::loadTriton(Unit &U) {
+  std::optional<Metadata> Said = readMetadata(U.In.Path);
+  if (!Said)
+    return failure("its .json cannot be read; run the Triton kernel again");
+  U.Declared = Said->Shape;
+  U.Dependencies.push_back(withSuffix(U.In.absolute(), "json"));
+  U.Result.Inputs.front().Compiler = "triton";
+  if (!Said->Version.empty())
+    U.Result.Toolchain["triton"] = Said->Version;
+  if (Error E = loadImages(U))
+    return E;
+
+  for (Module &M : U.Modules)
+    for (const Kernel &K : M.Binary.Kernels)
+      for (const auto &[Offset, Frames] : K.Notes.Frames)
+        for (const Frame &F : Frames ? ArrayRef(*Frames) : ArrayRef<Frame>())
+          findMovedSource(U, K, std::string(F.File));
+  return Error::success();
+}

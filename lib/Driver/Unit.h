@@ -1,0 +1,126 @@
+// One input on one architecture, on its way to a report. Units are independent
+// of each other: they run in parallel, and each is cached alone.
+
+#ifndef GESTELL_LIB_DRIVER_UNIT_H
+#define GESTELL_LIB_DRIVER_UNIT_H
+
+#include "CudaFlags.h"
+#include "Input.h"
+#include "LaunchSites.h"
+#include "gestell/Analysis/KernelFacts.h"
+#include "gestell/Binary/Cubin.h"
+#include "gestell/Binary/FatBinary.h"
+#include "gestell/Experiment/Recipe.h"
+#include "gestell/Profile/Profile.h"
+#include "gestell/Provenance/Ledger.h"
+#include <deque>
+
+namespace gestell::driver {
+
+/// What all the units of one run share.
+struct Session {
+  const DriverOptions &Options;
+  const Profile &Measured;
+  /// Where there are several CUDA files, one may launch another's kernel.
+  LaunchSites Launches;
+  /// The threads that one unit may use for its own work.
+  unsigned ThreadsEach = 1;
+
+  void progress(const Twine &Step) const {
+    if (Options.Progress)
+      Options.Progress(Step.str());
+  }
+};
+
+/// Which part of an input a unit takes.
+struct Task {
+  const Input *In = nullptr;
+  const Toolchain *Tools = nullptr;
+  bool UsesNvcc = false;
+  CudaTarget Target;
+  /// For a binary, some of its images.
+  std::vector<DeviceImage> Images;
+  /// What its files under --save-temps are called, less the suffix.
+  std::string Stem;
+};
+
+/// What a unit leaves, and the cache keeps.
+struct UnitOutput {
+  Report Result;
+  /// The kernels that --kernel left out, demangled.
+  std::vector<std::string> Unmatched;
+  /// Every file that was read or looked for, by absolute path.
+  std::vector<std::string> Dependencies;
+  /// The compiler's warnings.
+  std::string Diagnostics;
+
+  void remark(std::string Sentence) {
+    if (!llvm::is_contained(Result.Remarks, Sentence))
+      Result.Remarks.push_back(std::move(Sentence));
+  }
+};
+
+/// One cubin, and what is known of how it was made.
+struct Module {
+  Cubin Binary;
+  std::optional<PtxModule> Ptx;
+  std::optional<Ledger> History;
+  Recipe Made;
+  std::vector<std::string> Stages;
+  /// Kept only for --save-temps.
+  std::string PtxText, CubinBytes;
+
+  bool hasSourceLines() const {
+    return llvm::any_of(Binary.Kernels, [](const Kernel &K) {
+      return !K.Notes.Frames.empty();
+    });
+  }
+};
+
+struct Unit : UnitOutput {
+  Unit(const Task &Work, const Session &Run, ScratchFolder Scratch);
+
+  const Task &Work;
+  const Input &In;
+  const Session &Run;
+  const DriverOptions &Options;
+  const Toolchain &Tools;
+  ScratchFolder Scratch;
+  SourceFiles Sources;
+  /// Where the files that a binary names were found instead.
+  std::map<std::string, std::string> Moved;
+  /// The launch that the input gives all its kernels.
+  Launch Declared;
+  std::deque<Module> Modules;
+
+  Arch arch() const { return Work.Target.Real; }
+  /// Puts the version of \p T in the report.
+  void used(Tool T);
+  /// Adds the files that a compiler listed in \p Depfile.
+  void addDependencies(StringRef Depfile);
+  /// The dependencies that are neither the toolchain's nor the system's.
+  std::vector<std::string> userFiles() const;
+  /// Keeps one stage, if --save-temps was given.
+  Error saveTemp(const Twine &Suffix, StringRef Content) const;
+  Error saveTempFrom(StringRef Suffix, StringRef File) const;
+  /// Whether anything will compile the input again.
+  bool willReplay() const {
+    return Options.Experiments != 0U || Options.Reduce;
+  }
+};
+
+/// Whether \p Pattern, the value of --kernel, selects \p K.
+bool matchesKernel(StringRef Pattern, const KernelReport &K);
+
+/// Takes the kernels of \p U's modules from their code to their reports.
+Error examineKernels(Unit &U);
+
+/// Names each file in \p U's report as its reader would, and adds its text.
+void attachSources(Unit &U);
+
+/// Takes \p Work from its input to its report, or finds that in the cache.
+Expected<UnitOutput> runUnit(const Task &Work, const Session &Run);
+
+} // namespace gestell::driver
+
+#endif

@@ -1,0 +1,199 @@
+// The key has what is known before the compile. The headers are known only
+// after it, so an entry lists them with a digest, and a hit checks that.
+
+#include "UnitCache.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+#include <set>
+
+using namespace gestell;
+using namespace gestell::driver;
+namespace fs = llvm::sys::fs;
+
+namespace {
+/// The parts of an entry.
+enum EntryPart : uint8_t {
+  FilesPart,
+  DigestPart,
+  ReportPart,
+  UnmatchedPart,
+  WarningsPart,
+  PartCount
+};
+} // namespace
+
+/// The variables by which a compiler takes flags or finds headers.
+constexpr const char *CompilerVariables[] = {
+    "CPATH",      "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS",
+    "NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
+
+static std::string quickDigest(StringRef Content) {
+  llvm::XXH128_hash_t Hash = llvm::xxh3_128bits(arrayRefFromStringRef(Content));
+  return llvm::utohexstr(Hash.high64) + '.' + llvm::utohexstr(Hash.low64);
+}
+
+static std::string digestOfFile(const std::string &Path) {
+  if (!fs::is_regular_file(Path))
+    return "absent";
+  auto File = llvm::MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                          /*RequiresNullTerminator=*/false);
+  return File ? quickDigest((*File)->getBuffer()) : "unreadable";
+}
+
+static void addTools(CacheKey &Key, const Task &Work) {
+  Key.addProgram(fs::getMainExecutable(nullptr, nullptr));
+  for (Tool T : {Tool::Ptxas, Tool::Nvdisasm, Tool::Libdevice, Tool::Compile,
+                 Tool::Mlir})
+    Work.Tools->identify(T, Key);
+  if (Work.In->Form != Format::Cuda)
+    return;
+  for (Tool T : {Work.UsesNvcc ? Tool::Nvcc : Tool::Clang, Tool::Plugin,
+                 Tool::CompatHeader})
+    Work.Tools->identify(T, Key);
+  Key.add(llvm::expectedToOptional(Work.Tools->path(Tool::CudaHeaders))
+              .value_or(""));
+  for (const char *Name : CompilerVariables) {
+    const char *Value = std::getenv(Name);
+    Key.add(Value ? Value : "");
+  }
+}
+
+static void addInput(CacheKey &Key, const Task &Work) {
+  const Input &In = *Work.In;
+  Key.add(In.Name).add(formatName(In.Form)).add(In.BuildCompiler);
+  // Names in a report are relative to the current folder.
+  Key.add(absolutePath(".")).add(In.Directory).add(In.Copy ? "" : In.Path);
+  Key.add(Work.Target.Real.name()).add(Work.Target.Virtual.name());
+  if (Work.Images.empty())
+    Key.add(quickDigest(In.content()));
+  for (const DeviceImage &Image : Work.Images)
+    Key.add(quickDigest(Image.Stored));
+  Key.addList(In.Flags);
+  // A flag may name a file that no compiler lists, such as another plugin.
+  for (StringRef Flag : In.Flags) {
+    std::string File = absolutePath(
+        Flag.contains('=') ? Flag.rsplit('=').second : Flag, In.Directory);
+    if (fs::is_regular_file(File))
+      Key.addProgram(File);
+  }
+}
+
+static void addOptions(CacheKey &Key, const Session &Run) {
+  const DriverOptions &Options = Run.Options;
+  auto Optional = [](std::optional<unsigned> Value) {
+    return Value ? std::to_string(*Value) : "default";
+  };
+  Key.add(Options.KernelPattern).add(Options.MlirPipeline).add(Options.Passes);
+  Key.add(text("{0} {1} {2} {3} {4}", llvm::iterator_range(Options.Block),
+               Optional(Options.DynamicShared), Optional(Options.Experiments),
+               Options.CodegenOnly, Options.Timeline));
+  Key.addList(Options.PtxasFlags);
+  for (const std::string &Export : Options.Profiles)
+    Key.addProgram(Export);
+  for (const auto &[Name, Site] : Run.Launches)
+    Key.add(Name).add(Site.describe());
+}
+
+UnitCache::UnitCache(const Task &Work, const Session &Run) : Work(Work) {
+  // These write files, which a hit would not.
+  if (!Work.Tools->cache().enabled() || !Run.Options.SaveTemps.empty() ||
+      Run.Options.Reduce)
+    return;
+  Key.emplace("unit");
+  addTools(*Key, Work);
+  addInput(*Key, Work);
+  addOptions(*Key, Run);
+}
+
+/// Where a new file would hide one of \p Headers from the compiler.
+static std::set<std::string> hidingPlaces(const Input &In,
+                                          ArrayRef<std::string> Headers) {
+  std::set<std::string> Folders, Places;
+  if (In.Form != Format::Cuda)
+    return Places;
+  Folders.insert(absolutePath(
+      In.Copy ? "." : llvm::sys::path::parent_path(In.absolute())));
+  for (const std::string &Folder : includeFolders(In.Flags))
+    Folders.insert(absolutePath(Folder, In.Directory));
+  for (StringRef Header : Headers) {
+    SmallVector<StringRef> Spellings = {Header.rsplit("/include/").second};
+    for (const std::string &Folder : Folders)
+      if (StringRef Rest = Header; Rest.consume_front(Folder + "/"))
+        Spellings.push_back(Rest);
+    for (StringRef Spelling : Spellings)
+      for (const std::string &Folder : Folders)
+        if (!Spelling.empty())
+          Places.insert(joinPath(Folder, Spelling));
+  }
+  return Places;
+}
+
+static std::string digestOfFiles(const Input &In, ArrayRef<std::string> Files) {
+  CacheKey State("files");
+  for (const std::string &File : Files)
+    State.add(digestOfFile(File));
+  for (const std::string &Place : hidingPlaces(In, Files))
+    if (fs::exists(Place))
+      State.add(Place);
+  return State.digest();
+}
+
+static std::string joinList(ArrayRef<std::string> List) {
+  return llvm::join(List, StringRef("\0", 1));
+}
+
+static std::vector<std::string> splitList(StringRef Joined) {
+  SmallVector<StringRef> Items;
+  Joined.split(Items, '\0', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
+  return {Items.begin(), Items.end()};
+}
+
+std::optional<UnitOutput> UnitCache::find() const {
+  auto Entry = Key ? Work.Tools->cache().find(*Key) : std::nullopt;
+  if (!Entry || Entry->size() != PartCount)
+    return std::nullopt;
+  UnitOutput Output;
+  Output.Dependencies = splitList((*Entry)[FilesPart]);
+  if (digestOfFiles(*Work.In, Output.Dependencies) != (*Entry)[DigestPart] ||
+      errorToBool(readReport((*Entry)[ReportPart]).moveInto(Output.Result)))
+    return std::nullopt;
+  Output.Unmatched = splitList((*Entry)[UnmatchedPart]);
+  Output.Diagnostics = std::move((*Entry)[WarningsPart]);
+  return Output;
+}
+
+/// A replay that ran out of time or was killed may do better next time.
+static bool mayNotRepeat(const Report &R) {
+  for (const KernelReport &K : R.Kernels)
+    for (const Finding &F : K.Findings)
+      for (const Experiment &Tried : F.Experiments)
+        if (Tried.Ended == Outcome::TimedOut ||
+            (Tried.Ended == Outcome::Failed &&
+             StringRef(Tried.Result).contains("signal")))
+          return true;
+  return false;
+}
+
+void UnitCache::store(const UnitOutput &Output) const {
+  if (!Key || mayNotRepeat(Output.Result))
+    return;
+  std::string Digest = digestOfFiles(*Work.In, Output.Dependencies);
+  // The compiler may have seen either text of a file that changed meanwhile.
+  auto ChangedMeanwhile = [&](const std::string &File) {
+    fs::file_status Status;
+    return !fs::status(File, Status) &&
+           Status.getLastModificationTime() >= Started &&
+           Status.getLastModificationTime() <= std::chrono::system_clock::now();
+  };
+  if (llvm::any_of(Output.Dependencies, ChangedMeanwhile) ||
+      (!Work.In->Copy && ChangedMeanwhile(Work.In->absolute())))
+    return;
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  writeReport(Output.Result, OS);
+  Work.Tools->cache().store(*Key,
+                            {joinList(Output.Dependencies), Digest, Text,
+                             joinList(Output.Unmatched), Output.Diagnostics});
+}

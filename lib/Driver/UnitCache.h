@@ -1,0 +1,28 @@
+// Remembers a unit's whole output, under all that can change it.
+
+#ifndef GESTELL_LIB_DRIVER_UNITCACHE_H
+#define GESTELL_LIB_DRIVER_UNITCACHE_H
+
+#include "Unit.h"
+#include "llvm/Support/Chrono.h"
+
+namespace gestell::driver {
+
+class UnitCache {
+public:
+  /// Make it before the unit reads any file.
+  UnitCache(const Task &Work, const Session &Run);
+
+  std::optional<UnitOutput> find() const;
+  void store(const UnitOutput &Output) const;
+
+private:
+  const Task &Work;
+  /// Nothing if the cache must not be used.
+  std::optional<CacheKey> Key;
+  llvm::sys::TimePoint<> Started = std::chrono::system_clock::now();
+};
+
+} // namespace gestell::driver
+
+#endif

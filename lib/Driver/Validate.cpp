@@ -1,0 +1,44 @@
+// Checks the driver's options before any work is done.
+
+#include "Validate.h"
+#include "LaunchSites.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
+
+using namespace gestell;
+using namespace gestell::driver;
+
+static Error unknownArch(StringRef Name) {
+  auto Names = llvm::map_range(Arch::knownNumbers(),
+                               [](unsigned N) { return Arch{N}.name(); });
+  return failure("unknown architecture '{0}'; give --arch one of {1} (from "
+                 "sm_90 on, also with the suffix a)",
+                 Name, llvm::join(Names, ", "));
+}
+
+Expected<std::vector<Arch>>
+driver::validateOptions(const DriverOptions &Options) {
+  if (!isLaunchable(Options.Block))
+    return failure(
+        "no GPU launches a block of {0:$[ x ]}; give --block=X[,Y[,Z]] "
+        "with 1 to 1024 threads in all, and Z at most 64",
+        llvm::iterator_range(Options.Block));
+  if (std::string Why; !Options.KernelPattern.empty() &&
+                       !llvm::Regex(Options.KernelPattern).isValid(Why))
+    return failure("--kernel='{0}' is not a regular expression: {1}; put a \\ "
+                   "before each of ( ) [ * + that is part of the name",
+                   Options.KernelPattern, Why);
+  if (Options.CodegenOnly && !Options.Passes.empty())
+    return failure("--codegen-only runs no passes; leave out it or --passes");
+
+  std::vector<Arch> Targets;
+  for (const std::string &Name : Options.Archs) {
+    std::optional<Arch> Target = Arch::parse(StringRef(Name).trim());
+    if (!Target || !Target->isKnown() ||
+        (Target->Suffix && Target->Number < 90))
+      return unknownArch(Name);
+    if (!llvm::is_contained(Targets, *Target))
+      Targets.push_back(*Target);
+  }
+  return Targets;
+}

@@ -1,0 +1,98 @@
+// What nvcc defines and clang does not. gestell-lower includes a part of this
+// file only after clang has failed for want of it, since many projects define
+// these names themselves. Each part has the macro that selects it.
+
+#ifndef GESTELL_NVCC_COMPAT_H
+#define GESTELL_NVCC_COMPAT_H
+#pragma clang system_header
+
+#ifdef GESTELL_NVCC_CACHE_HINTS
+
+// Each access moves a whole value as one, two or four words.
+#define GESTELL_STORE(Name, Op)                                                \
+  template <class T>                                                           \
+  inline __device__ void Name(T *to, typename __gestell_same<T>::type value) { \
+    __gestell_words<T> w;                                                      \
+    __builtin_memcpy(&w, &value, sizeof(T));                                   \
+    if (sizeof(T) == 1)                                                        \
+      asm(Op ".b8 [%0], %1;" ::"l"(to), "r"(w.x[0]) : "memory");               \
+    else if (sizeof(T) == 2)                                                   \
+      asm(Op ".b16 [%0], %1;" ::"l"(to), "r"(w.x[0]) : "memory");              \
+    else if (sizeof(T) == 4)                                                   \
+      asm(Op ".b32 [%0], %1;" ::"l"(to), "r"(w.x[0]) : "memory");              \
+    else if (sizeof(T) == 8)                                                   \
+      asm(Op ".v2.b32 [%0], {%1, %2};" ::"l"(to), "r"(w.x[0]), "r"(w.x[1])     \
+          : "memory");                                                         \
+    else                                                                       \
+      asm(Op ".v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(w.x[0]),         \
+          "r"(w.x[1]), "r"(w.x[2]), "r"(w.x[3])                                \
+          : "memory");                                                         \
+  }
+
+#define GESTELL_LOAD(Name, Op)                                                 \
+  template <class T> inline __device__ T Name(const T *from) {                 \
+    __gestell_words<T> w;                                                      \
+    if (sizeof(T) == 1)                                                        \
+      asm(Op ".u8 %0, [%1];" : "=r"(w.x[0]) : "l"(from) : "memory");           \
+    else if (sizeof(T) == 2)                                                   \
+      asm(Op ".u16 %0, [%1];" : "=r"(w.x[0]) : "l"(from) : "memory");          \
+    else if (sizeof(T) == 4)                                                   \
+      asm(Op ".b32 %0, [%1];" : "=r"(w.x[0]) : "l"(from) : "memory");          \
+    else if (sizeof(T) == 8)                                                   \
+      asm(Op ".v2.b32 {%0, %1}, [%2];"                                         \
+          : "=r"(w.x[0]), "=r"(w.x[1])                                         \
+          : "l"(from)                                                          \
+          : "memory");                                                         \
+    else                                                                       \
+      asm(Op ".v4.b32 {%0, %1, %2, %3}, [%4];"                                 \
+          : "=r"(w.x[0]), "=r"(w.x[1]), "=r"(w.x[2]), "=r"(w.x[3])             \
+          : "l"(from)                                                          \
+          : "memory");                                                         \
+    T value;                                                                   \
+    __builtin_memcpy(&value, &w, sizeof(T));                                   \
+    return value;                                                              \
+  }
+
+// The pointer alone chooses the type, as it does among nvcc's overloads.
+template <class T> struct __gestell_same {
+  typedef T type;
+};
+
+template <class T> struct __gestell_words {
+  static_assert(sizeof(T) <= 16 && (sizeof(T) & (sizeof(T) - 1)) == 0,
+                "a cache hint needs a type of 1, 2, 4, 8 or 16 bytes");
+  unsigned x[4] = {};
+};
+
+GESTELL_STORE(__stcs, "st.global.cs")
+GESTELL_STORE(__stcg, "st.global.cg")
+GESTELL_STORE(__stwb, "st.global.wb")
+GESTELL_LOAD(__ldca, "ld.global.ca")
+GESTELL_LOAD(__ldlu, "ld.global.lu")
+
+#undef GESTELL_STORE
+#undef GESTELL_LOAD
+#endif // GESTELL_NVCC_CACHE_HINTS
+
+#ifdef GESTELL_NVCC_MIN_MAX
+
+// Only host code calls these, and Gestell compiles none of that.
+#define GESTELL_EXTREME(Name, Op)                                              \
+  template <class A, class B>                                                  \
+  inline __host__ auto Name(A a, B b)->decltype(a + b) {                       \
+    return a Op b ? a : b;                                                     \
+  }
+
+GESTELL_EXTREME(min, <)
+GESTELL_EXTREME(umin, <)
+GESTELL_EXTREME(llmin, <)
+GESTELL_EXTREME(ullmin, <)
+GESTELL_EXTREME(max, >)
+GESTELL_EXTREME(umax, >)
+GESTELL_EXTREME(llmax, >)
+GESTELL_EXTREME(ullmax, >)
+
+#undef GESTELL_EXTREME
+#endif // GESTELL_NVCC_MIN_MAX
+
+#endif

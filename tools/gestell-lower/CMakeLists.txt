@@ -1,0 +1,1 @@
+gestell_tool(gestell-lower USES Driver Views)

@@ -1,0 +1,46 @@
+// Shows progress on the standard error.
+
+#include "StatusLine.h"
+#include "gestell/Views/Views.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace gestell;
+
+/// A file's name must not move the cursor.
+static std::string printable(StringRef Text) {
+  std::string Safe = Text.str();
+  std::replace_if(
+      Safe.begin(), Safe.end(),
+      [](unsigned char C) { return C < ' ' || C == 0x7f; }, '?');
+  return Safe;
+}
+
+void StatusLine::attach(DriverOptions &Options) {
+  Width = terminalWidth(llvm::errs());
+  Options.Diagnostics = [this](StringRef Warnings) {
+    clear();
+    llvm::errs() << Warnings;
+  };
+  if (Width)
+    Options.Progress = [this](StringRef Step) { show(Step); };
+  if (Width || !Options.BuildDir.empty())
+    Options.Finished = [this](StringRef Name, size_t Done, size_t Total) {
+      if (Total < 2)
+        return;
+      Count = text("[{0}/{1}] ", Done, Total);
+      if (Width)
+        show(Name);
+      else
+        llvm::errs() << Count + printable(Name) + "\n";
+    };
+}
+
+void StatusLine::show(StringRef Step) {
+  llvm::errs() << "\r\033[K" + (Count + printable(Step)).substr(0, Width - 1);
+  Shown = true;
+}
+
+void StatusLine::clear() {
+  if (std::exchange(Shown, false))
+    llvm::errs() << "\r\033[K";
+}

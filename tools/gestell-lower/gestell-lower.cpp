@@ -1,0 +1,198 @@
+// gestell-lower: flags, one call of the driver, one view, an exit code.
+
+#include "StatusLine.h"
+#include "gestell/Compare/Gate.h"
+#include "gestell/Driver/Flags.h"
+#include "gestell/Toolchain/Depfile.h"
+#include "gestell/Toolchain/Interrupt.h"
+#include "gestell/Views/Views.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace gestell;
+namespace cl = llvm::cl;
+
+namespace {
+
+enum ExitCode : uint8_t { Ran = 0, GateFailed = 1, CouldNotRun = 2 };
+
+constexpr const char *Overview =
+    "traces GPU kernels to SASS, and names the pass behind what is wrong\n\n"
+    "  gestell-lower INPUT... [options] [-- compiler flags]\n\n"
+    "An INPUT is CUDA, MLIR, LLVM IR, PTX, a binary with CUDA code, a Triton "
+    "cache\nfolder or a saved report; - is the standard input.\n"
+    "Exit status: 0, it ran; 1, --fail-on or --verify failed; 2, it could not "
+    "run.\n";
+
+struct LowerFlags : DriverFlags {
+  cl::cat Ours{Category};
+  cl::list<std::string> Inputs{cl::Positional, cl::desc("INPUT..."), Ours};
+  cl::opt<ReportFormat> Format{
+      "format", cl::desc("The view"), cl::init(ReportFormat::Text), Ours,
+      cl::values(
+          clEnumValN(ReportFormat::Text, "text", "To read (the default)"),
+          clEnumValN(ReportFormat::Json, "json",
+                     "All of it, to save or to process"),
+          clEnumValN(ReportFormat::Sarif, "sarif", "For code scanning"),
+          clEnumValN(ReportFormat::Html, "html", "One page to explore"),
+          clEnumValN(ReportFormat::Listing, "listing",
+                     "Source, IR, PTX and SASS, interleaved"),
+          clEnumValN(ReportFormat::Facts, "facts",
+                     "A fact a line, for FileCheck"))};
+  cl::opt<std::string> Output{
+      "o", cl::value_desc("file"), cl::init("-"),
+      cl::desc("Write the report here; with --reduce, the folder to fill"),
+      Ours};
+  cl::opt<bool> Notes{"notes", cl::desc("Show notes and silenced findings too"),
+                      Ours};
+  cl::opt<bool> Summary{"summary", cl::desc("Summarise clean kernels too"),
+                        Ours};
+  cl::opt<bool> AllExperiments{
+      "all-experiments", cl::desc("Show every experiment, not only the proof"),
+      Ours};
+  cl::opt<std::string> SourceRoot{
+      "source-root", cl::value_desc("folder"),
+      cl::desc("What SARIF's paths start from (default: the current folder)"),
+      Ours};
+  cl::opt<std::string> FailOn{"fail-on", cl::value_desc("warning|kind,..."),
+                              cl::desc("Exit 1 if there is such a warning"),
+                              Ours};
+  cl::opt<bool> Verify{
+      "verify", cl::desc("Check the input's gestell-expect comments"), Ours};
+  cl::opt<std::string> Reduce{
+      "reduce", cl::value_desc("kind"),
+      cl::desc("Shrink the IR to a lit test that shows this finding"), Ours};
+  cl::opt<std::string> SaveTemps{
+      "save-temps", cl::value_desc("folder"),
+      cl::desc("Keep each stage, as STEM.ARCH.{ll,ptx,cubin,sass}"), Ours};
+  cl::opt<std::string> Depfile{
+      "depfile", cl::value_desc("file"),
+      cl::desc("List the files that were read, for Make or Ninja"), Ours};
+  cl::opt<bool> Quiet{
+      "quiet", cl::desc("Print no progress and no compiler warnings"), Ours};
+
+  /// Where the report goes.
+  std::string reportPath() const {
+    return Reduce.empty() ? Output.getValue() : "-";
+  }
+};
+
+raw_ostream &error() {
+  return llvm::WithColor::error(llvm::errs(), "gestell-lower");
+}
+
+Expected<DriverOptions> optionsFrom(const LowerFlags &Flags) {
+  Expected<DriverOptions> Options = Flags.driverOptions();
+  if (!Options)
+    return Options;
+  Options->Timeline = Flags.Format == ReportFormat::Html;
+  Options->SaveTemps = Flags.SaveTemps;
+  if (!Flags.Depfile.empty() && Flags.reportPath() == "-")
+    return failure("--depfile needs -o, to name the rule's target");
+  for (const std::string &Input : Flags.Inputs)
+    if (Input != "-" && Flags.Format != ReportFormat::Json &&
+        absolutePath(Input) == absolutePath(Flags.reportPath()))
+      return failure("-o would overwrite the input '{0}'; name another file",
+                     Input);
+  if (Flags.Reduce.empty())
+    return Options;
+  if (Error E = parseKind(Flags.Reduce).moveInto(Options->Reduce))
+    return E;
+  if (Flags.Output == "-")
+    return failure("--reduce needs -o FOLDER, for reduced.ll and report.md");
+  Options->ReduceInto = Flags.Output;
+  return Options;
+}
+
+/// \p Terminal is the stream that will show the view, if any does.
+ViewOptions viewFor(const LowerFlags &Flags, const raw_ostream *Terminal) {
+  ViewOptions View;
+  View.Color = Terminal && wantsColor(*Terminal);
+  View.Width = Terminal ? terminalWidth(*Terminal) : 0;
+  View.Notes = Flags.Notes;
+  View.Summary = Flags.Summary;
+  View.AllExperiments = Flags.AllExperiments;
+  View.SourceRoot = Flags.SourceRoot;
+  return View;
+}
+
+Error writeOutputs(const LowerFlags &Flags, const Report &R,
+                   ArrayRef<std::string> Dependencies) {
+  std::string Path = Flags.reportPath();
+  ViewOptions View = viewFor(Flags, Path == "-" ? &llvm::outs() : nullptr);
+  if (Error E = writeFileAtomically(Path, [&](raw_ostream &OS) {
+        printReport(R, Flags.Format, View, OS);
+      }))
+    return E;
+  if (Flags.Depfile.empty())
+    return Error::success();
+  return writeFileAtomically(Flags.Depfile, [&](raw_ostream &OS) {
+    writeDepfile(Path, Dependencies, OS);
+  });
+}
+
+Expected<ExitCode> judge(const LowerFlags &Flags, const Report &R,
+                         const std::optional<Gate> &Limit) {
+  ExitCode Code = Ran;
+  if (Flags.Verify) {
+    Expected<Verification> Checked = verifyExpectations(R);
+    if (!Checked)
+      return Checked.takeError();
+    printVerification(*Checked, R, viewFor(Flags, &llvm::errs()), llvm::errs());
+    if (!Checked->passed())
+      Code = GateFailed;
+  }
+  if (std::optional<std::string> Why = Limit ? Limit->check(R) : std::nullopt) {
+    error() << "--fail-on=" << Flags.FailOn << ": " << *Why << '\n';
+    Code = GateFailed;
+  }
+  for (const InputReport &In : R.Inputs) {
+    if (In.Failure.empty())
+      continue;
+    error() << In.Path << ": " << In.Failure << '\n';
+    Code = CouldNotRun;
+  }
+  return Code;
+}
+
+Expected<ExitCode> run(const LowerFlags &Flags, Report &R) {
+  Expected<DriverOptions> Options = optionsFrom(Flags);
+  if (!Options)
+    return Options.takeError();
+  std::optional<Gate> Limit;
+  if (Flags.FailOn.getNumOccurrences())
+    if (Error E = Gate::parse(Flags.FailOn).moveInto(Limit))
+      return E;
+
+  StatusLine Status;
+  if (!Flags.Quiet)
+    Status.attach(*Options);
+  Toolchain Tools(Flags.toolchainOptions());
+  std::vector<std::string> Dependencies;
+  Error Failed =
+      analyze(Flags.Inputs, *Options, Tools, &Dependencies).moveInto(R);
+  Status.clear();
+  if (Failed)
+    return Failed;
+  if (Error E = writeOutputs(Flags, R, Dependencies))
+    return E;
+  return judge(Flags, R, Limit);
+}
+
+} // namespace
+
+int main(int Count, char **Arguments) {
+  endCleanlyOnSignals();
+  LowerFlags Flags;
+  Report R;
+  ExitCode Code = CouldNotRun;
+  Error Failed = Flags.parse(Count, Arguments, Overview);
+  if (!Failed)
+    Failed = run(Flags, R).moveInto(Code);
+  handleAllErrors(std::move(Failed), [](const llvm::ErrorInfoBase &Problem) {
+    // A reader such as `head` has seen all that it wanted.
+    if (Problem.convertToErrorCode() != std::errc::broken_pipe)
+      error() << Problem.message() << '\n';
+  });
+  // Taking a large report apart would only cost time.
+  _Exit(Code);
+}
