@@ -63,7 +63,9 @@ struct AccessPattern {
   /// The premise as a phrase, such as "if parameter 3 is 1024"; or empty.
   std::string Condition;
   LaneMask Active = 0;
-  /// Each active lane's distance in bytes from a base aligned to 128.
+  /// An address aligned to 128; in global memory, only a sample.
+  uint64_t Base = 0;
+  /// Each active lane's distance from it, in bytes.
   std::array<int64_t, WarpLanes> Offsets = {};
 
   StringRef space() const { return Shared ? "shared" : "global"; }
@@ -72,6 +74,9 @@ struct AccessPattern {
   AccessCounts count() const;
   /// How many aligned pieces of \p PieceBytes the active lanes start in.
   unsigned pieces(unsigned PieceBytes) const;
+  /// The commonest distance between neighbouring lanes that is more than the
+  /// width of the access; 0 if there is none.
+  uint64_t usualStride() const;
 };
 
 /// Where an access lies among those at a fixed distance from it.

@@ -4,6 +4,7 @@
 #include "gestell/Analysis/Lanes.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
+#include <map>
 
 using namespace gestell;
 
@@ -24,6 +25,20 @@ static SmallVector<int64_t, WarpLanes> piecesOf(const AccessPattern &P,
 
 unsigned AccessPattern::pieces(unsigned PieceBytes) const {
   return piecesOf(*this, PieceBytes, 0, WarpLanes, /*Distinct=*/true).size();
+}
+
+uint64_t AccessPattern::usualStride() const {
+  std::map<uint64_t, unsigned> Seen;
+  std::optional<int64_t> Before;
+  for (unsigned Lane = 0; Lane != WarpLanes; ++Lane) {
+    if (!isActive(Lane))
+      continue;
+    uint64_t Stride = std::abs(Offsets[Lane] - Before.value_or(Offsets[Lane]));
+    if (Stride > Bytes)
+      ++Seen[Stride];
+    Before = Offsets[Lane];
+  }
+  return Seen.empty() ? 0 : llvm::max_element(Seen, llvm::less_second())->first;
 }
 
 /// The most words that a range of lanes asks of one bank. Lanes that want the

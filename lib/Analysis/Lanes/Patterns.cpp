@@ -56,10 +56,10 @@ AccessPattern PatternFinder::patternOf(unsigned Site, const Touch &At) const {
   for (unsigned Lane = 0; Lane != WarpLanes; ++Lane)
     if (P.isActive(Lane))
       Least = std::min(Least, int64_t(At.Addresses[Lane]));
-  uint64_t Base = uint64_t(Least) & ~uint64_t(LineBytes - 1);
+  P.Base = uint64_t(Least) & ~uint64_t(LineBytes - 1);
   for (unsigned Lane = 0; Lane != WarpLanes; ++Lane)
     if (P.isActive(Lane))
-      P.Offsets[Lane] = int64_t((At.Addresses[Lane] - Base) & (~0ULL >> 8));
+      P.Offsets[Lane] = int64_t((At.Addresses[Lane] - P.Base) & (~0ULL >> 8));
   return P;
 }
 

@@ -1,0 +1,67 @@
+// Adds up sectors or wavefronts, and picks out the accesses that waste them.
+
+#include "Traffic.h"
+
+namespace gestell {
+
+Traffic::Traffic(const KernelFacts &Facts, Space Where)
+    : Facts(Facts), Where(Where) {
+  unsigned Unit = Where == Space::Shared ? LineBytes : SectorBytes;
+  for (const Instruction &I : Facts.instructions()) {
+    if (Facts.lanes().isTail(I.index()))
+      continue;
+    // An access that depends on data is taken at its best.
+    if (const AccessPattern *P = patternOf(I.index()))
+      Total += Facts.weight(I.index()) * P->WarpShare * P->Actual;
+    else if (I.space() == Where)
+      Total += Facts.weight(I.index()) * I.accessBytes() * WarpLanes / Unit;
+  }
+}
+
+const AccessPattern *Traffic::patternOf(unsigned Index) const {
+  if (Where == Space::Shared)
+    return Facts.lanes().sharedAccess(Index);
+  const AccessPattern *P = Facts.lanes().access(Index);
+  return P && !P->Shared ? P : nullptr;
+}
+
+std::vector<Occurrences> Traffic::wasteful() const {
+  Occurrences All;
+  for (const Instruction &I : Facts.instructions()) {
+    const AccessPattern *P = patternOf(I.index());
+    if (!P || !runs(Facts, I.index()) || P->Actual < 2 * P->Ideal)
+      continue;
+    // Atomics on one word wait for each other under any layout.
+    if (P->Shared && P->Atomic && P->pieces(LineBytes) == 1)
+      continue;
+    All.push_back({I.index()});
+  }
+  std::vector<Occurrences> Causes = foldByPlace(Facts, std::move(All));
+  for (Occurrences &Cause : Causes)
+    llvm::stable_sort(Cause, [&](const Group &A, const Group &B) {
+      return waste(A) > waste(B);
+    });
+  return Causes;
+}
+
+double Traffic::waste(ArrayRef<Group> Groups) const {
+  double Waste = 0;
+  for (const Group &Members : Groups)
+    if (unsigned Index = Members.front(); !Facts.lanes().isTail(Index)) {
+      const AccessPattern &P = *patternOf(Index);
+      Waste += Facts.weight(Index) * P.WarpShare * (P.Actual - P.Ideal);
+    }
+  return Waste;
+}
+
+StringRef accessNoun(const Instruction &I) {
+  if (I.isAsyncCopy())
+    return "copy";
+  return I.isAtomic() ? "atomic" : I.isStore() ? "store" : "load";
+}
+
+std::string proviso(const AccessPattern &P) {
+  return P.Condition.empty() ? "" : ", " + P.Condition;
+}
+
+} // namespace gestell

@@ -1,0 +1,88 @@
+// uncoalesced: a warp's access to global memory touches at least twice the
+// sectors that its data would fill.
+
+#include "Traffic.h"
+
+namespace gestell {
+
+namespace {
+
+/// Accesses a fixed distance apart are one cause, even on several lines: one
+/// change of layout cures them all.
+std::vector<Occurrences> foldByLayout(const KernelFacts &Facts,
+                                      std::vector<Occurrences> Causes) {
+  std::vector<Occurrences> Folded;
+  std::map<std::pair<uint64_t, bool>, size_t> Owner;
+  for (Occurrences &Cause : Causes) {
+    unsigned Leader = Cause.front().front();
+    size_t Into = Folded.size();
+    if (const AccessPosition *At = Facts.lanes().position(Leader))
+      Into = Owner
+                 .try_emplace({At->Family, Facts.instruction(Leader).isLoad()},
+                              Into)
+                 .first->second;
+    if (Into == Folded.size())
+      Folded.emplace_back();
+    llvm::append_range(Folded[Into], Cause);
+  }
+  return Folded;
+}
+
+/// Where neighbouring accesses use the rest of each sector, as the fields of a
+/// small struct do, the cache makes up for it. It cannot once nearly every lane
+/// is on a line of its own, because it looks up only a few lines in a cycle.
+bool wastesForGood(const AccessPattern &P) {
+  constexpr double MostUse = 0.5;
+  constexpr unsigned ManyLines = 24;
+  return P.SectorUse <= MostUse || P.pieces(LineBytes) >= ManyLines;
+}
+
+std::string adviseOnLayout(const AccessPattern &P) {
+  switch (P.RestsOn) {
+  case Premise::Stride:
+    return "pass a stride of one element, or pack the data first";
+  case Premise::BlockShape:
+    return "give the real block with --block, and let threadIdx.x run along "
+           "the rows";
+  default:
+    return P.usualStride() >= LineBytes
+               ? "let threadIdx.x run along the rows: swap the indices, store "
+                 "the array transposed, or pass a tile through shared memory"
+               : "let neighbouring lanes touch neighbouring elements: keep "
+                 "each field in an array of its own";
+  }
+}
+
+} // namespace
+
+void checkUncoalesced(const KernelFacts &Facts, std::vector<Observation> &Out) {
+  Traffic Sectors(Facts, Space::Global);
+  for (Occurrences &Cause : foldByLayout(Facts, Sectors.wasteful())) {
+    unsigned Leader = Cause.front().front();
+    const AccessPattern &P = *Sectors.patternOf(Leader);
+    double Share = Sectors.waste(Cause) / std::max(Sectors.total(), 1e-9);
+    Observation Seen = observe(Facts, Kind::Uncoalesced, std::move(Cause));
+    Finding &Found = Seen.Found;
+    Found.Message = text("a warp's {0} touches {1} where {2} would do",
+                         accessNoun(Facts.instruction(Leader)),
+                         counted(P.Actual, "sector"), P.Ideal);
+    if (uint64_t Stride = P.usualStride()) {
+      Found.Message += text(": lanes are {0} bytes apart", Stride);
+      Found.Metrics["stride_bytes"] = double(Stride);
+    }
+    Found.Message += proviso(P);
+    Found.Metrics["sectors"] = P.Actual;
+    Found.Metrics["ideal_sectors"] = P.Ideal;
+    Found.Remedy.Text = adviseOnLayout(P);
+
+    constexpr unsigned LeastSectors = 8;
+    constexpr double LeastShare = 0.2;
+    bool Sure = P.RestsOn == Premise::None || P.RestsOn == Premise::RowPitch;
+    grade(Facts, Seen,
+          Sure && P.Actual >= LeastSectors && wastesForGood(P) &&
+              Share >= LeastShare && isHot(Facts, Leader));
+    Out.push_back(std::move(Seen));
+  }
+}
+
+} // namespace gestell
