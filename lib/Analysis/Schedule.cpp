@@ -8,7 +8,6 @@
 using namespace gestell;
 
 constexpr unsigned Scoreboards = 6;
-constexpr unsigned SectorBytes = 32;
 /// One multiprocessor's share of L2's bytes in one cycle.
 constexpr double L2Rate = 32;
 /// The cycles from a barrier's last arrival to the first issue after it.
