@@ -4,6 +4,7 @@
 
 #include "AnnotatedPtx.h"
 #include "Explain.h"
+#include "Listing.h"
 #include "MachineRecorder.h"
 #include "Session.h"
 #include "llvm/Analysis/LoopPass.h"
@@ -14,7 +15,6 @@
 #include "llvm/CodeGen/AsmPrinterHandler.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/MC/MCStreamer.h"
 #include "llvm/PassInfo.h"
 #include "llvm/Target/TargetMachine.h"
@@ -167,6 +167,7 @@ private:
     if (Name == Selector) {
       PassManager::add(new FunctionObserver([this](Function &F) {
         Reasons.beforeSelection(F);
+        R.Ids.remove(F);
         list(F);
         Machine.tag(F);
       }));
@@ -214,12 +215,9 @@ private:
   void list(Function &F) {
     Ledger &Book = R.Writer.Book;
     StringId Name = Book.intern(F.getName());
-    Slots.incorporateFunction(F);
-    for (BasicBlock &B : F) {
-      Book.Listing.push_back({Name, 0, labelText(B, Slots)});
-      for (Instruction &I : B)
-        Book.Listing.push_back({Name, R.node(&I), instructionText(I, Slots)});
-    }
+    listFunction(F, Slots, [&](const Instruction *I, StringRef Text) {
+      Book.Listing.push_back({Name, R.node(I), Text.str()});
+    });
   }
 
   Session &S;
@@ -237,6 +235,7 @@ private:
 Error generatePtx(Session &S, Recorder &R, TargetMachine &TM, raw_ostream &OS) {
   Module &M = R.M;
   R.recordModule("unwatched", Phase::Unwatched);
+  R.Ids.wantAll();
   Explainer Reasons(R, TM);
   for (Function &F : M)
     if (!F.isDeclaration())

@@ -4,6 +4,7 @@
 #include "Session.h"
 #include "llvm/Analysis/LazyCallGraph.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
@@ -61,6 +62,41 @@ struct Unit {
   SmallVector<Function *, 2> Component;
 };
 
+/// The ends of the names of passes that only run others.
+const std::vector<StringRef> Containers = {"PassManager", "PassAdaptor",
+                                           "RepeatedPass", "WrapperPass"};
+
+/// Passes that say they changed something, though they touch no instruction.
+bool onlyDescribes(StringRef Class) {
+  return Class.starts_with("InvalidateAnalysisPass") ||
+         Class.ends_with("FunctionAttrsPass");
+}
+
+bool isInliner(StringRef Class) { return Class.ends_with("InlinerPass"); }
+
+void markWhatMayBeCopied(StringRef Class, const Unit &U, Marks &Ids) {
+  if (U.F) {
+    // Only control flow gives a pass a reason to copy within a function.
+    if (!hasSingleElement(*U.F) && Class != "SROAPass" &&
+        Class != "EarlyCSEPass")
+      Ids.want(*U.F);
+  } else if (Class == "IPSCCPPass") {
+    // It specialises functions that cost 500 or more.
+    constexpr unsigned Large = 128;
+    for (Function &F : *U.M)
+      if (F.getInstructionCount() >= Large)
+        Ids.want(F);
+  } else if (isInliner(Class)) {
+    if (U.Component.empty())
+      Ids.wantAll();
+    for (Function *Caller : U.Component)
+      for (Instruction &I : instructions(*Caller))
+        if (auto *Call = dyn_cast<CallBase>(&I);
+            Call && Call->getCalledFunction())
+          Ids.want(*Call->getCalledFunction());
+  }
+}
+
 class Callbacks {
 public:
   Callbacks(std::shared_ptr<Session> S, PassInstrumentationCallbacks &PIC)
@@ -83,8 +119,12 @@ public:
     if (Class == "PrintModulePass" || Class.ends_with("BitcodeWriterPass"))
       return S->prepareOutput(*U.M);
     Top.Records = S->watch(*U.M);
-    if (Top.Records && U.L)
+    if (!Top.Records)
+      return;
+    if (U.L)
       Top.Region = LoopRegion(*U.L);
+    if (!isSpecialPass(Class, Containers) && !onlyDescribes(Class))
+      markWhatMayBeCopied(Class, U, Top.Records->Ids);
     Top.Component.assign(U.Component.begin(), U.Component.end());
   }
 
@@ -99,9 +139,14 @@ public:
     if (Top.HasChildren)
       return afterManager(*R, U);
     // infer-alignment changes the IR and says that it preserved everything.
-    if (Kept.areAllPreserved() && !R->hasNews() &&
+    if ((Kept.areAllPreserved() || onlyDescribes(Class)) && !R->hasNews() &&
         Class != "InferAlignmentPass")
       return;
+    auto Scan = [&](Function &F) {
+      if (isInliner(Class))
+        R->Ids.postpone(F);
+      R->scan(F);
+    };
     LastPass = name(Class).str();
     R->begin(LastPass, Phase::Optimizer);
     if (!Top.Region.Blocks.empty()) {
@@ -113,12 +158,11 @@ public:
       // The pass may have split its component, or swapped a function in it.
       for (Value *F : Top.Component)
         if (F)
-          R->scan(*cast<Function>(F));
+          Scan(*cast<Function>(F));
       for (Function *F : U ? U->Component : SmallVector<Function *, 2>())
-        R->scan(*F);
+        Scan(*F);
     } else {
-      for (Function &F : R->M)
-        R->scan(F);
+      for_each(R->M, Scan);
     }
     R->finish();
   }

@@ -1,8 +1,8 @@
 // print<gestell>: each instruction with its history, in stable text.
 
+#include "Listing.h"
 #include "Session.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/ModuleSlotTracker.h"
 
 using namespace llvm;
 
@@ -38,15 +38,13 @@ void printHistories(Recorder &R, raw_ostream &OS) {
   for (Function &F : R.M) {
     if (F.isDeclaration())
       continue;
-    Slots.incorporateFunction(F);
     OS << "Gestell history of function '" << F.getName() << "':\n";
-    for (BasicBlock &B : F) {
-      OS << labelText(B, Slots) << '\n';
-      for (Instruction &I : B) {
-        OS << "  " << instructionText(I, Slots);
-        printHistory(Book, R.node(&I), OS);
-      }
-    }
+    listFunction(F, Slots, [&](const Instruction *I, StringRef Text) {
+      if (I)
+        printHistory(Book, R.node(I), OS << "  " << Text);
+      else
+        OS << Text << '\n';
+    });
     for (NodeId N : Erased.lookup(Book.intern(F.getName()))) {
       OS << "  erased " << Book.opcode(N) << ' '
          << Book.string(Book.shape(N).Type);

@@ -6,7 +6,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/ModuleSlotTracker.h"
 
 using namespace llvm;
 
@@ -53,24 +52,8 @@ std::string briefText(const Instruction &I, const Recorder &R) {
 
 } // namespace
 
-std::string instructionText(const Instruction &I, ModuleSlotTracker &Slots) {
-  std::string Text;
-  raw_string_ostream OS(Text);
-  I.print(OS, Slots);
-  StringRef Kept = StringRef(Text).ltrim();
-  // Attachments follow the last quote, if there is one: that of inline PTX.
-  size_t Quote = Kept.rfind('"');
-  return Kept.take_front(Kept.find(", !", Quote == StringRef::npos ? 0 : Quote))
-      .str();
-}
-
-std::string labelText(const BasicBlock &B, ModuleSlotTracker &Slots) {
-  return B.hasName() ? text("{0}:", B.getName())
-                     : text("{0}:", Slots.getLocalSlot(&B));
-}
-
 Recorder::Recorder(Module &M, bool Timeline)
-    : M(M), Timeline(Timeline), MarkKind(M.getMDKindID("gestell.id")) {}
+    : M(M), Ids(M, Known), Timeline(Timeline) {}
 
 void Recorder::recordModule(StringRef Pass, Phase When) {
   begin(Pass, When);
@@ -80,7 +63,16 @@ void Recorder::recordModule(StringRef Pass, Phase When) {
 }
 
 void Recorder::adopt() {
-  recordModule("input", Phase::Input);
+  begin("input", Phase::Input);
+  for (Function &F : M) {
+    scan(F);
+    for (Newcomer &N : Newcomers) {
+      admit(N);
+      record(*N.I, Verb::Create, Detail::None, nullptr);
+    }
+    Newcomers.clear();
+    finish();
+  }
   for (Function &F : M)
     for (BasicBlock &B : F) {
       MDNode *Loop = B.back().getMetadata(LLVMContext::MD_loop);
@@ -108,8 +100,13 @@ void Recorder::resume(Ledger Earlier) {
     begin("input", Phase::Input);
   else
     begin("unwatched", Phase::Unwatched);
+  Ids.wantAll();
   for (Function &F : M)
     scan(F);
+  for (Newcomer &N : Newcomers) {
+    unsigned Id = Ids.number(*N.I);
+    N.Mark = Id < Book.Nodes.size() ? Id : 0;
+  }
   std::vector<bool> Taken(Book.Nodes.size());
   llvm::erase_if(Newcomers, [&](Newcomer &N) {
     if (Translated || !N.Mark || Taken[N.Mark] ||
@@ -118,7 +115,7 @@ void Recorder::resume(Ledger Earlier) {
       return false;
     Taken[N.Mark] = true;
     N.Is.Node = N.Mark;
-    Known.add(*N.I).Was = N.Is;
+    follow(N);
     return true;
   });
   // What is left descends from its id, though nothing shows that it is a copy.
@@ -174,8 +171,16 @@ void Recorder::admit(Newcomer &N) {
   StringId Home = N.Sources.empty() ? 0 : Book.Nodes[N.Sources.front()].Home;
   N.Is.Node = Book.addNode({placeOfNewcomer(N), LastFunction.second,
                             Home ? Home : LastFunction.second});
-  Known.add(*N.I).Was = N.Is;
-  setMark(*N.I, N.Is.Node);
+  follow(N);
+}
+
+void Recorder::follow(const Newcomer &N) {
+  SeenInstruction &Seen = Known.add(*N.I);
+  Seen.Was = N.Is;
+  if (N.Is.Block->WantsMarks)
+    Ids.mark(*N.I, Seen);
+  else if (N.I->hasMetadataOtherThanDebugLoc())
+    N.I->setMetadata(Ids.Kind, nullptr);
 }
 
 void Recorder::recordMoves() {
@@ -222,9 +227,13 @@ void Recorder::recordReplacements() {
       T.From.push_back(R.Old.Node);
     T.OtherBlock |= Far;
   }
-  for (auto &[I, T] : Survivors)
+  for (auto &[I, T] : Survivors) {
     record(*I, Verb::Replace, T.OtherBlock ? Detail::OtherBlock : Detail::None,
            nullptr, T.From);
+    // Merging the metadata of the two dropped the mark.
+    if (SeenInstruction *Seen = Known.find(I); Seen->Was.Block->WantsMarks)
+      Ids.mark(*I, *Seen);
+  }
 }
 
 void Recorder::recordErasures() {
@@ -268,6 +277,8 @@ void Recorder::finish() {
   if (!Newcomers.empty())
     traceAncestry(Newcomers, Known, Region != nullptr);
   LastFunction = {};
+  if (!Region)
+    Known.recycle();
   for (Newcomer &N : Newcomers)
     admit(N);
   for (Newcomer &N : Newcomers)

@@ -4,8 +4,8 @@
 #define GESTELL_LIB_PASSES_RECORDER_H
 
 #include "Ancestry.h"
+#include "Marks.h"
 #include "Scribe.h"
-#include "Tracker.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace llvm {
@@ -47,11 +47,13 @@ public:
   }
 
   NodeId node(const llvm::Value *V) const { return Known.node(V); }
-  /// Gives each instruction the id `Ids[node]`; with no Ids, its node.
-  void mark(ArrayRef<NodeId> Ids = {});
-  void unmark();
 
+private:
+  Tracker Known;
+
+public:
   llvm::Module &M;
+  Marks Ids;
   Scribe Writer;
   const bool Timeline;
   /// The source positions of the loops that the input forbids to unroll fully.
@@ -70,20 +72,17 @@ private:
 
   void scan(llvm::BasicBlock &B);
   void compare(llvm::Instruction &I, Traits &Was, const Traits &Is);
-  Traits observe(llvm::Instruction &I, SeenBlock &Block, NodeId Expected);
-  NodeId markOf(const llvm::Instruction &I) const;
-  void setMark(llvm::Instruction &I, NodeId Id);
+  Traits observe(llvm::Instruction &I, SeenBlock &Block, bool &Marked);
 
   void record(llvm::Instruction &I, Verb What, Detail How,
               const llvm::DILocation *Loop, ArrayRef<NodeId> From = {});
   void admit(Newcomer &N);
+  void follow(const Newcomer &N);
   PlaceId placeOfNewcomer(const Newcomer &N);
   void recordMoves();
   void recordReplacements();
   void recordErasures();
 
-  Tracker Known;
-  unsigned MarkKind;
   unsigned Round = 0;
 
   // The pass at hand, and what the scans found.
@@ -95,12 +94,6 @@ private:
   std::vector<Move> Moves;
   std::pair<const llvm::Function *, StringId> LastFunction;
 };
-
-/// \p I as the IR prints it, without its metadata.
-std::string instructionText(const llvm::Instruction &I,
-                            llvm::ModuleSlotTracker &Slots);
-std::string labelText(const llvm::BasicBlock &B,
-                      llvm::ModuleSlotTracker &Slots);
 
 } // namespace gestell
 

@@ -53,39 +53,8 @@ LoopRegion::LoopRegion(const Loop &L)
   append_range(Blocks, Exits);
 }
 
-NodeId Recorder::markOf(const Instruction &I) const {
-  const MDNode *Mark = I.getMetadata(MarkKind);
-  if (!Mark || Mark->getNumOperands() != 1)
-    return 0;
-  const auto *Id =
-      mdconst::dyn_extract_or_null<ConstantInt>(Mark->getOperand(0));
-  return Id && Id->getValue().ult(Writer.Book.Nodes.size()) ? Id->getZExtValue()
-                                                            : 0;
-}
-
-void Recorder::setMark(Instruction &I, NodeId Id) {
-  LLVMContext &C = M.getContext();
-  I.setMetadata(MarkKind,
-                MDNode::get(C, ConstantAsMetadata::get(
-                                   ConstantInt::get(Type::getInt32Ty(C), Id))));
-}
-
-void Recorder::mark(ArrayRef<NodeId> Ids) {
-  for (Function &F : M)
-    for (Instruction &I : instructions(F))
-      if (NodeId N = node(&I))
-        setMark(I, Ids.empty() ? N : Ids[N]);
-}
-
-void Recorder::unmark() {
-  for (Function &F : M)
-    for (Instruction &I : instructions(F))
-      I.setMetadata(MarkKind, nullptr);
-}
-
-Traits Recorder::observe(Instruction &I, SeenBlock &Block, NodeId Expected) {
+Traits Recorder::observe(Instruction &I, SeenBlock &Block, bool &Marked) {
   Traits T;
-  T.Node = Expected;
   T.Opcode = I.getOpcode();
   T.Block = &Block;
   T.Location = I.getDebugLoc().get();
@@ -94,8 +63,7 @@ Traits Recorder::observe(Instruction &I, SeenBlock &Block, NodeId Expected) {
     if (!I.isTerminator() || !isa<BasicBlock>(Operand))
       T.Operands += Tracker::weight(Operand);
 
-  // Passes drop metadata that they do not know, and the id with it.
-  bool Marked = I.hasMetadataOtherThanDebugLoc();
+  Marked = I.hasMetadataOtherThanDebugLoc();
   switch (T.Opcode) {
   case Instruction::Load:
   case Instruction::Store: {
@@ -107,7 +75,7 @@ Traits Recorder::observe(Instruction &I, SeenBlock &Block, NodeId Expected) {
     Marked = false;
     for (auto [Kind, Node] : Attached) {
       T.Metadata |= metadataBit(Kind);
-      Marked |= Kind == MarkKind;
+      Marked |= Kind == Ids.Kind;
     }
     break;
   }
@@ -132,8 +100,6 @@ Traits Recorder::observe(Instruction &I, SeenBlock &Block, NodeId Expected) {
   default:
     break;
   }
-  if (Expected && !Marked)
-    setMark(I, Expected);
   return T;
 }
 
@@ -150,7 +116,9 @@ void Recorder::compare(Instruction &I, Traits &Was, const Traits &Is) {
     Changes.push_back({&I, Verb::Edit, Detail::Metadata});
   else if (Was.Product != Is.Product)
     Changes.push_back({&I, Verb::Affect, Detail::Fusion});
+  NodeId Node = Was.Node;
   Was = Is;
+  Was.Node = Node;
 }
 
 void Recorder::scan(BasicBlock &B) {
@@ -158,11 +126,23 @@ void Recorder::scan(BasicBlock &B) {
   if (std::exchange(Block.Scanned, Round) == Round)
     return;
   Scanned.push_back(&Block);
+  Block.WantsMarks = Ids.wanted(*B.getParent());
+  SeenInstruction **Link = &Block.First;
   for (Instruction &I : B) {
-    if (SeenInstruction *Seen = Known.find(&I))
-      compare(I, Seen->Was, observe(I, Block, Seen->Was.Node));
-    else
-      Newcomers.push_back({&I, observe(I, Block, 0), markOf(I)});
+    SeenInstruction *Seen =
+        *Link && (*Link)->follows(I) ? *Link : Known.find(&I);
+    bool Marked = false;
+    Traits Is = observe(I, Block, Marked);
+    if (!Seen) {
+      Newcomers.push_back({&I, Is, Marked ? Ids.original(I) : 0});
+      continue;
+    }
+    // Passes drop metadata that they do not know, above all when they move it.
+    if (Block.WantsMarks && (!Marked || Seen->Was.Block != &Block))
+      Ids.mark(I, *Seen);
+    compare(I, Seen->Was, Is);
+    *Link = Seen;
+    Link = &Seen->Next;
   }
 }
 

@@ -123,7 +123,7 @@ Fusion fusionOf(const Instruction &I) {
 StepId Scribe::step() {
   if (!CurrentId) {
     CurrentId = Book.Steps.size();
-    Book.Steps.push_back(Current);
+    Book.Steps.push_back({Book.intern(CurrentPass), CurrentPhase});
   }
   return CurrentId;
 }
@@ -143,13 +143,19 @@ StringId Scribe::file(const DIFile *File) {
   return It->second;
 }
 
+StringId Scribe::name(const DISubprogram *Function) {
+  auto [It, IsNew] = Names.try_emplace(Function);
+  if (IsNew && Function)
+    It->second = Book.intern(Function->getName());
+  return It->second;
+}
+
 PlaceId Scribe::frame(const DILocation &Location) {
   if (PlaceId Known = PlaceOf.lookup(&Location))
     return Known;
   const DILocation *Caller = Location.getInlinedAt();
   const DISubprogram *Function = Location.getScope()->getSubprogram();
-  Place P{file(Location.getFile()),
-          Function ? Book.intern(Function->getName()) : 0, Location.getLine(),
+  Place P{file(Location.getFile()), name(Function), Location.getLine(),
           Location.getColumn(), Caller ? frame(*Caller) : 0};
   auto [It, IsNew] = Places.try_emplace(
       {pack(P.File, P.Function), pack(P.Line, P.Column), P.InlinedAt},

@@ -4,6 +4,7 @@
 #define GESTELL_LIB_PASSES_SCRIBE_H
 
 #include "gestell/Provenance/Ledger.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Instruction.h"
 
@@ -20,20 +21,23 @@ public:
 
   /// Names the pass at work. It becomes a step when it first has an event.
   void enter(StringRef Pass, Phase When) {
-    Current = {Book.intern(Pass), When};
+    CurrentPass = Pass;
+    CurrentPhase = When;
     CurrentId = 0;
   }
   StepId step();
-  StringRef pass() const { return Book.string(Current.Pass); }
+  StringRef pass() const { return CurrentPass; }
 
   Ledger Book;
 
 private:
   PlaceId frame(const llvm::DILocation &Location);
   StringId file(const llvm::DIFile *File);
+  StringId name(const llvm::DISubprogram *Function);
   StringId typeName(llvm::Type *T);
 
-  Step Current;
+  llvm::SmallString<32> CurrentPass;
+  Phase CurrentPhase = Phase::Input;
   StepId CurrentId = 0;
   DenseMap<const llvm::DILocation *, PlaceId> PlaceOf;
   DenseMap<std::tuple<uint64_t, uint64_t, PlaceId>, PlaceId> Places;

@@ -66,7 +66,7 @@ Recorder *Session::watch(Module &M) {
     start(M);
   } else if (std::exchange(MarksStale, false)) {
     dropLedger(M);
-    Active->mark();
+    Active->Ids.restore();
   }
   return Active.get();
 }
@@ -85,7 +85,7 @@ void Session::annotate(Module &M) {
   std::string Text;
   raw_string_ostream OS(Text);
   writeLedger(R->Writer.Book.slice(Alive, NewIds), OS);
-  R->mark(NewIds);
+  R->Ids.store(NewIds);
   M.getOrInsertNamedMetadata(LedgerName)
       ->addOperand(
           MDNode::get(M.getContext(), MDString::get(M.getContext(), Text)));
@@ -101,7 +101,8 @@ void Session::prepareOutput(Module &M) {
     return;
   if (WantsAnnotation)
     return annotate(M);
-  R->unmark();
+  for (Function &F : M)
+    R->Ids.remove(F);
   MarksStale = true;
 }
 

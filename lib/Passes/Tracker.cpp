@@ -14,7 +14,7 @@ void SeenBlock::deleted() {
 void SeenInstruction::deleted() {
   Owner->Erased.push_back(Was);
   Owner->Instructions.erase(getValPtr());
-  Owner->Unused.push_back(this);
+  Owner->Retired.push_back(this);
   setValPtr(nullptr);
 }
 
@@ -44,6 +44,11 @@ void Tracker::forgetNews() {
   InterimStore.clear();
 }
 
+void Tracker::recycle() {
+  append_range(Unused, Retired);
+  Retired.clear();
+}
+
 void SeenInstruction::allUsesReplacedWith(Value *New) {
   auto *Old = cast<Instruction>(getValPtr());
   Owner->redirectUsers(Old, New);
@@ -60,7 +65,8 @@ void SeenInstruction::allUsesReplacedWith(Value *New) {
 
 SeenInstruction &Tracker::add(Instruction &I) {
   if (Unused.empty())
-    Unused.push_back(&InstructionStore.emplace_back(*this));
+    Unused.push_back(
+        &InstructionStore.emplace_back(*this, InstructionStore.size()));
   SeenInstruction &Seen = *Unused.back();
   Unused.pop_back();
   Seen.follow(I);

@@ -13,6 +13,7 @@
 namespace gestell {
 
 class Tracker;
+struct SeenInstruction;
 
 /// A block as it was last seen. It outlives the block.
 struct SeenBlock final : llvm::CallbackVH {
@@ -26,6 +27,8 @@ struct SeenBlock final : llvm::CallbackVH {
   Tracker *Owner;
   unsigned Born;        ///< The round in which it was first seen.
   unsigned Scanned = 0; ///< The round in which it was last seen.
+  bool WantsMarks = false;
+  SeenInstruction *First = nullptr; ///< As it was last seen.
   // These pointers are only compared.
   const llvm::Instruction *Terminator = nullptr;
   /// If it is one arm of an undecided branch: where it comes from, and where it
@@ -53,13 +56,21 @@ struct Traits {
 };
 
 struct SeenInstruction final : llvm::CallbackVH {
-  explicit SeenInstruction(Tracker &Owner) : Owner(&Owner) {}
+  SeenInstruction(Tracker &Owner, unsigned Slot) : Owner(&Owner), Slot(Slot) {}
   void follow(llvm::Instruction &I) { setValPtr(&I); }
+  bool follows(const llvm::Instruction &I) const { return getValPtr() == &I; }
   void deleted() override;
   void allUsesReplacedWith(llvm::Value *New) override;
 
   Tracker *Owner;
+  /// The one that came after it when last seen. Trying this first spares a
+  /// scan most of its look-ups.
+  SeenInstruction *Next = nullptr;
   Traits Was;
+  /// Entries are used again, and each keeps its metadata node: making one for
+  /// every instruction would cost more than all the rest of a watch.
+  llvm::MDNode *Mark = nullptr;
+  unsigned Slot;
 };
 
 /// An instruction that the running pass has made, and may yet replace again.
@@ -92,6 +103,10 @@ public:
     const SeenInstruction *Seen = find(V);
     return Seen ? Seen->Was.Node : 0;
   }
+  /// The node of the instruction in \p Slot, or of the last that was there.
+  NodeId nodeInSlot(uint64_t Slot) const {
+    return Slot < InstructionStore.size() ? InstructionStore[Slot].Was.Node : 0;
+  }
   SeenBlock *findBlock(const llvm::Value *B) const { return Blocks.lookup(B); }
   SeenInstruction &add(llvm::Instruction &I);
   SeenBlock &block(llvm::BasicBlock &B, unsigned Round);
@@ -103,6 +118,8 @@ public:
   }
 
   void forgetNews();
+  /// Frees the slots of erased instructions. No copy of one may be unseen.
+  void recycle();
 
   // What has happened since forgetNews.
   std::vector<Traits> Erased;
@@ -118,7 +135,7 @@ private:
   DenseMap<const llvm::Value *, SeenInstruction *> Instructions;
   DenseMap<const llvm::Value *, SeenBlock *> Blocks;
   std::deque<SeenInstruction> InstructionStore;
-  std::vector<SeenInstruction *> Unused;
+  std::vector<SeenInstruction *> Retired, Unused;
   std::deque<SeenBlock> BlockStore;
   llvm::DenseSet<const llvm::Value *> Interims;
   std::deque<Interim> InterimStore;

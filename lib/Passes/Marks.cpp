@@ -1,0 +1,75 @@
+// Puts `!gestell.id` on instructions, and reads it back.
+
+#include "Marks.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace gestell {
+
+Marks::Marks(Module &M, const Tracker &Known)
+    : Kind(M.getMDKindID("gestell.id")), M(M), Known(Known) {}
+
+bool Marks::wanted(const Function &F) const {
+  return !F.isDiscardableIfUnused() ||
+         F.getCallingConv() == CallingConv::PTX_Kernel || Wanted.contains(&F);
+}
+
+void Marks::want(Function &F) {
+  if (wanted(F) || F.isDeclaration())
+    return;
+  Wanted.insert(&F);
+  for (Instruction &I : instructions(F))
+    if (SeenInstruction *Seen = Known.find(&I))
+      mark(I, *Seen);
+}
+
+void Marks::wantAll() {
+  for (Function &F : M)
+    want(F);
+}
+
+MDNode *Marks::holding(unsigned Number) const {
+  LLVMContext &C = M.getContext();
+  return MDNode::get(C, ConstantAsMetadata::get(
+                            ConstantInt::get(Type::getInt32Ty(C), Number)));
+}
+
+void Marks::mark(Instruction &I, SeenInstruction &Seen) const {
+  if (!Seen.Mark)
+    Seen.Mark = holding(Seen.Slot);
+  I.setMetadata(Kind, Seen.Mark);
+}
+
+unsigned Marks::number(const Instruction &I) const {
+  const MDNode *Mark = I.getMetadata(Kind);
+  if (!Mark || Mark->getNumOperands() != 1)
+    return NoIndex;
+  const auto *Held =
+      mdconst::dyn_extract_or_null<ConstantInt>(Mark->getOperand(0));
+  return Held ? Held->getLimitedValue(NoIndex) : NoIndex;
+}
+
+void Marks::store(ArrayRef<NodeId> Stored) const {
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      I.setMetadata(Kind, holding(Stored[Known.node(&I)]));
+}
+
+void Marks::restore() const {
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (SeenInstruction *Seen = Known.find(&I))
+        mark(I, *Seen);
+      else
+        I.setMetadata(Kind, nullptr);
+}
+
+void Marks::remove(Function &F) const {
+  for (Instruction &I : instructions(F))
+    I.setMetadata(Kind, nullptr);
+}
+
+} // namespace gestell

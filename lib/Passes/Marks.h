@@ -1,0 +1,54 @@
+// The `!gestell.id` on each instruction. LLVM copies metadata along with an
+// instruction, so a repeated mark reveals a clone and names its original.
+
+#ifndef GESTELL_LIB_PASSES_MARKS_H
+#define GESTELL_LIB_PASSES_MARKS_H
+
+#include "Tracker.h"
+
+namespace gestell {
+
+/// While passes run, a mark holds a slot of the tracker. In annotated IR it
+/// holds a node of the stored ledger.
+class Marks {
+public:
+  Marks(llvm::Module &M, const Tracker &Known);
+
+  /// Whether the instructions of \p F need marks. Metadata slows every pass
+  /// that meets it, and most of what a C++ front end or an inliner puts in a
+  /// helper function is erased at once. So a helper has none until want is
+  /// called.
+  bool wanted(const llvm::Function &F) const;
+  /// To be called before a pass that may copy instructions of \p F.
+  void want(llvm::Function &F);
+  void wantAll();
+  /// What is added to \p F needs no mark until want is called again.
+  void postpone(const llvm::Function &F) { Wanted.erase(&F); }
+
+  void mark(llvm::Instruction &I, SeenInstruction &Seen) const;
+  /// The node of the instruction that \p I got its mark from, or 0.
+  NodeId original(const llvm::Instruction &I) const {
+    return Known.nodeInSlot(number(I));
+  }
+  /// What the mark of \p I holds, or NoIndex.
+  unsigned number(const llvm::Instruction &I) const;
+
+  /// Makes each mark hold `Stored[node]`.
+  void store(ArrayRef<NodeId> Stored) const;
+  /// Undoes store and remove.
+  void restore() const;
+  void remove(llvm::Function &F) const;
+
+  const unsigned Kind;
+
+private:
+  llvm::MDNode *holding(unsigned Number) const;
+
+  llvm::Module &M;
+  const Tracker &Known;
+  llvm::DenseSet<const llvm::Function *> Wanted;
+};
+
+} // namespace gestell
+
+#endif
