@@ -139,13 +139,12 @@ static double flopsOf(const Instruction &I) {
 }
 
 void TripModel::countAccess(const Instruction &I) {
-  constexpr double WavefrontBytes = 128;
   double Dense = WarpLanes * I.accessBytes();
   if (I.isAny({"LDSM", "STSM"}) && I.data())
-    Dense = WavefrontBytes * I.data()->Width;
+    Dense = LineBytes * I.data()->Width;
   const AccessPattern *Seen = Facts.lanes().access(I.index());
   if (I.space() == Space::Shared || I.space() == Space::Local) {
-    Wavefronts += Seen ? Seen->Actual : std::max(1.0, Dense / WavefrontBytes);
+    Wavefronts += Seen ? Seen->Actual : std::max(1.0, Dense / LineBytes);
     ReusesTiles |= I.space() == Space::Shared;
     return;
   }
@@ -158,8 +157,7 @@ void TripModel::countAccess(const Instruction &I) {
   if (Bytes > SectorBytes || !I.isLoad())
     Traffic += Bytes;
   bool Scattered = Seen && Seen->Actual >= 4 * Seen->Ideal;
-  Wavefronts +=
-      std::max(1.0, Scattered ? Seen->Actual : Bytes / WavefrontBytes);
+  Wavefronts += std::max(1.0, Scattered ? Seen->Actual : Bytes / LineBytes);
 }
 
 void TripModel::count(const Instruction &I) {

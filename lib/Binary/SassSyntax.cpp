@@ -61,7 +61,7 @@ static bool parseSum(StringRef Sum, Operand &Op) {
         return false;
       continue;
     }
-    if (R.isPredicate())
+    if (R.isPredicate() || !(Term.empty() || Term.starts_with(".")))
       return false;
     if (R.isUniform() && Op.isAddress()) {
       Op.Index = R;

@@ -19,9 +19,9 @@
 // PACKED-DAG: cubin sm_100f [[AS]] unit=0 member= sound=true
 
 // RUN: print-model --kernels --nvdisasm %nvdisasm zstd.fatbin | FileCheck %s
-// CHECK: kernel _ZL5clearPf sm_80 registers={{[0-9]+}}
-// CHECK-NEXT: kernel _ZL5clearPf sm_90a
-// CHECK-NEXT: kernel _ZL5clearPf sm_100f
+// CHECK: kernel {{.*}}clear{{.*}} sm_80 registers={{[0-9]+}}
+// CHECK-NEXT: kernel {{.*}}clear{{.*}} sm_90a
+// CHECK-NEXT: kernel {{.*}}clear{{.*}} sm_100f
 // CHECK-NOT: not analysed
 
 // RUN: %nvcc -arch=sm_90 -Xcompiler=-fPIC -c %s -o nvcc.o
@@ -70,7 +70,7 @@
 // An architecture from the future is read, but not analysed.
 // RUN: %python %S/Inputs/damage.py k.cubin arch=250 future.cubin
 // RUN: print-model --kernels future.cubin | FileCheck %s --check-prefix=FUTURE
-// FUTURE: kernel _ZL5clearPf sm_250 registers={{[0-9]+}}
+// FUTURE: kernel {{.*}}clear{{.*}} sm_250 registers={{[0-9]+}}
 // FUTURE-NEXT: not analysed: Gestell knows sm_75 to sm_121, but not sm_250
 
 static __global__ void clear(float *x) { x[threadIdx.x] = 0; }

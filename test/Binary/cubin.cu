@@ -39,7 +39,7 @@ __device__ void inner(float *x) { atomicAdd(x, 1.0f); }
 __device__ void outer(float *x) { inner(x + threadIdx.x); }
 
 // CHECK-LABEL: kernel inlines
-// CHECK: {{RED|ATOM}}{{.*}} frames=[header:{{[0-9]+}} [[@LINE-5]] [[@LINE-4]] [[@LINE+1]]]
+// CHECK: {{RED|ATOM}}{{.*}} frames=[header:{{[0-9]+}} [[@LINE-4]] [[@LINE-3]] [[@LINE+1]]]
 KERNEL inlines(float *x) { outer(x); }
 
 // CHECK-LABEL: kernel jumps
