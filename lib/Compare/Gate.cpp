@@ -5,17 +5,6 @@
 
 namespace gestell {
 
-Expected<Kind> parseKind(StringRef Name) {
-  if (std::optional<Kind> Known = fromSpelling<Kind>(Name))
-    return *Known;
-  for (StringRef Known : spellings(Kind()))
-    if (Name.size() > 2 && Known.edit_distance_insensitive(Name) <= 2)
-      return failure("'{0}' is not a kind of finding; did you mean '{1}'?",
-                     Name, Known);
-  return failure("'{0}' is not a kind of finding; the kinds are {1}", Name,
-                 llvm::join(spellings(Kind()), ", "));
-}
-
 Expected<Gate> Gate::parse(StringRef Text) {
   Gate Parsed;
   for (StringRef Word : llvm::split(Text, ',')) {

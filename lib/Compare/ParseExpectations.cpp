@@ -1,9 +1,9 @@
 // The grammar of a gestell-expect comment.
 
-#include "Comments.h"
 #include "gestell/Compare/Expectations.h"
-#include "gestell/Compare/Gate.h"
 #include "gestell/Compare/Inventory.h"
+#include "gestell/Report/Comments.h"
+#include "gestell/Report/Names.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace gestell {

@@ -31,7 +31,8 @@ struct SubsequenceSearch {
 /// The length of the longest subsequence that \p Old shares with each prefix of
 /// \p New, which has \p Size items.
 template <typename Range>
-static std::vector<unsigned> sharedLengths(Range Old, Range New, size_t Size) {
+static std::vector<unsigned> sharedLengths(const Range &Old, const Range &New,
+                                           size_t Size) {
   DenseMap<unsigned, SmallVector<Occurrences, 1>> Places;
   unsigned At = 0;
   for (unsigned Symbol : New) {

@@ -1,1 +1,1 @@
-gestell_library(Driver USES Experiment Correlate Profile Compare Toolchain)
+gestell_library(Driver USES Experiment Correlate Profile Toolchain)

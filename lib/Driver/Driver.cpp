@@ -4,7 +4,7 @@
 #include "Parallel.h"
 #include "Plan.h"
 #include "Validate.h"
-#include "gestell/Compare/Suppression.h"
+#include "gestell/Report/Suppression.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

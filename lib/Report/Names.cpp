@@ -1,4 +1,4 @@
-// The names by which people know a kernel.
+// The names by which people know a kernel, or a kind of finding.
 
 #include "gestell/Report/Names.h"
 #include "llvm/ADT/StringExtras.h"
@@ -78,6 +78,17 @@ std::string withoutHashes(StringRef Name) {
 
 std::string stableName(const KernelReport &K) {
   return withoutHashes(demangledName(K));
+}
+
+Expected<Kind> parseKind(StringRef Name) {
+  if (std::optional<Kind> Known = fromSpelling<Kind>(Name))
+    return *Known;
+  for (StringRef Known : spellings(Kind()))
+    if (Name.size() > 2 && Known.edit_distance_insensitive(Name) <= 2)
+      return failure("'{0}' is not a kind of finding; did you mean '{1}'?",
+                     Name, Known);
+  return failure("'{0}' is not a kind of finding; the kinds are {1}", Name,
+                 llvm::join(spellings(Kind()), ", "));
 }
 
 } // namespace gestell

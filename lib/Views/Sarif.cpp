@@ -41,9 +41,7 @@ private:
   void soleObject(StringRef Name, function_ref<void()> Body) {
     objects(Name, llvm::seq(1), [&](int) { Body(); });
   }
-  void message(StringRef Name, StringRef Text) {
-    object(Name, [&] { Json("text", Text); }, true);
-  }
+  void message(StringRef Name, StringRef Text);
 
   std::vector<Result> collect() const;
   void writeRule(Kind What);
@@ -93,6 +91,20 @@ SarifWriter::SarifWriter(const Report &R, const ViewOptions &Options,
                          raw_ostream &OS)
     : R(R), Options(Options), Json(OS), Sources(R), Labels(R),
       Root(StringRef(absolutePath(Options.SourceRoot)).rtrim('/').str() + "/") {
+}
+
+/// Even in plain text, SARIF reads "{0}" as a placeholder and "[a](b)" as a
+/// link.
+void SarifWriter::message(StringRef Name, StringRef Text) {
+  std::string Plain;
+  for (char C : Text) {
+    if (C == '{' || C == '}')
+      Plain += C;
+    else if (C == '(' && StringRef(Plain).ends_with("]"))
+      Plain += ' ';
+    Plain += C;
+  }
+  object(Name, [&] { Json("text", Plain); }, true);
 }
 
 void SarifWriter::writeArtifact(StringRef File) {
@@ -171,7 +183,7 @@ void SarifWriter::writeFix(const Fix &Remedy) {
             Json("endColumn", column(Edit->At, Start + Edit->Length));
           },
           true);
-      message("insertedContent", Edit->Text);
+      object("insertedContent", [&] { Json("text", Edit->Text); }, true);
     });
   });
 }
@@ -204,8 +216,7 @@ static std::string resultText(const Finding &F, StringRef Kernel,
     Text += "\nFix: " + fixText(F.Remedy);
   if (!F.Remedy.Caveat.empty())
     Text += "\nCaveat: " + F.Remedy.Caveat;
-  // Even in plain text, SARIF reads "[a](b)" as a link.
-  return llvm::join(llvm::split(Text, "]("), "] (");
+  return Text;
 }
 
 void SarifWriter::writeResult(const Result &Item) {

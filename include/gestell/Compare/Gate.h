@@ -3,6 +3,7 @@
 #ifndef GESTELL_COMPARE_GATE_H
 #define GESTELL_COMPARE_GATE_H
 
+#include "gestell/Report/Names.h"
 #include "gestell/Report/Report.h"
 
 namespace gestell {
@@ -19,9 +20,6 @@ private:
   bool AnyKind = false;
   SmallVector<Kind> Kinds;
 };
-
-/// The kind called \p Name, or an error that lists the kinds.
-Expected<Kind> parseKind(StringRef Name);
 
 } // namespace gestell
 

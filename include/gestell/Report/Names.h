@@ -1,4 +1,4 @@
-// The names by which people know a kernel.
+// The names by which people know a kernel, or a kind of finding.
 
 #ifndef GESTELL_REPORT_NAMES_H
 #define GESTELL_REPORT_NAMES_H
@@ -19,6 +19,9 @@ std::string stableName(const KernelReport &K);
 
 /// \p Name without such hashes.
 std::string withoutHashes(StringRef Name);
+
+/// The kind called \p Name, or an error that lists the kinds.
+Expected<Kind> parseKind(StringRef Name);
 
 } // namespace gestell
 

@@ -3,7 +3,7 @@
 
 #include "gestell/Compare/Expectations.h"
 #include "../Fuzz.h"
-#include "gestell/Compare/Suppression.h"
+#include "gestell/Report/Suppression.h"
 
 using namespace gestell;
 

@@ -1,8 +1,8 @@
 // Comments that silence a finding: `// gestell-ignore: KIND[,KIND]`, at the end
 // of the finding's line or alone on the line before it.
 
-#ifndef GESTELL_COMPARE_SUPPRESSION_H
-#define GESTELL_COMPARE_SUPPRESSION_H
+#ifndef GESTELL_REPORT_SUPPRESSION_H
+#define GESTELL_REPORT_SUPPRESSION_H
 
 #include "gestell/Report/Report.h"
 

@@ -1,8 +1,8 @@
 // Silences the findings that a comment in the source names.
 
-#include "gestell/Compare/Suppression.h"
-#include "Comments.h"
-#include "gestell/Compare/Gate.h"
+#include "gestell/Report/Suppression.h"
+#include "gestell/Report/Comments.h"
+#include "gestell/Report/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include <set>
 

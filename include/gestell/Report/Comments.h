@@ -1,7 +1,7 @@
 // Finds the comments in which a file speaks to Gestell.
 
-#ifndef GESTELL_LIB_COMPARE_COMMENTS_H
-#define GESTELL_LIB_COMPARE_COMMENTS_H
+#ifndef GESTELL_REPORT_COMMENTS_H
+#define GESTELL_REPORT_COMMENTS_H
 
 #include "gestell/LLVM.h"
 

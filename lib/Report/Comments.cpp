@@ -1,6 +1,6 @@
 // Finds the comments in which a file speaks to Gestell.
 
-#include "Comments.h"
+#include "gestell/Report/Comments.h"
 #include "gestell/Report/Places.h"
 
 namespace gestell {

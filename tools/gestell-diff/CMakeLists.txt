@@ -1,0 +1,1 @@
+gestell_tool(gestell-diff USES Driver Views)

@@ -1,0 +1,145 @@
+// gestell-diff: two reports, their difference, one view, an exit code.
+
+#include "Side.h"
+#include "gestell/Toolchain/Interrupt.h"
+#include "gestell/Views/Views.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace gestell;
+namespace cl = llvm::cl;
+
+namespace {
+
+constexpr const char *Overview =
+    "says what got better or worse between two compiles, and who did it\n\n"
+    "  gestell-diff OLD NEW [options] [-- compiler flags]\n\n"
+    "OLD and NEW are saved reports, or any inputs of gestell-lower. Options "
+    "apply\nto both; --old and --new give options to one:\n\n"
+    "  gestell-diff k.cu k.cu --old=--arch=sm_80 --new='--arch=sm_90 -- "
+    "-DTILE=64'\n\n"
+    "Exit status: 0, it ran; 1, --fail-on failed; 2, it could not run.\n";
+
+enum class FailOn : uint8_t { Nothing, Regression, Difference };
+
+struct DiffFlags : DriverFlags {
+  cl::cat Ours{Category};
+  cl::list<std::string> Inputs{cl::Positional, cl::desc("OLD NEW"), Ours};
+  cl::list<std::string> ForOld{"old", cl::value_desc("options"),
+                               cl::desc("Options for OLD alone"), Ours};
+  cl::list<std::string> ForNew{"new", cl::value_desc("options"),
+                               cl::desc("Options for NEW alone"), Ours};
+  cl::opt<DiffFormat> Format{
+      "format", cl::desc("The view"), cl::init(DiffFormat::Text), Ours,
+      cl::values(
+          clEnumValN(DiffFormat::Text, "text", "To read (the default)"),
+          clEnumValN(DiffFormat::Json, "json", "To process"),
+          clEnumValN(DiffFormat::Html, "html", "The instructions side by side"),
+          clEnumValN(DiffFormat::Markdown, "markdown", "For a pull request"))};
+  cl::opt<std::string> Output{"o", cl::value_desc("file"), cl::init("-"),
+                              cl::desc("Write the diff here"), Ours};
+  cl::opt<FailOn> Gate{
+      "fail-on", cl::desc("When to exit 1"), cl::init(FailOn::Nothing), Ours,
+      cl::values(
+          clEnumValN(FailOn::Regression, "regression", "Something got worse"),
+          clEnumValN(FailOn::Difference, "difference",
+                     "Anything changed but the scheduling"))};
+};
+
+/// What the command line asks for.
+struct Request {
+  Side Old, New;
+  DiffFormat Format = DiffFormat::Text;
+  std::string Output;
+  FailOn Gate = FailOn::Nothing;
+};
+
+Expected<Request> readRequest(DiffFlags &Flags, ArrayRef<const char *> Words) {
+  if (Error E =
+          Flags.parse(static_cast<int>(Words.size()), Words.data(), Overview))
+    return E;
+  if (Flags.Inputs.size() != 2)
+    return failure("it takes two inputs, OLD and NEW, and was given {0}; to "
+                   "compare several files, save a report of each set with "
+                   "gestell-lower --format=json",
+                   Flags.Inputs.size());
+  Request Wanted{{Flags.Inputs[0]},
+                 {Flags.Inputs[1]},
+                 Flags.Format,
+                 Flags.Output,
+                 Flags.Gate};
+  if (Wanted.Old.Input == "-" && Wanted.New.Input == "-")
+    return failure("only one of OLD and NEW can be the standard input");
+  std::vector<std::string> ForOld = Flags.ForOld, ForNew = Flags.ForNew;
+  for (auto [Compile, Own] :
+       {std::tie(Wanted.Old, ForOld), std::tie(Wanted.New, ForNew)}) {
+    if (Wanted.Output != "-" &&
+        absolutePath(Compile.Input) == absolutePath(Wanted.Output))
+      return failure("-o would overwrite the input '{0}'; name another file",
+                     Compile.Input);
+    if (Error E = Compile.configure(Flags, Words, Own))
+      return E;
+    Compile.Options.Timeline = Wanted.Format == DiffFormat::Html;
+  }
+  return Wanted;
+}
+
+Error analyzeBoth(Request &Wanted, Report &Old, Report &New) {
+  Side *First = &Wanted.Old, *Second = &Wanted.New;
+  Report *Leader = &Old, *Follower = &New;
+  if (First->followsOther() && !Second->followsOther()) {
+    std::swap(First, Second);
+    std::swap(Leader, Follower);
+  }
+  if (Error E = First->run().moveInto(*Leader))
+    return E;
+  if (Second->followsOther() && !First->followsOther())
+    Second->follow(*Leader);
+  return Second->run().moveInto(*Follower);
+}
+
+bool fails(FailOn Gate, const ReportDiff &D) {
+  return Gate != FailOn::Nothing &&
+         (D.hasRegression() ||
+          (Gate == FailOn::Difference &&
+           llvm::any_of(D.Kernels, [](const KernelDiff &K) {
+             return K.Result > Verdict::SchedulingOnly;
+           })));
+}
+
+/// Whether the gate failed.
+Expected<bool> run(Request &Wanted) {
+  Report Old, New;
+  if (Error E = analyzeBoth(Wanted, Old, New))
+    return E;
+  ReportDiff D = diffReports(Old, New);
+  ViewOptions View;
+  View.Color = Wanted.Output == "-" && wantsColor(llvm::outs());
+  View.Width = Wanted.Output == "-" ? terminalWidth(llvm::outs()) : 0;
+  if (Error E = writeFileAtomically(Wanted.Output, [&](raw_ostream &OS) {
+        printDiff(D, Wanted.Format, View, OS);
+      }))
+    return E;
+  if (!fails(Wanted.Gate, D))
+    return false;
+  llvm::WithColor::error(llvm::errs(), "gestell-diff")
+      << (D.hasRegression() ? "something got worse" : "the code changed")
+      << ", which --fail-on forbids\n";
+  return true;
+}
+
+} // namespace
+
+int main(int Count, const char **Arguments) {
+  endCleanlyOnSignals();
+  DiffFlags Flags;
+  Expected<Request> Wanted = readRequest(Flags, ArrayRef(Arguments, Count));
+  Expected<bool> Failed = Wanted ? run(*Wanted) : Wanted.takeError();
+  if (Failed)
+    return *Failed ? 1 : 0;
+  handleAllErrors(Failed.takeError(), [](const llvm::ErrorInfoBase &Problem) {
+    if (Problem.convertToErrorCode() != std::errc::broken_pipe)
+      llvm::WithColor::error(llvm::errs(), "gestell-diff")
+          << Problem.message() << '\n';
+  });
+  return 2;
+}
