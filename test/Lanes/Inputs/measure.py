@@ -60,8 +60,8 @@ def make_probes() -> list[Probe]:
     forms += [
         ("LDSM", 16, 60, "ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3},[%4]"),
         ("STSM", 16, 40, "stmatrix.sync.aligned.m8n8.x4.shared.b16 [%4],{%0,%1,%2,%3}"),
-        ("LDGSTS", 4, 40, "cp.async.ca.shared.global [%4],[%7],4"),
-        ("LDGSTS", 16, 60, "cp.async.cg.shared.global [%4],[%7],16"),
+        ("LDGSTS", 4, 40, "cp.async.ca.shared.global [%4],[%7],4; cp.async.wait_all"),
+        ("LDGSTS", 16, 60, "cp.async.cg.shared.global [%4],[%7],16; cp.async.wait_all"),
     ]
     rng = random.Random(1)
     return [
@@ -79,7 +79,8 @@ extern "C" __global__ void probe_{op}{size}_32x1x1(const int *table, char *out, 
   unsigned a = n, b = n, c = n, d = n, sum = 0;
 #pragma unroll
   for (int k = 0; k < {len(rows)}; ++k) {{
-    int at = table[{start} + k * 32 + threadIdx.x];
+    // The second term is zero. It keeps ptxas from reordering the probes.
+    int at = table[{start} + k * 32 + threadIdx.x] + (sum & (n - 1024));
     asm volatile("{{ .reg .pred p; setp.ge.s32 p,%6,0; {guard} {ptx}; }}"
                  : "+r"(a), "+r"(b), "+r"(c), "+r"(d)
                  : "r"((unsigned)__cvta_generic_to_shared(tile) + at), "l"(out + at),
@@ -128,14 +129,19 @@ def profile(folder: Path, source: Path) -> list[tuple[str, str, str, str]]:
     subprocess.run([*ncu, sys.executable, __file__, str(cubin)], check=True)
     export = ["ncu", "-i", str(report), "--page=source", "--csv"]
     text = subprocess.run(export, check=True, capture_output=True, text=True).stdout
-    (folder / f"{source.stem}.csv").write_text(text)
-    found, kernel, header = [], "", [""]
+    (folder / f"{source.stem}.csv").write_text(text, encoding="utf-8")
+    return read_export(text)
+
+
+def read_export(text: str) -> list[tuple[str, str, str, str]]:
+    found, kernel, header, seen = [], "", [""], set()
     for cells in csv.reader(text.splitlines()):
         if cells[0] == "Kernel Name":
             kernel = cells[1]
         elif cells[0] == "Address":
             header = cells
-        else:
+        elif (kernel, cells[0]) not in seen:  # The export lists each kernel twice.
+            seen.add((kernel, cells[0]))
             row = dict(zip(header, cells))
             opcode = next(w for w in row["Source"].split() if not w.startswith("@"))
             for space, names in COLUMNS.items():

@@ -68,6 +68,30 @@ KERNEL(global_ranked) {
     out[T] = in[__popc(chosen & ((1u << LANE) - 1))];
 }
 KERNEL(global_atomic) { atomicAdd(out + 2 * X, 1.f); }
+KERNEL(global_short_warp_48x1x1) { out[T] = in[8 * X]; }
+KERNEL(global_short_rows_12x8x1) { out[T] = in[Y * 64 + X]; }
+KERNEL(global_stepped_pointer) {
+  const float *p = in + X;
+#pragma unroll 1
+  for (unsigned k = 0; k < X % 4; ++k)
+    p += 1024 << k;
+  out[T] = *p;
+}
+KERNEL(global_nest) {
+  float s = 0;
+#pragma unroll 1
+  for (int r = 0; r < 4; ++r)
+#pragma unroll 1
+    for (int c = 0; c < n; c += 256)
+      s += in[r * n + c + 4 * LANE];
+  out[T] = s;
+}
+KERNEL(global_last_warp) {
+  if (X / 32 == 7)
+    out[6 * X] = n;
+}
+__device__ __noinline__ unsigned scatter(unsigned x) { return x * x; }
+GLOBAL_LOAD(global_called, float, scatter(LANE))
 
 // Shared memory, 32 bits and fewer.
 SHARED_LOAD(shared_third, float, 3 * X)
@@ -100,6 +124,15 @@ KERNEL(shared_rotating) {
     s += tile[LANE * 32 + at];
   out[T] = s;
 }
+KERNEL(shared_interleaved_tree) {
+#pragma unroll 1
+  for (unsigned s = 1; s < 256; s *= 2) {
+    if (2 * s * X < 256)
+      tile[2 * s * X] = n;
+    __syncthreads();
+  }
+}
+KERNEL(shared_atomic) { atomicAdd((int *)tile + X / 4, X + n); }
 
 // Shared memory, 64 and 128 bits.
 SHARED_LOAD(pair_unit, float2, X)
