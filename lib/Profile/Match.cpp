@@ -93,11 +93,17 @@ static std::string difference(const KernelReport &K,
                               const ProfiledLaunch &Launch) {
   if (!runsOn(K.Arch, Launch.Arch))
     return text("it ran on {0}", Launch.Arch);
-  // The driver may round a small count up to its minimum.
-  constexpr unsigned LeastRegisters = 16;
   std::optional<double> Registers = Launch.metric(metric::Registers);
-  if (Registers && K.Registers && *Registers != *K.Registers &&
-      *Registers != std::max(*K.Registers, LeastRegisters))
+  if (!Registers || !K.Registers)
+    return "";
+  // The driver may round a small count up to its minimum, and it adds what the
+  // functions that it links in need, such as printf.
+  constexpr unsigned LeastRegisters = 16;
+  bool IsLinked = llvm::any_of(K.Instructions, [](const InstructionReport &I) {
+    return StringRef(I.Opcode).starts_with("CALL.ABS");
+  });
+  if (*Registers < *K.Registers ||
+      (!IsLinked && *Registers > std::max(*K.Registers, LeastRegisters)))
     return text("it ran with {0:f0} registers, and this compile has {1}",
                 *Registers, *K.Registers);
   return "";

@@ -40,6 +40,10 @@ static StringRef stallName(StringRef Reason) {
       .Case("selected", "issuing")
       .Case("no_inst", "fetching instructions")
       .Case("branch_resolving", "resolving a branch")
+      .Case("dispatch", "the dispatcher is busy")
+      .Case("imc", "waiting for a constant")
+      .Case("gmma", "waiting for a warpgroup's MMA")
+      .Case("sleep", "asleep")
       .Case("drain", "finishing stores")
       .Default(Reason);
 }
@@ -121,6 +125,9 @@ static std::string describeTrip(const LoopReport &Loop, double Cycles) {
 }
 
 static std::string describeRoof(const Roofline &Roof) {
+  if (constexpr double NextToNothing = 0.005; Roof.OfRoof < NextToNothing)
+    return "Far under its roofline: it does next to no floating-point work or "
+           "DRAM traffic.";
   return text("Reaches {0} of its roofline: {1} of {2} {3} GFLOP/s, and {4} of "
               "{5} GB/s from DRAM.",
               percent(Roof.OfRoof), figure(Roof.Gflops),
@@ -172,6 +179,32 @@ static StringRef pastTense(StringRef Verb) {
       .Default("changed");
 }
 
+/// Nearly every instruction is edited by some pass. What tells is a pass that
+/// is a finding's culprit or that moved code; failing those, one that made
+/// code.
+static SmallVector<const MeasuredPass *, 3>
+notablePasses(const KernelReport &K, const MeasuredKernel &M) {
+  constexpr double WorthSaying = 0.1;
+  constexpr size_t Most = 3;
+  SmallVector<const MeasuredPass *, Most> Notable;
+  const MeasuredPass *Maker = nullptr;
+  for (const MeasuredPass &Pass : M.Passes) {
+    if (Pass.Share < WorthSaying || Notable.size() == Most)
+      break;
+    bool IsCulprit = llvm::any_of(K.Findings, [&](const Finding &F) {
+      return F.Cause.Pass == Pass.Pass ||
+             llvm::is_contained(F.Cause.Chain, Pass.Pass);
+    });
+    if (IsCulprit || Pass.Verb == "move")
+      Notable.push_back(&Pass);
+    else if (!Maker && (Pass.Verb == "create" || Pass.Verb == "clone"))
+      Maker = &Pass;
+  }
+  if (Notable.empty() && Maker)
+    Notable.push_back(Maker);
+  return Notable;
+}
+
 std::vector<std::string> describeKernel(const KernelReport &K,
                                         const MeasuredKernel &M) {
   std::vector<std::string> Sentences;
@@ -192,12 +225,10 @@ std::vector<std::string> describeKernel(const KernelReport &K,
         llvm::sys::path::filename(M.Lines.front().File), M.Lines.front().Line));
   if (std::string Unforeseen = describeUnforeseen(K); !Unforeseen.empty())
     Sentences.push_back(std::move(Unforeseen));
-  constexpr double WorthSaying = 0.1;
-  for (const MeasuredPass &Pass : ArrayRef(M.Passes).take_front(3))
-    if (Pass.Share >= WorthSaying)
-      Sentences.push_back(text("{0} of {1} are on instructions that {2} {3}.",
-                               percent(Pass.Share), basis(M), Pass.Pass,
-                               pastTense(Pass.Verb)));
+  for (const MeasuredPass *Pass : notablePasses(K, M))
+    Sentences.push_back(text("{0} of {1} are on instructions that {2} {3}.",
+                             percent(Pass->Share), basis(M), Pass->Pass,
+                             pastTense(Pass->Verb)));
   return Sentences;
 }
 

@@ -2,7 +2,7 @@
 // and the keys.
 
 import { h, show, terms } from "./dom.js";
-import { shortName } from "./format.js";
+import { counted, shortName } from "./format.js";
 import { VirtualList } from "./list.js";
 
 export function toggleTheme() {
@@ -38,7 +38,7 @@ export class KernelList {
     });
     this.search = h("input", {
       type: "search",
-      placeholder: `Search ${kernels.length} kernels`,
+      placeholder: `Search ${counted(kernels.length, "kernel")}`,
       "aria-label": "Search kernels",
       oninput: () => this.filter(),
       onkeydown: (event) => {

@@ -4,6 +4,7 @@ import { bars, entriesOf } from "./charts.js";
 import { badge, card, h, link, table, terms } from "./dom.js";
 import { counted, culprit, figure, hex, percent, place, spaced } from "./format.js";
 import { accessCard } from "./lanes.js";
+import { culpritsOf } from "./model.js";
 import { timelineCard } from "./timeline.js";
 
 const MOST_LINKS = 12;
@@ -54,12 +55,13 @@ function findingCard(finding, model, go) {
   const toSource = (source) => link(() => go.source(source), place(source));
   const passes = (names, between) =>
     names.map((pass, at) => [at > 0 && between, link(() => go.pass(pass), pass)]);
+  const author = origin.pass ? link(() => go.pass(origin.pass), culprit(origin)) : culprit(origin);
   return card(
     ".wide.finding",
     [badge(finding.severity, finding.severity), " ", finding.kind],
     h("p.lead", {}, finding.message),
     terms([
-      ["cause", [h("b", {}, culprit(origin)), badge("note", origin.confidence), " ", origin.reason]],
+      ["cause", [h("b", {}, author), badge("note", origin.confidence), " ", origin.reason]],
       ["chain", origin.chain.length > 1 && passes(origin.chain, " \u2192 ")],
       ["needs", origin.enablers.length > 0 && passes(origin.enablers, ", ")],
       ["measured", finding.profile?.summary],
@@ -91,13 +93,10 @@ function findingCard(finding, model, go) {
 /** The cards of the instruction that best stands for `rows`. */
 function exampleCards(rows, culprits, model, go, item) {
   const { kernel } = model;
-  const items = rows.map((row) => kernel.instructions[row]);
-  const waste = ({ access }) => (access?.actual ? access.actual / access.ideal : 0);
-  const worst = items.reduce((a, b) => (waste(b) > waste(a) ? b : a), items[0]);
-  const blamed = items.find((i) => i.passes.some((pass) => culprits.includes(pass)));
-  const subject = item ?? blamed ?? worst;
+  const example = kernel.instructions[model.exampleOf(rows, culprits)];
+  const subject = item ?? example;
   return [
-    worst && accessCard(worst),
+    example && accessCard(example),
     subject &&
       timelineCard(kernel, subject, {
         title: subject.opcode ? `History of ${hex(subject.offset)}` : "History",
@@ -106,9 +105,6 @@ function exampleCards(rows, culprits, model, go, item) {
       }),
   ];
 }
-
-const culpritsOf = (findings) =>
-  findings.flatMap(({ origin }) => [origin.pass, ...origin.chain]);
 
 export function findingCards(finding, model, go) {
   return [

@@ -34,6 +34,9 @@ const stageRows = (lines) =>
     item,
   }));
 
+export const culpritsOf = (findings) =>
+  findings.flatMap(({ origin }) => [origin.pass, ...origin.chain]);
+
 /** The steps that led to `latest`, oldest first. */
 export function historyOf(kernel, latest) {
   const steps = new Set();
@@ -88,6 +91,21 @@ export class KernelModel {
   evidenceOf(finding) {
     const rows = finding.offsets.map((offset) => this.rowOfOffset(offset));
     return rows.filter((row) => row !== undefined);
+  }
+
+  /** The row that best stands for `rows`: the most wasteful, then the hottest. */
+  exampleOf(rows, culprits = []) {
+    const merits = (row) => {
+      const { item, heat } = this.rows.sass[row];
+      return [
+        item.access?.actual ? item.access.actual / item.access.ideal : 0,
+        this.nests[item.loop]?.length ?? 0,
+        item.passes.some((pass) => culprits.includes(pass)),
+        heat ?? 0,
+      ];
+    };
+    const isBetter = (a, b) => a.map((merit, at) => merit - b[at]).find(Boolean) > 0;
+    return rows.reduce((best, row) => (isBetter(merits(row), merits(best)) ? row : best), rows[0]);
   }
 
   instructionsWhere(test) {

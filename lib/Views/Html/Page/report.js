@@ -5,7 +5,7 @@ import { KernelList, mountFrame, splitter, stat } from "./chrome.js";
 import { findingCards, findingSummary, selectionCards } from "./details.js";
 import { badge, h, show } from "./dom.js";
 import { hex, occupancyShare, percent, place, shortName } from "./format.js";
-import { KernelModel, STAGES } from "./model.js";
+import { culpritsOf, KernelModel, STAGES } from "./model.js";
 import { kernelCards, profileCards, runCards } from "./overview.js";
 import { Pane } from "./panes.js";
 import { Track } from "./track.js";
@@ -146,8 +146,11 @@ export class ReportPage {
   choose({ lit, stage, row, finding, cards, address }) {
     this.finding = finding;
     this.choiceCards = cards;
+    // Every pane scrolls to the relatives of one and the same instruction.
+    const example = this.model.exampleOf([...lit.sass], culpritsOf(finding ? [finding] : []));
+    const shown = this.model.relativesOfInstructions(example === undefined ? [] : [example]);
     for (const pane of Object.values(this.panes)) {
-      const first = pane.stage === "source" ? [...lit.source][0] : undefined;
+      const first = [...shown[pane.stage]].find((index) => lit[pane.stage].has(index));
       pane.light(lit[pane.stage], pane.stage === stage ? row : null, first);
     }
     this.track.light(lit.sass);
