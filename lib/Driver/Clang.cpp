@@ -5,6 +5,7 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/Regex.h"
 #include <future>
 
@@ -45,18 +46,24 @@ public:
   /// The command that gives the same PTX without Gestell, less its -o.
   Words stockCommand() const;
 
+  Words suppliedFlags() const {
+    auto All =
+        llvm::concat<const std::string>(VersionFlags, CcclFlags, CompatFlags);
+    return {All.begin(), All.end()};
+  }
   std::string savedInput() const { return U.Scratch.path("input.bc"); }
 
 private:
   Expected<ProcessResult> runWatched(ArrayRef<std::string> Extra) const;
-  Error addToolkit(ArrayRef<std::string> UserFlags);
+  Error addToolkit(Words &UserFlags);
   bool supplement(StringRef Errors);
   void remarkOnNvccHabits();
 
   Unit &U;
   Words Base;
   std::string Plugin, Cccl;
-  bool DefinedVersion = false;
+  /// What nvcc would supply. The stock command has only what the source used.
+  Words VersionFlags, CcclFlags, CompatFlags;
   std::vector<const Supplement *> Supplied;
 };
 
@@ -67,7 +74,7 @@ static bool hasFlag(ArrayRef<std::string> Flags, StringRef Prefix) {
                       [&](StringRef F) { return F.starts_with(Prefix); });
 }
 
-Error ClangCompile::addToolkit(ArrayRef<std::string> UserFlags) {
+Error ClangCompile::addToolkit(Words &UserFlags) {
   std::string Root, Headers;
   if (Error E = U.Tools.cudaRoot().moveInto(Root))
     return E;
@@ -79,20 +86,22 @@ Error ClangCompile::addToolkit(ArrayRef<std::string> UserFlags) {
   // From CUDA 13 on, only nvcc knows where Thrust, CUB and libcu++ are.
   if (std::string Folder = joinPath(Headers, "cccl"); fs::exists(Folder)) {
     Cccl = Folder;
-    Base.insert(Base.end(), {"-idirafter", Cccl});
+    CcclFlags = {"-idirafter", Cccl};
   }
-  if (std::optional<unsigned> Limit = ptxLimit(U.Tools))
-    Base.push_back(text("--cuda-feature=+ptx{0}", *Limit));
+  if (std::optional<unsigned> Limit = ptxLimit(U.Tools);
+      Limit && !hasFlag(UserFlags, "--cuda-feature=+ptx"))
+    UserFlags.insert(UserFlags.begin(), text("--cuda-feature=+ptx{0}", *Limit));
 
   SmallVector<StringRef, 3> Version;
   std::string PtxasVersion = U.Tools.version(Tool::Ptxas);
   StringRef(PtxasVersion).split(Version, '.');
-  DefinedVersion = Version.size() == 3 &&
-                   !hasFlag(valuesOf(UserFlags, "-D"), "__CUDACC_VER_");
-  if (DefinedVersion)
+  // They would change what a clang build compiles.
+  bool ClangBuild = U.In.isFromBuild() && !isNvcc(U.In.BuildCompiler);
+  if (Version.size() == 3 && !ClangBuild &&
+      !hasFlag(valuesOf(UserFlags, "-D"), "__CUDACC_VER_"))
     for (auto [Part, Number] :
          llvm::zip(std::array{"MAJOR", "MINOR", "BUILD"}, Version))
-      Base.push_back(text("-D__CUDACC_VER_{0}__={1}", Part, Number));
+      VersionFlags.push_back(text("-D__CUDACC_VER_{0}__={1}", Part, Number));
   return Error::success();
 }
 
@@ -115,8 +124,7 @@ Error ClangCompile::configure() {
           "cuda",
           "--cuda-device-only",
           "--cuda-gpu-arch=" + U.arch().name(),
-          "-Wno-unknown-cuda-version",
-          "-Qunused-arguments"};
+          "-Wno-unknown-cuda-version"};
   if (Error E = addToolkit(Flags))
     return E;
   // The command of a clang build is taken as it is.
@@ -132,8 +140,20 @@ Error ClangCompile::configure() {
   return Error::success();
 }
 
+/// The name by which PATH finds \p Clang, if it does.
+static std::string shortName(const std::string &Clang) {
+  for (const std::string &Name :
+       {text("clang++-{0}", LLVM_VERSION_MAJOR), std::string("clang++")})
+    if (auto Found = llvm::sys::findProgramByName(Name);
+        Found && fs::equivalent(*Found, Clang))
+      return Name;
+  return Clang;
+}
+
 Words ClangCompile::stockCommand() const {
   Words Stock = Base;
+  Stock.front() = shortName(Base.front());
+  llvm::append_range(Stock, suppliedFlags());
   if (!U.In.Directory.empty())
     Stock.push_back("-working-directory=" + U.In.Directory);
   Stock.insert(Stock.end(), {"-S", U.In.Copy ? U.In.Name : U.In.Path});
@@ -145,9 +165,9 @@ ClangCompile::runWatched(ArrayRef<std::string> Extra) const {
   Command C{Base, U.In.Directory};
   // A remark that matches no pass makes clang track source lines and print
   // none. Line tables would put labels in the PTX, which change the SASS.
-  C.Args.insert(C.Args.begin() + 1, "-Rpass=^$");
-  C.Args.insert(C.Args.end(), {"-Xclang", "-load", "-Xclang", Plugin,
-                               "-fpass-plugin=" + Plugin});
+  C.Args.insert(C.Args.begin() + 1,
+                {"-Rpass=^$", "-Qunused-arguments", "-fpass-plugin=" + Plugin});
+  llvm::append_range(C.Args, suppliedFlags());
   llvm::append_range(C.Args, Extra);
   C.Args.insert(C.Args.end(), {"-S", U.In.Path, "-o", "-"});
   return U.Tools.run(std::move(C));
@@ -163,8 +183,8 @@ bool ClangCompile::supplement(StringRef Errors) {
         !llvm::Regex(S.Symptom).match(Errors))
       continue;
     if (Supplied.empty())
-      Base.insert(Base.end(), {"-include", *Header});
-    Base.emplace_back(S.Macro);
+      CompatFlags = {"-include", *Header};
+    CompatFlags.emplace_back(S.Macro);
     Supplied.push_back(&S);
   }
   return Supplied.size() > Before;
@@ -173,14 +193,17 @@ bool ClangCompile::supplement(StringRef Errors) {
 void ClangCompile::remarkOnNvccHabits() {
   for (const Supplement *S : Supplied)
     U.remark(text("Supplied {0}, which nvcc has and clang lacks.", S->What));
-  // CUDA's own headers, which clang always includes, do not reach into CCCL.
-  if (!Cccl.empty() && hasFlag(U.Dependencies, Cccl) &&
-      !hasFlag(includeFolders(U.In.Flags), Cccl))
+  if (Cccl.empty() || !hasFlag(U.Dependencies, Cccl) ||
+      hasFlag(includeFolders(U.In.Flags), Cccl))
+    CcclFlags.clear();
+  else
     U.remark("Supplied the include path of Thrust, CUB and libcu++, as nvcc "
              "does.");
-  if (DefinedVersion && llvm::any_of(U.userFiles(), [&](StringRef File) {
+  if (VersionFlags.empty() || llvm::none_of(U.userFiles(), [&](StringRef File) {
         return U.Sources.text(File).value_or("").contains("__CUDACC_VER_");
       }))
+    VersionFlags.clear();
+  else
     U.remark("Defined __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__ and "
              "__CUDACC_VER_BUILD__, as nvcc does.");
 }
@@ -343,6 +366,7 @@ Error driver::compileWithClang(Unit &U) {
   auto Asking = std::async(std::launch::async,
                            [&, Args = Compile->stockCommand()]() mutable {
                              llvm::erase(Args, "-S");
+                             Args.front() = cantFail(U.Tools.path(Tool::Clang));
                              Args.back() = U.In.Path;
                              U.Tools.version(Tool::Clang);
                              U.Tools.version(Tool::Nvdisasm);
@@ -358,6 +382,7 @@ Error driver::compileWithClang(Unit &U) {
     return Made.takeError();
 
   U.used(Tool::Clang);
+  llvm::append_range(U.Result.Inputs.front().Flags, Compile->suppliedFlags());
   if (llvm::is_contained(Made->CompileFlags, "-O0") ||
       llvm::is_contained(Made->PtxasFlags, "-O0"))
     U.remark(text("{0} is compiled without optimisation; add -O3 to see the "

@@ -114,6 +114,16 @@ std::string Toolchain::version(Tool T) const {
   return Known.Version;
 }
 
+void Toolchain::print(raw_ostream &OS) const {
+  for (size_t Index = 0; Index != Self->Tools.size(); ++Index) {
+    auto T = static_cast<Tool>(Index);
+    Expected<std::string> Path = path(T);
+    std::string Version = version(T);
+    OS << toolName(T) << '\t' << (Version.empty() ? "-" : Version) << '\t'
+       << (Path ? *Path : toString(Path.takeError())) << '\n';
+  }
+}
+
 void Toolchain::identify(Tool T, CacheKey &Key) const {
   std::string Path = llvm::expectedToOptional(path(T)).value_or("");
   Key.addProgram(Path);

@@ -70,6 +70,10 @@ struct LowerFlags : DriverFlags {
   cl::opt<bool> Quiet{
       "quiet", cl::desc("Print no progress and no compiler warnings"), Ours};
 
+  cl::opt<bool> PrintTools{
+      "print-tools",
+      cl::desc("Only list the tools that would run, with versions"), Ours};
+
   /// Where the report goes.
   std::string reportPath() const {
     return Reduce.empty() ? Output.getValue() : "-";
@@ -155,6 +159,13 @@ Expected<ExitCode> judge(const LowerFlags &Flags, const Report &R,
 }
 
 Expected<ExitCode> run(const LowerFlags &Flags, Report &R) {
+  Toolchain Tools(Flags.toolchainOptions());
+  if (Flags.PrintTools) {
+    if (Error E =
+            writeFileAtomically("-", [&](raw_ostream &OS) { Tools.print(OS); }))
+      return E;
+    return Ran;
+  }
   Expected<DriverOptions> Options = optionsFrom(Flags);
   if (!Options)
     return Options.takeError();
@@ -166,7 +177,6 @@ Expected<ExitCode> run(const LowerFlags &Flags, Report &R) {
   StatusLine Status;
   if (!Flags.Quiet)
     Status.attach(*Options);
-  Toolchain Tools(Flags.toolchainOptions());
   std::vector<std::string> Dependencies;
   Error Failed =
       analyze(Flags.Inputs, *Options, Tools, &Dependencies).moveInto(R);

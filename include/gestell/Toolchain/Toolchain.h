@@ -95,6 +95,10 @@ public:
   /// content.
   Expected<std::string> disassemble(StringRef Arch, StringRef Code) const;
 
+  /// Prints each tool's name, version and path, with tabs between them. The
+  /// path of a missing tool is what to do about it.
+  void print(raw_ostream &OS) const;
+
   unsigned jobs() const;
   const Cache &cache() const;
   const ToolchainOptions &options() const;
