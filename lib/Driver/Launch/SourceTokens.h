@@ -5,12 +5,11 @@
 #define GESTELL_LIB_DRIVER_LAUNCH_SOURCETOKENS_H
 
 #include "../Input.h"
+#include "gestell/Binary/SourceLexer.h"
 #include "llvm/ADT/StringMap.h"
 #include <deque>
 
 namespace gestell::driver {
-
-using Tokens = std::vector<StringRef>;
 
 struct SourceTokens {
   /// Reads \p In and the headers that it includes in quotes.
@@ -30,11 +29,6 @@ struct SourceTokens {
     return Index < Code.size() ? Code[Index] : StringRef();
   }
 };
-
-bool isIdentifier(StringRef Token);
-
-/// 1 for an opening bracket, -1 for a closing one, else 0.
-int nestingOf(StringRef Token);
 
 } // namespace gestell::driver
 
