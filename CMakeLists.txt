@@ -63,7 +63,7 @@ add_subdirectory(tools)
 include(cmake/Products.cmake)
 include(cmake/GestellReport.cmake)
 
-if(GESTELL_INSTALL AND gestell_programs)
+if(GESTELL_INSTALL)
   include(cmake/Install.cmake)
 endif()
 if(GESTELL_TESTS)

@@ -17,6 +17,23 @@ install(FILES ${Gestell_BINARY_DIR}/share/gestell/lit/build.json
   DESTINATION share/gestell/lit)
 install(DIRECTORY docs/ examples DESTINATION share/doc/gestell)
 
+foreach(program IN ITEMS gestell-lower gestell-diff)
+  if(NOT TARGET ${program})
+    continue()
+  endif()
+  set(page ${Gestell_BINARY_DIR}/share/man/man1/${program}.1)
+  set(man ${Gestell_SOURCE_DIR}/cmake/man)
+  add_custom_command(OUTPUT ${page}
+    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${program}>
+      -DTEMPLATE=${man}/${program}.1.in -DVERSION=${Gestell_VERSION}
+      -DOUTPUT=${page} -P ${man}/Write.cmake
+    DEPENDS ${program} ${man}/${program}.1.in ${man}/Write.cmake
+    VERBATIM)
+  add_custom_target(${program}-man ALL DEPENDS ${page})
+  add_dependencies(gestell ${program}-man)
+  install(FILES ${page} DESTINATION share/man/man1)
+endforeach()
+
 configure_package_config_file(cmake/GestellConfig.cmake.in
   package/GestellConfig.cmake INSTALL_DESTINATION ${package_folder})
 write_basic_package_version_file(package/GestellConfigVersion.cmake

@@ -7,7 +7,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 get_property(everything GLOBAL PROPERTY GESTELL_TARGETS)
 add_custom_target(gestell-test-depends)
-add_dependencies(gestell-test-depends ${everything})
+add_dependencies(gestell-test-depends gestell ${everything})
 
 find_program(GESTELL_LIT NAMES lit llvm-lit lit-${LLVM_VERSION_MAJOR}
   NAMES_PER_DIR HINTS ${LLVM_TOOLS_BINARY_DIR} DOC "LLVM's test runner")

@@ -1,6 +1,7 @@
 // Chooses the passes that the dialects of a module need.
 
 #include "Pipeline.h"
+#include "mlir/Dialect/LLVMIR/BasicPtxBuilderInterface.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/StringExtras.h"
@@ -17,6 +18,7 @@ struct Census {
   /// The names of operations, and of their dialects.
   llvm::StringSet<> Names;
   bool NeedsExpansion = false;
+  bool NeedsInlinePtx = false;
   bool HasDynamicArguments = false;
   bool HasTarget = false;
 
@@ -39,6 +41,8 @@ static void count(Operation *Op, Census &C) {
   C.Names.insert(Op->getName().getStringRef());
   C.Names.insert(Op->getName().getDialectNamespace());
   C.NeedsExpansion |= needsExpansion(Op);
+  if (auto Builder = dyn_cast<NVVM::BasicPtxBuilderInterface>(Op))
+    C.NeedsInlinePtx |= !Builder.hasIntrinsic();
   if (auto Function = dyn_cast<FunctionOpInterface>(Op))
     C.HasDynamicArguments |=
         llvm::any_of(Function.getArgumentTypes(), needsDescriptor);
@@ -84,6 +88,7 @@ static SmallVector<StringRef> preparations(const Census &C, bool Expand) {
   Add(Views || Transfers || Expand || C.has({"affine", "linalg"}),
       "lower-affine");
   Add(C.has({"nvgpu"}), "convert-nvgpu-to-nvvm");
+  Add(C.has({"nvgpu"}) || C.NeedsInlinePtx, "convert-nvvm-to-llvm");
   return Passes;
 }
 
@@ -110,8 +115,11 @@ static std::string pipelineText(const Census &C, ArrayRef<StringRef> Front,
 
 std::vector<std::string> defaultPipelines(ModuleOp Module, StringRef Chip) {
   Census C = takeCensus(Module);
-  std::vector<std::string> Texts = {
-      pipelineText(C, {}, Chip), pipelineText(C, preparations(C, false), Chip)};
+  std::vector<std::string> Texts;
+  // An operation that has no intrinsic looks lowered until it is translated.
+  if (!C.NeedsInlinePtx)
+    Texts.push_back(pipelineText(C, {}, Chip));
+  Texts.push_back(pipelineText(C, preparations(C, false), Chip));
   if (C.NeedsExpansion)
     Texts.push_back(pipelineText(C, preparations(C, true), Chip));
   Texts.erase(llvm::unique(Texts), Texts.end());

@@ -28,6 +28,9 @@ static cl::list<std::string> Skip("skip", cl::CommaSeparated,
                                   cl::value_desc("pass"),
                                   cl::desc("Do not run these passes"),
                                   cl::cat(Category));
+static cl::opt<std::string>
+    Name("name", cl::value_desc("path"), cl::cat(Category),
+         cl::desc("Take the input for this file, of which it is a copy"));
 static cl::opt<bool> Timeline("timeline", cl::cat(Category),
                               cl::desc("Keep each step's text in the ledger"));
 static cl::opt<bool>
@@ -50,6 +53,8 @@ static Error run() {
   auto Buffer = MemoryBuffer::getFileOrSTDIN(Input);
   if (!Buffer)
     return createFileError(Input, Buffer.getError());
+  if (!Name.empty())
+    *Buffer = MemoryBuffer::getMemBufferCopy((*Buffer)->getBuffer(), Name);
   Expected<LoweredMlir> Lowered =
       lowerMlir(std::move(*Buffer), {Arch, Pipeline, Skip, Timeline});
   if (!Lowered)
