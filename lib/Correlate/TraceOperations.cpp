@@ -68,17 +68,20 @@ Suspicion traceSlowDiv(const Trail &T, const Observation &Seen) {
     return only(*Library);
   NodeId Division = T.irNode(Inst);
   const Event &Made = *T.since(Division, Divides).What;
-  bool CountsTrips = Made.Loop && T.role(Made) != PassRole::Enabler;
+  bool Unrolls = unrolls(T.Book.pass(Made));
+  bool CountsTrips =
+      Unrolls || (Made.Loop && T.role(Made) != PassRole::Enabler);
+  // The unroller's division has the location of its loop.
+  PlaceId Loop = Made.Loop ? Made.Loop : T.Book.Nodes[Division].Where;
   if (!T.isSources(Made) && (invents(T, Made) || CountsTrips)) {
     Suspicion Found = only(blamePass(
         T, Made,
         CountsTrips ? "made a division that the source does not have, to count "
                       "the trips of " +
-                          T.loopName(Made.Loop)
+                          T.loopName(Loop)
                     : "made a division that the source does not have"));
-    if (unrolls(T.Book.pass(Made)) && T.place(Made.Loop))
-      Found.Obstacles.push_back(
-          {Obstacle::Type::UnrolledLoop, T.place(Made.Loop)});
+    if (Unrolls && T.place(Loop))
+      Found.Obstacles.push_back({Obstacle::Type::UnrolledLoop, T.place(Loop)});
     return Found;
   }
   if (NodeId Choice = chosenDivisor(T, Division))

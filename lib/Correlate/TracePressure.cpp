@@ -115,6 +115,9 @@ private:
         Claims.push_back({&E, Stretch::Reused, UsedBefore ? 1 : 0.2});
       else if (E.What == Verb::Clone && unrolls(Book.pass(E)))
         Claims.push_back({&E, Stretch::Unrolled, 1});
+      // licm rebuilds a sum so that its steady part can leave the loop.
+      else if (E.What == Verb::Create && Book.pass(E) == "licm")
+        Claims.push_back({&E, Stretch::Hoisted, Distant ? 1 : 0.3});
       else if (E.What == Verb::Create && invents(T, E))
         Claims.push_back({&E, Stretch::Made, madeStrength(E, Distant)});
     }
@@ -289,7 +292,8 @@ Suspicion traceSpill(const Trail &T, const Observation &Seen) {
   Ballot Votes(T, Asked);
   std::string Limit = limitOf(T, Seen, Asked);
   std::optional<Suspect> Ptxas = ptxasPressure(T, Seen, Asked);
-  bool SourceSuffices = Votes.Own.Registers > Asked.Room;
+  // ptxas may order a block so that it needs fewer than the PTX does.
+  bool SourceSuffices = Votes.Own.Registers >= Asked.Room + Asked.Excess;
   Suspect Source = blameSource(
       text("the source keeps {0} live at once{1}", valuesOf(Votes.Own), Limit),
       SourceSuffices ? Confidence::Traced : Confidence::Inferred);

@@ -1,6 +1,6 @@
 // Works out which instructions each new one came from. The evidence, best
 // first: a copied id, the uses that it took over, the memory that it covers,
-// its location, and its new neighbours in the data flow.
+// its position, its location, and its new neighbours in the data flow.
 
 #include "Ancestry.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -72,6 +72,47 @@ public:
              N.Sources.size() < MostSources;
            ++Old)
         add(N, (*Old)->Node);
+    }
+  }
+
+  /// A loop that stands for a memset or a memcpy steps from its address.
+  void fromBulkWrites() {
+    DenseMap<const Value *, NodeId> ByBase;
+    for (const Traits &T : Known.Erased)
+      if (T.Base && T.Opcode == Instruction::Call)
+        ByBase.try_emplace(T.Base, T.Node);
+    for (Newcomer &N : New) {
+      if (ByBase.empty() || !N.Sources.empty() || !N.Is.Writes)
+        continue;
+      if (const auto *Step = dyn_cast<GetElementPtrInst>(N.Is.Base))
+        if (NodeId Bulk = ByBase.lookup(
+                Step->getPointerOperand()->stripInBoundsConstantOffsets()))
+          add(N, Bulk);
+    }
+  }
+
+  /// A pass that rewires users one by one leaves no other trace than the place:
+  /// the new instruction stands where an old one of its kind stood.
+  void fromPositions() {
+    DenseMap<std::pair<const SeenBlock *, uint32_t>, const Traits *> Vacated;
+    for (const Traits &T : Known.Erased)
+      Vacated[{T.Block, T.Position}] = &T;
+    DenseSet<const Traits *> Taken;
+    constexpr uint32_t Reach = 64;
+    for (Newcomer &N : New) {
+      if (!N.Sources.empty() || N.I->isTerminator() || isa<PHINode>(N.I))
+        continue;
+      for (uint32_t At = N.Gap; At != N.Gap + Reach; ++At) {
+        const Traits *Old = Vacated.lookup({N.Is.Block, At});
+        if (!Old)
+          break;
+        if (Old->Opcode == N.Is.Opcode &&
+            (!Old->Location || Old->Location == N.Is.Location) &&
+            Taken.insert(Old).second) {
+          add(N, Old->Node);
+          break;
+        }
+      }
     }
   }
 
@@ -176,6 +217,8 @@ void traceAncestry(MutableArrayRef<Newcomer> New, const Tracker &Known,
     return;
   G.fromReplacements();
   G.fromMemory();
+  G.fromBulkWrites();
+  G.fromPositions();
   G.fromLocations();
   G.fromNeighbours();
   G.putAlikeFirst();

@@ -14,6 +14,9 @@ struct Newcomer {
   Traits Is;
   /// The id that it was copied with, if any.
   NodeId Mark = 0;
+  /// The position, before the pass, just after the last old instruction above
+  /// it.
+  uint32_t Gap = 0;
   /// The most alike first.
   SmallVector<NodeId, 2> Sources;
   bool IsClone = false;

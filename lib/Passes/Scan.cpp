@@ -128,15 +128,19 @@ void Recorder::scan(BasicBlock &B) {
   Scanned.push_back(&Block);
   Block.WantsMarks = Ids.wanted(*B.getParent());
   SeenInstruction **Link = &Block.First;
+  uint32_t Position = 0, Gap = 0;
   for (Instruction &I : B) {
     SeenInstruction *Seen =
         *Link && (*Link)->follows(I) ? *Link : Known.find(&I);
     bool Marked = false;
     Traits Is = observe(I, Block, Marked);
+    Is.Position = Position++;
     if (!Seen) {
-      Newcomers.push_back({&I, Is, Marked ? Ids.original(I) : 0});
+      Newcomers.push_back({&I, Is, Marked ? Ids.original(I) : 0, Gap});
       continue;
     }
+    if (Seen->Was.Block == &Block)
+      Gap = Seen->Was.Position + 1;
     // Passes drop metadata that they do not know, above all when they move it.
     if (Block.WantsMarks && (!Marked || Seen->Was.Block != &Block))
       Ids.mark(I, *Seen);

@@ -48,6 +48,7 @@ struct Traits {
   /// For a load or a store: its address, as a constant offset from a value.
   const llvm::Value *Base = nullptr;
   int32_t Offset = 0;
+  uint32_t Position = 0; ///< In its block.
   uint16_t Flags = 0;
   uint8_t Alignment = 0;
   uint8_t Metadata = 0;
