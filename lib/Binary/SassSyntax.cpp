@@ -165,6 +165,28 @@ static bool parseOperands(StringRef Text, Instruction &I) {
   return true;
 }
 
+/// Whether \p I has the operands that its readers take for granted.
+static bool isComplete(const Instruction &I) {
+  switch (I.category()) {
+  case Category::Integer:
+  case Category::Float:
+  case Category::Half:
+  case Category::Double:
+  case Category::Convert:
+  case Category::Move:
+  case Category::Predicate:
+    return !I.results().empty() && !I.sources().empty();
+  case Category::Load:
+  case Category::Store:
+    return I.address() && I.data();
+  case Category::Atomic:
+    // ATOMS.POPC.INC sends no data.
+    return I.address();
+  default:
+    return true;
+  }
+}
+
 void gestell::parseInstruction(Instruction &I) {
   StringRef Rest = I.Text;
   if (Rest.consume_front("@")) {
@@ -183,4 +205,6 @@ void gestell::parseInstruction(Instruction &I) {
   else
     I.Operands.clear();
   resolveOperands(I);
+  if (!isComplete(I))
+    I.Info = nullptr;
 }

@@ -8,7 +8,7 @@
 namespace gestell {
 
 /// Fills the guard, opcode and operands of \p I from its Text. It has no Info
-/// if the opcode is unknown or an operand is malformed.
+/// if the opcode is unknown or an operand is malformed or missing.
 void parseInstruction(Instruction &I);
 
 } // namespace gestell

@@ -27,6 +27,17 @@ bool gestell::fuzz(StringRef Input) {
   for (ReportFormat Format : {ReportFormat::Text, ReportFormat::Sarif,
                               ReportFormat::Listing, ReportFormat::Facts})
     printReport(R, Format, Everything, llvm::nulls());
+  // Give the diff something to align.
+  for (KernelReport &K : Again.Kernels) {
+    K.CodeSha256.clear();
+    std::reverse(K.Instructions.begin(), K.Instructions.end());
+    for (auto [Index, I] : llvm::enumerate(K.Instructions))
+      I.Offset = 16 * Index;
+  }
+  ReportDiff Changes = diffReports(R, Again);
+  for (DiffFormat Format :
+       {DiffFormat::Text, DiffFormat::Json, DiffFormat::Markdown})
+    printDiff(Changes, Format, Everything, llvm::nulls());
   mergeReports(R, std::move(Again));
   return true;
 }

@@ -1,8 +1,9 @@
-// Fuzzes the reader of SASS, and the analyses of what it understood.
+// Fuzzes the reader of SASS, and the analyses and checks of what it understood.
 
 #include "../../Tools/SassText.h"
 #include "../Fuzz.h"
 #include "gestell/Analysis/KernelFacts.h"
+#include "gestell/Checks/Check.h"
 #include <cmath>
 
 using namespace gestell;
@@ -44,5 +45,9 @@ bool gestell::fuzz(StringRef Input) {
     require(Facts.schedule(Index).OfCeiling <= 1, "nothing beats its ceiling");
   require(awaitedResults(Facts).size() == K.Instructions.size(),
           "every instruction has its waits");
+  for (const Observation &Seen : runChecks(Facts))
+    for (ArrayRef<unsigned> Group : Seen.Groups)
+      for (unsigned Inst : Group)
+        require(Inst < K.Instructions.size(), "a finding is at an instruction");
   return true;
 }
