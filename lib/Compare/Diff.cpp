@@ -69,21 +69,31 @@ static void compareSpillBytes(KernelDiff &D) {
             *New > *Old);
 }
 
-/// The cure of a warning often costs registers or instructions, and a gate must
-/// not stand in its way. A new warning, or code twice as long, is too dear.
+/// The likely cost of the worst finding that went or shrank, if one mattered.
+static std::optional<double> greatestCure(const KernelDiff &D) {
+  constexpr double LeastCostOfNote = 0.05;
+  std::optional<double> Greatest;
+  for (const Change &C : D.Improvements)
+    if (C.Found &&
+        (isWarningAtHeart(*C.Found) || C.Found->Cost >= LeastCostOfNote))
+      Greatest = std::max(Greatest.value_or(0), C.Found->Cost);
+  return Greatest;
+}
+
+/// A cure often costs registers or instructions, and a gate must not stand in
+/// its way. A new warning, a costlier note or code twice as long is too dear.
 static void setPriceAside(KernelDiff &D) {
-  auto IsWarning = [](const Change &C) {
-    return C.Found && isWarningAtHeart(*C.Found);
+  std::optional<double> Cured = greatestCure(D);
+  auto IsTooDear = [&](const Change &C) {
+    if (!C.Found)
+      return C.Old && C.New > 2 * *C.Old;
+    return isWarningAtHeart(*C.Found) || C.Found->Cost >= Cured ||
+           llvm::none_of(D.Improvements, [](const Change &Cure) {
+             return Cure.Found && isWarningAtHeart(*Cure.Found);
+           });
   };
-  if (llvm::none_of(D.Improvements, IsWarning) ||
-      llvm::any_of(D.Regressions, IsWarning))
-    return;
-  auto Rest = std::stable_partition(
-      D.Regressions.begin(), D.Regressions.end(), [](const Change &C) {
-        return !C.Found && C.Old && C.New && *C.New > 2 * *C.Old;
-      });
-  std::move(Rest, D.Regressions.end(), std::back_inserter(D.Price));
-  D.Regressions.erase(Rest, D.Regressions.end());
+  if (Cured && llvm::none_of(D.Regressions, IsTooDear))
+    std::swap(D.Regressions, D.Price);
 }
 
 static void compareKernels(KernelDiff &D, LineMap &Lines) {

@@ -2,6 +2,7 @@
 
 #include "DiffPhrases.h"
 #include "gestell/Compare/Inventory.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace gestell {
@@ -70,34 +71,60 @@ std::string verdictCountsText(const ReportDiff &D) {
          llvm::join(Parts, ", ");
 }
 
-/// Each different value that \p Read gives for the inputs of \p R.
-static std::string
-ofInputs(const Report &R, function_ref<std::string(const InputReport &)> Read) {
-  std::vector<std::string> Values;
+using WordSet = llvm::SetVector<StringRef>;
+
+/// Without the targets, which each kernel shows.
+static WordSet flagsOf(const Report &R,
+                       std::vector<std::string> InputReport::*List) {
+  WordSet Flags;
   for (const InputReport &Input : R.Inputs)
-    if (std::string Value = Read(Input); !llvm::is_contained(Values, Value))
-      Values.push_back(std::move(Value));
-  return Values.size() != 1  ? "various"
-         : Values[0].empty() ? "none"
-                             : Values[0];
+    for (StringRef Flag : Input.*List)
+      if (!Flag.contains("sm_"))
+        Flags.insert(Flag);
+  return Flags;
+}
+
+/// "without -O3, with -O2"; empty if the sets are the same.
+static std::string flagChangesText(const WordSet &Old, const WordSet &New) {
+  SmallVector<std::string> Parts;
+  auto Add = [&](StringRef Word, WordSet Here, const WordSet &There) {
+    Here.remove_if([&](StringRef Flag) { return There.contains(Flag); });
+    if (!Here.empty())
+      Parts.push_back(text("{0} {1}", Word, llvm::join(Here, " ")));
+  };
+  Add("without", Old, New);
+  Add("with", New, Old);
+  return llvm::join(Parts, ", ");
+}
+
+static std::string compilersOf(const Report &R) {
+  WordSet Names;
+  for (const InputReport &Input : R.Inputs)
+    if (!Input.Compiler.empty())
+      Names.insert(Input.Compiler);
+  return llvm::join(Names, " and ");
 }
 
 std::vector<std::string> setupChanges(const ReportDiff &D) {
   std::vector<std::string> Changes;
   auto Add = [&](StringRef Name, StringRef Old, StringRef New) {
-    if (Old != New)
+    if (Old != New && !Old.empty() && !New.empty())
       Changes.push_back(text("{0} {1}", Name, transitionText(Old, New)));
   };
+  std::string Before = compilersOf(*D.Old), After = compilersOf(*D.New);
+  Add("compiler", Before, After);
   for (const auto &[Tool, Version] : D.Old->Toolchain)
     if (auto Now = D.New->Toolchain.find(Tool); Now != D.New->Toolchain.end())
       Add(Tool, Version, Now->second);
-  auto AddOfInputs = [&](StringRef Name, auto Read) {
-    Add(Name, ofInputs(*D.Old, Read), ofInputs(*D.New, Read));
-  };
-  AddOfInputs("compiler", [](auto &In) { return In.Compiler; });
-  AddOfInputs("flags", [](auto &In) { return llvm::join(In.Flags, " "); });
-  AddOfInputs("ptxas flags",
-              [](auto &In) { return llvm::join(In.PtxasFlags, " "); });
+  // The flags of two compilers have little in common.
+  if (Before != After)
+    return Changes;
+  for (auto [Name, List] : {std::pair("flags", &InputReport::Flags),
+                            std::pair("ptxas flags", &InputReport::PtxasFlags)})
+    if (std::string Text =
+            flagChangesText(flagsOf(*D.Old, List), flagsOf(*D.New, List));
+        !Text.empty())
+      Changes.push_back(text("{0}, now {1}", Name, Text));
   return Changes;
 }
 

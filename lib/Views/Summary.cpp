@@ -107,6 +107,14 @@ static std::string blockText(const KernelReport &K) {
   return Result;
 }
 
+static std::string warpsAfterShedding(const KernelReport &K) {
+  const OccupancyReport &O = *K.Occupancy;
+  for (const OccupancyStep &Step : llvm::reverse(O.Steps))
+    if (Step.Warps > O.Warps)
+      return std::to_string(Step.Warps);
+  return "more";
+}
+
 static std::string warpsText(const KernelReport &K, bool All) {
   const OccupancyReport &O = *K.Occupancy;
   std::string Result = text("{0} of {1} resident, in blocks of {2}", O.Warps,
@@ -117,8 +125,9 @@ static std::string warpsText(const KernelReport &K, bool All) {
                                  : O.Limiter == "warps"  ? "the block's size"
                                                          : O.Limiter);
   if (O.RegistersToShed)
-    Result += text("; {0} fewer would admit more",
-                   counted(*O.RegistersToShed, "register"));
+    Result += text("; {0} fewer{1} would admit {2}", *O.RegistersToShed,
+                   O.Limiter == "registers" ? "" : " registers",
+                   warpsAfterShedding(K));
   if (O.RegistersToSpare && All)
     Result += text("; {0} to spare", counted(*O.RegistersToSpare, "register"));
   return Result;
@@ -127,11 +136,13 @@ static std::string warpsText(const KernelReport &K, bool All) {
 static std::string boundText(const ScheduleReport &S) {
   if (S.Limit.empty())
     return {};
-  std::string Result = limitText(S);
-  if (S.OfCeiling)
-    Result += text(", at about {0:F0}% of that ceiling", *S.OfCeiling * 100);
-  if (S.Intensity)
-    Result += text("; {0:F2} flops per byte of global memory", *S.Intensity);
+  std::string Result = limitText(S) + ", by estimate";
+  if (S.OfCeiling && *S.OfCeiling < 1)
+    Result += text(", at {0:F0}% of the ceiling", *S.OfCeiling * 100);
+  if (S.Intensity > 0.0)
+    Result += text("; {0} flops per byte of global memory",
+                   *S.Intensity < 1 ? text("{0:F2}", *S.Intensity)
+                                    : shortNumber(*S.Intensity));
   return Result;
 }
 
@@ -261,6 +272,8 @@ void printComparison(KernelVariants Variants, Printer &P) {
   Add("stack bytes", [](const auto &K) { return figureText(K.StackBytes); });
   Add("shared bytes", [](const auto &K) { return figureText(K.SharedBytes); });
   Add("occupancy", [](const KernelReport &K) {
+    if (K.Occupancy && K.Occupancy->Warps == K.Occupancy->MaxWarps)
+      return occupancyText(K);
     return K.Occupancy
                ? text("{0} ({1})", occupancyText(K), K.Occupancy->Limiter)
                : "?";

@@ -22,7 +22,12 @@ struct SharedFinding {
 
 class TextView {
 public:
-  TextView(const Report &R, Printer &P) : R(R), P(P), Sources(R), Labels(R) {}
+  TextView(const Report &R, Printer &P)
+      : R(R), P(P), Sources(R), Labels(R),
+        SeveralInputs(!llvm::all_equal(
+            llvm::map_range(R.Kernels, [](const KernelReport &K) {
+              return StringRef(K.Input);
+            }))) {}
   void print();
 
 private:
@@ -36,6 +41,7 @@ private:
   Printer &P;
   SourceText Sources;
   KernelLabels Labels;
+  bool SeveralInputs;
 };
 
 } // namespace
@@ -129,7 +135,7 @@ void TextView::printKernel(const KernelGroup &Group, bool Alone) {
   printHeadline(Variants, Labels[First], P);
   if (Alone && Hidden && !P.options().Notes)
     P.put(" (--notes)", Ink::Faint);
-  if (R.Inputs.size() > 1)
+  if (SeveralInputs)
     P.put("  in " + First.Input, Ink::Faint);
   P.endLine();
 

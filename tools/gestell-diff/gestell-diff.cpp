@@ -122,8 +122,9 @@ Expected<bool> run(Request &Wanted) {
   if (!fails(Wanted.Gate, D))
     return false;
   llvm::WithColor::error(llvm::errs(), "gestell-diff")
-      << (D.hasRegression() ? "something got worse" : "the code changed")
-      << ", which --fail-on forbids\n";
+      << "--fail-on: "
+      << (D.hasRegression() ? "there is a regression" : "the code changed")
+      << '\n';
   return true;
 }
 

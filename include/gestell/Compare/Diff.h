@@ -91,7 +91,7 @@ struct KernelDiff {
   Verdict Result = Verdict::Identical;
   std::vector<Change> Regressions;
   std::vector<Change> Improvements;
-  /// What got worse along with the cure of a warning. It fails no gate.
+  /// What got worse along with the cure of a finding. It fails no gate.
   std::vector<Change> Price;
   /// Why findings could not be compared, if they could not.
   std::string NotCompared;
