@@ -23,6 +23,17 @@ static SmallVector<std::string, 8> wordsOf(StringRef Text) {
   return Words;
 }
 
+/// The profiler prints the two addresses of a copy, such as LDGSTS, in the
+/// other order.
+static SmallVector<std::string, 8> comparableWords(StringRef Text) {
+  SmallVector<std::string, 8> Words = wordsOf(Text);
+  auto IsAddress = [](StringRef Word) { return Word.contains('['); };
+  auto *First = llvm::find_if(Words, IsAddress);
+  if (Words.end() - First >= 2 && IsAddress(First[1]))
+    std::sort(First, First + 2);
+  return Words;
+}
+
 static std::optional<uint64_t> parseHex(StringRef Word) {
   uint64_t Value = 0;
   if (!Word.consume_front("0x") || Word.getAsInteger(16, Value))
@@ -37,7 +48,7 @@ static bool isSameInstruction(const InstructionReport &Compiled,
   bool MayBePatched = llvm::is_contained<StringRef>(
       {"MOV", "UMOV", "CALL"}, StringRef(Compiled.Opcode).split('.').first);
   constexpr uint64_t LeastAddress = 0x100;
-  return llvm::equal(wordsOf(Compiled.Text), wordsOf(Profiled),
+  return llvm::equal(comparableWords(Compiled.Text), comparableWords(Profiled),
                      [&](const std::string &Ours, const std::string &Theirs) {
                        std::optional<uint64_t> Old = parseHex(Ours);
                        std::optional<uint64_t> New = parseHex(Theirs);
