@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ELF.h"
+#include "llvm/Object/OffloadBinary.h"
 #include "llvm/Support/Compression.h"
 #include "llvm/Support/Endian.h"
 #include <lz4.h>
@@ -16,6 +17,7 @@ using namespace llvm::support::endian;
 namespace {
 
 constexpr llvm::StringLiteral FatMagic = "\x50\xed\x55\xba";
+constexpr llvm::StringLiteral OffloadMagic = "\x10\xff\x10\xad";
 constexpr size_t FatHeaderBytes = 16;
 constexpr size_t EntryHeaderBytes = 64;
 constexpr uint16_t PtxEntry = 1;
@@ -36,6 +38,7 @@ public:
 private:
   Error scanEntries(StringRef Entries);
   Error scanFatBinaries(StringRef Bytes);
+  Error scanOffloadBinaries(StringRef Bytes);
   Error scanHostFile(StringRef Bytes);
   Error scanArchive(StringRef Bytes);
   Error addCubin(StringRef Bytes);
@@ -163,6 +166,31 @@ Error ImageFinder::scanFatBinaries(StringRef Bytes) {
   return Error::success();
 }
 
+/// clang keeps relocatable device code in LLVM's own container, whose reader in
+/// LLVM trusts the offsets inside it.
+Error ImageFinder::scanOffloadBinaries(StringRef Bytes) {
+  using Header = llvm::object::OffloadBinary::Header;
+  using Entry = llvm::object::OffloadBinary::Entry;
+  auto Field = [](StringRef Record, size_t Offset) {
+    return Record.size() < Offset + 8 ? 0 : read64le(Record.data() + Offset);
+  };
+  while (!(Bytes = Bytes.substr(Bytes.find(OffloadMagic))).empty()) {
+    uint64_t Size = Field(Bytes, offsetof(Header, Size));
+    if (Size < sizeof(Header) || Size > Bytes.size())
+      return damaged("offload binary", "it is shorter than its header says");
+    StringRef Whole = Bytes.take_front(Size);
+    StringRef First = Whole.substr(Field(Whole, offsetof(Header, EntryOffset)));
+    StringRef Image = Whole.substr(Field(First, offsetof(Entry, ImageOffset)),
+                                   Field(First, offsetof(Entry, ImageSize)));
+    // Any other image is bitcode, or is for another maker's GPU.
+    if (isCubin(Image) || isFatBinary(Image))
+      if (Error Failure = scan(Image, /*InArchive=*/true))
+        return Failure;
+    Bytes = Bytes.substr(Size);
+  }
+  return Error::success();
+}
+
 Error ImageFinder::scanHostFile(StringRef Bytes) {
   using Elf = llvm::object::ELF64LEFile;
   // CUDA has no 32-bit or big-endian host.
@@ -184,7 +212,8 @@ Error ImageFinder::scanHostFile(StringRef Bytes) {
 
   // Code from before the device link counts only if there is no other.
   size_t Before = Images.size();
-  for (StringRef Wanted : {".nv_fatbin", "__nv_relfatbin"}) {
+  for (StringRef Wanted :
+       {".nv_fatbin", "__nv_relfatbin", ".llvm.offloading"}) {
     if (Images.size() != Before)
       break;
     for (const Elf::Elf_Shdr &Header : Headers) {
@@ -193,8 +222,10 @@ Error ImageFinder::scanHostFile(StringRef Bytes) {
         return damaged("ELF file", llvm::toString(Name.takeError()));
       if (*Name != Wanted || Header.sh_type == llvm::ELF::SHT_NOBITS)
         continue;
-      if (Error Failure =
-              scanFatBinaries(Bytes.substr(Header.sh_offset, Header.sh_size)))
+      StringRef Section = Bytes.substr(Header.sh_offset, Header.sh_size);
+      if (Error Failure = Section.starts_with(OffloadMagic)
+                              ? scanOffloadBinaries(Section)
+                              : scanFatBinaries(Section))
         return Failure;
     }
   }

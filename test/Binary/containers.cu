@@ -27,14 +27,16 @@
 // RUN: %nvcc -arch=sm_90 -Xcompiler=-fPIC -c %s -o nvcc.o
 // RUN: %clang-cuda --cuda-compile-host-device --cuda-gpu-arch=sm_80 -fPIC -O3 -c %s -o "clang é.o"
 // RUN: %nvcc -arch=sm_89 -rdc=true -c %s -o relocatable.o
+// RUN: %clang-cuda --cuda-compile-host-device --cuda-gpu-arch=sm_86 -fgpu-rdc -O3 -c %s -o offload.o
 // RUN: echo > empty.c && clang -c empty.c -o empty.o
-// RUN: llvm-ar rc all.a empty.c empty.o nvcc.o "clang é.o" relocatable.o
+// RUN: llvm-ar rc all.a empty.c empty.o nvcc.o "clang é.o" relocatable.o offload.o
 // RUN: %cxx -shared nvcc.o "clang é.o" -o both.so
 // RUN: %{images} all.a both.so empty.o | grep ^cubin | FileCheck %s --check-prefix=HOST
 
 // HOST: cubin sm_90 {{.*}} unit=0 member=nvcc.o sound=true
 // HOST-NEXT: cubin sm_80 {{.*}} unit=1 member=clang é.o sound=true
 // HOST-NEXT: cubin sm_89 {{.*}} unit=2 member=relocatable.o sound=true
+// HOST-NEXT: cubin sm_86 {{.*}} unit=3 member=offload.o sound=true
 // HOST-NEXT: cubin sm_90 {{.*}} unit=0 member= sound=true
 // HOST-NEXT: cubin sm_80 {{.*}} unit=1 member= sound=true
 // HOST-NOT: cubin
@@ -74,4 +76,4 @@
 // FUTURE-NEXT: not analysed: Gestell knows sm_75 to sm_121, but not sm_250
 
 static __global__ void clear(float *x) { x[threadIdx.x] = 0; }
-static const void *volatile keep = (const void *)clear;
+__attribute__((used)) static const void *keep = (const void *)clear;

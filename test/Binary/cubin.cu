@@ -58,7 +58,7 @@ KERNEL jumps(int *x) {
 // CHECK-SAME: spill=0 stack=256
 // CHECK-NOT: {{ spill$}}
 KERNEL keeps_array(int *x) {
-  int own[64] = {};
+  volatile int own[64] = {};
   own[x[0]] = 1;
   x[0] = own[x[1]];
 }
