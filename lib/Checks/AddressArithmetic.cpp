@@ -18,10 +18,10 @@ bool usesOnlyAsAddress(const KernelFacts &Facts, const Instruction &Access,
     return false;
   const Operand *Data = Access.isLoad() ? nullptr : Access.data();
   return !Data ||
-         llvm::none_of(valuesOf(Facts, Access.index(), *Data),
-                       [&](unsigned Value) {
-                         return Facts.defUse().value(Value).Inst == Producer;
-                       });
+         llvm::none_of(
+             valuesOf(Facts, Access.index(), *Data), [&](unsigned Value) {
+               return is_contained(Facts.defUse().definitions(Value), Producer);
+             });
 }
 
 /// Removes \p Work from \p Set, and all that \p Neighbours leads to from there.

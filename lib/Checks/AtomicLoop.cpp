@@ -105,8 +105,9 @@ void checkAtomicLoop(const KernelFacts &Facts, std::vector<Observation> &Out) {
                      {"instructions", First.size()}};
     Found.Remedy.Text = remedyFor(updateOf(Facts, Swap), Swap.space()).str();
     // Once the warp has combined its values, few threads are left to collide.
+    constexpr double MinShare = 0.05;
     grade(Facts, Seen,
-          isSubstantial(Facts, Seen) &&
+          shareOf(Facts, Seen) >= MinShare &&
               !Facts.lanes().isLeaderOnly(Swap.index()));
     Out.push_back(std::move(Seen));
   }

@@ -10,6 +10,10 @@ namespace gestell {
 
 namespace {
 
+/// The instruction slots of the call, the return, their addresses and the moves
+/// of the arguments, with those that the two jumps lose.
+constexpr double Overhead = 16;
+
 enum class CalleeKind : uint8_t {
   Function,
   Pointer,
@@ -83,9 +87,6 @@ std::pair<std::string, StringRef> wordsFor(CalleeKind Callee, StringRef Name) {
 
 bool matters(const KernelFacts &Facts, const Observation &Seen,
              CalleeKind Callee, double Work) {
-  // The call, the return, their addresses and the moves of the arguments, with
-  // the cycles that the two jumps lose.
-  constexpr double Overhead = 16;
   constexpr double MinShare = 0.15;
   constexpr double MinCalls = 4;
   unsigned First = Seen.Groups.front().front();
@@ -133,7 +134,7 @@ void checkCall(const KernelFacts &Facts, std::vector<Observation> &Out) {
       Found.Metrics["callee_instructions"] = static_cast<double>(Rounded);
     }
     Found.Remedy.Text = Remedy.str();
-    grade(Facts, Seen, matters(Facts, Seen, Callee, Work));
+    grade(Facts, Seen, matters(Facts, Seen, Callee, Work), Overhead);
     Out.push_back(std::move(Seen));
   }
 }

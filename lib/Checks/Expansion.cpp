@@ -80,6 +80,7 @@ public:
     findLibraryFunctions();
     findEmulatedTypes();
     findLongStatements();
+    findRegisterArrays();
     findWideArithmetic();
   }
 
@@ -224,10 +225,34 @@ private:
     }
   }
 
+  /// ptxas keeps a small local array in registers, and indexes it by testing
+  /// for each element in turn.
+  void findRegisterArrays() {
+    constexpr unsigned MinToWarn = 32;
+    Occurrences All;
+    for (const auto &[Position, Sass] : Facts.expansion().SassOf) {
+      Group Members(Sass.begin(), Sass.end());
+      if (Facts.ptx()->Statements[Position].space() == Space::Local &&
+          Members.size() >= MinInstructions && runs(Facts, Members.front()) &&
+          !countOf(Members, [](const Instruction &I) {
+            return I.accessesMemory() || I.IsLibrary;
+          }))
+        All.push_back(std::move(Members));
+    }
+    for (Occurrences &Cause : foldByPlace(Facts, std::move(All))) {
+      bool Long = Cause.front().size() >= MinToWarn &&
+                  isInHotLoop(Facts, Cause.front().front());
+      report(std::move(Cause),
+             {"a run-time index into an array in registers tests each element",
+              "make the index a constant, or keep the array in shared memory",
+              Long});
+    }
+  }
+
   /// What runs of one statement's code, unless it is long only because ptxas
   /// unrolled its loop: then a few instructions repeat.
   Group distinctCode(ArrayRef<unsigned> Sass) const {
-    constexpr unsigned MinMnemonics = 4;
+    constexpr unsigned MinMnemonics = 3;
     Group Members;
     SmallVector<StringRef, 8> Mnemonics;
     bool Calls = false;

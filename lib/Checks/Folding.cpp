@@ -66,11 +66,25 @@ std::vector<Occurrences> split(const KernelFacts &Facts, Occurrences All,
   return Folded;
 }
 
+/// The place of the nearest instruction that feeds \p Index, or that it feeds.
+SourceLine placeNear(const KernelFacts &Facts, unsigned Index) {
+  SourceLine Place;
+  auto Visit = [&](unsigned Other) {
+    if (!Place)
+      Place = placeOf(Facts, Other);
+    return !Place;
+  };
+  walkBack(Facts, inputsOf(Facts, Index), Visit);
+  walkForward(Facts, Index, Visit);
+  return Place;
+}
+
 } // namespace
 
 SourceLine placeOf(const KernelFacts &Facts, unsigned Index) {
   const Frame *Source = Facts.sourceOf(Index);
-  if (!Source || !Source->Line)
+  // Values that merge at the end of a scope have the line of its brace.
+  if (!Source || !Source->Line || Facts.sourceText(Index).trim() == "}")
     return {};
   return {Source->File, Source->Line, Source->Column};
 }
@@ -154,6 +168,8 @@ Observation observe(const KernelFacts &Facts, Kind What, Occurrences Groups,
     else
       Found.Source = std::move(Place);
   }
+  if (!Found.Source)
+    Found.Source = placeNear(Facts, Leader);
   llvm::sort(Found.AlsoAt, [](const SourceLine &A, const SourceLine &B) {
     return std::tie(A.File, A.Line) < std::tie(B.File, B.Line);
   });

@@ -88,8 +88,12 @@ void checkLocalMemory(const KernelFacts &Facts, std::vector<Observation> &Out) {
   bool InLoop = llvm::any_of(Seen.Groups, [&](const Group &G) {
     return isInHotLoop(Facts, G.front());
   });
-  grade(Facts, Seen,
-        shareOf(Facts, Seen) >= (InLoop ? MinShareInLoop : MinShareElsewhere));
+  double Share = shareOf(Facts, Seen);
+  // A callee reaches its caller's frame by generic accesses.
+  for (const Instruction &I : Facts.instructions())
+    if (Frame && I.Routine != NoIndex && I.space() == Space::Generic)
+      Share += shareOf(Facts, I.index());
+  grade(Facts, Seen, Share >= (InLoop ? MinShareInLoop : MinShareElsewhere));
   Out.push_back(std::move(Seen));
 }
 

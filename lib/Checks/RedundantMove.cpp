@@ -62,7 +62,7 @@ void describe(const KernelFacts &Facts, Observation &Seen, Purpose Why,
 void examineRegion(const KernelFacts &Facts, unsigned Loop,
                    std::vector<Observation> &Out) {
   constexpr unsigned MinMovesInLoop = 3;
-  constexpr unsigned MinMovesToWarn = 8;
+  constexpr unsigned MinMovesToWarn = 6;
   constexpr double MinShareToNote = 0.12;
   constexpr double MinShareToWarn = 0.35;
   std::vector<unsigned> Body = ownInstructions(Facts, Loop);

@@ -8,42 +8,44 @@ namespace gestell {
 
 namespace {
 
-/// The instructions that a thread can issue while memory serves it one byte:
-/// on an H100, 900 billion warp instructions a second against 3 TB.
-constexpr double InstructionsPerByte = 10;
+/// The instructions that a thread can issue while memory serves it one byte. An
+/// H100 issues 900 billion warp instructions a second against 3 TB, and integer
+/// ones at half that rate.
+constexpr double InstructionsPerByte = 6;
 
-/// Whether the straight-line part of the kernel issues more than its traffic
-/// to global memory can hide.
-bool outrunsMemory(const KernelFacts &Facts) {
+/// Whether a loop, or for NoIndex the code outside loops, issues more than its
+/// traffic to global memory can hide.
+bool outrunsMemory(const KernelFacts &Facts, unsigned Loop) {
   double Bytes = 0;
   double Count = 0;
-  for (unsigned Index : ownInstructions(Facts, NoIndex)) {
+  for (unsigned Index : ownInstructions(Facts, Loop)) {
     const Instruction &I = Facts.instruction(Index);
-    Count += Facts.weight(Index);
+    ++Count;
     if (I.space() == Space::Global || I.space() == Space::Generic)
       Bytes += I.accessBytes();
   }
   return Count > InstructionsPerByte * Bytes;
 }
 
-/// What the divisions of one form come to, over the whole kernel.
-struct Burden {
-  double Share = 0;
-  bool OutrunsMemory = false;
-};
-
+/// \p Total is the share of all the kernel's divisions of this form.
 bool matters(const KernelFacts &Facts, const Observation &Seen,
-             const Division &First, Burden All) {
+             const Division &First, double Total) {
   constexpr double MinOwnShare = 0.08;
   constexpr double MinLoopShare = 0.2;
   constexpr double MinBulkShare = 0.4;
   if (!isSubstantial(Facts, Seen, MinOwnShare))
     return false;
-  if (!isInHotLoop(Facts, First.Instructions.front()))
-    return All.Share >= MinBulkShare && All.OutrunsMemory;
+  unsigned Leader = First.Instructions.front();
+  unsigned Loop = Facts.loopOf(Leader);
+  // A grid-stride loop streams, as a kernel with no loop does.
+  if (!isInHotLoop(Facts, Leader) ||
+      (Loop != NoIndex && isGridStride(Facts, Loop)))
+    return Total >= MinBulkShare && outrunsMemory(Facts, Loop);
+  if (!First.IsFloat)
+    return Total >= MinLoopShare;
   // Only a steady floating divisor has a cure that keeps full precision.
-  bool Curable = !First.IsFloat || First.HasSteadyDivisor;
-  return All.Share >= (Curable ? MinLoopShare : MinBulkShare);
+  return Total >= (First.HasSteadyDivisor ? MinLoopShare : MinBulkShare) &&
+         outrunsMemory(Facts, Loop);
 }
 
 StringRef remedyFor(const Division &D) {
@@ -98,7 +100,7 @@ void checkSlowDiv(const KernelFacts &Facts, std::vector<Observation> &Out) {
   // A remainder is a product and a difference away from its quotient.
   constexpr unsigned Hops = 3;
   for (auto &[Form, All] : ByForm) {
-    Burden Total = {shareOf(Facts, instructionsOf(All)), outrunsMemory(Facts)};
+    double Total = shareOf(Facts, instructionsOf(All));
     for (Occurrences &Cause : foldByPlaceAndFlow(Facts, std::move(All), Hops)) {
       Division First = *ByLeader[Cause.front().front()];
       // A 64-bit division has a 32-bit one beside it, for small operands.

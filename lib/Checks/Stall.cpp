@@ -97,8 +97,8 @@ bool reportSerialLoads(const KernelFacts &Facts, unsigned Loop,
   Finding &Found = Seen.Found;
   std::string Each = eachTrip(Facts, Seen);
   if (Trips.Dependent == Waits) {
-    Found.Message = text("each load{0} needs the result of the one before, "
-                         "with nothing else in flight",
+    Found.Message = text("the loads{0} form a chain: each needs the result of "
+                         "the one before",
                          Each);
     Found.Remedy.Text = "follow several chains in each thread, or lay the data "
                         "out so that addresses can be computed";
@@ -134,7 +134,7 @@ void reportFewWarps(const KernelFacts &Facts, unsigned Loop,
   constexpr unsigned MaxLoadsInFlight = 2;
   const std::optional<Occupancy> &Fit = Facts.occupancy();
   if (!Fit || !Fit->Warps || Fit->percent() > MaxPercent ||
-      Fit->Limit == Limiter::Registers || Loop != Facts.hottestLoop() ||
+      Fit->Limit == Limiter::Registers ||
       Facts.schedule(Loop).Limit != Bound::Latency)
     return;
   Observation Seen = observeChain(Facts, Trips, Variant::FewWarps);
