@@ -129,6 +129,9 @@ Expected<CubinFile> CubinFile::read(StringRef Bytes) {
   Elf::Elf_Shdr_Range Headers;
   if (Error Failure = File->sections().moveInto(Headers))
     return std::move(Failure);
+  // They come last, so they are the first to go from a truncated file.
+  if (Error Failure = File->program_headers().takeError())
+    return std::move(Failure);
   CubinFile Result;
   if (Error Failure = readSections(*File, Headers, Result))
     return std::move(Failure);

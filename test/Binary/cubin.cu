@@ -58,8 +58,9 @@ KERNEL jumps(int *x) {
 // CHECK-SAME: spill=0 stack=256
 // CHECK-NOT: {{ spill$}}
 KERNEL keeps_array(int *x) {
-  volatile int own[64] = {};
-  own[x[0]] = 1;
+  int own[64] = {};
+  for (int i = 0; i < x[0]; ++i)
+    ++own[x[i]];
   x[0] = own[x[1]];
 }
 
