@@ -42,7 +42,12 @@ function(gestell_configure target)
     set_target_properties(${target} PROPERTIES
       UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
   endif()
-  target_link_libraries(${target} PUBLIC GestellHeaders)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "STATIC_LIBRARY")
+    target_link_libraries(${target} PUBLIC GestellHeaders)
+  else()
+    target_link_libraries(${target} PRIVATE GestellHeaders)
+  endif()
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-missing-field-initializers -fno-exceptions
     -fno-semantic-interposition

@@ -124,9 +124,21 @@ Error driver::compileIR(Unit &U) {
   return compileRecipe(U, std::move(Made));
 }
 
+/// \p Text is "X,Y,Z:KERNEL".
+static void noteBlock(StringRef Text, std::map<std::string, Dim3> *Blocks) {
+  Dim3 Block{};
+  for (unsigned &Extent : Block) {
+    if (Text.consumeInteger(10, Extent) || !Extent || !Blocks)
+      return;
+    Text = Text.drop_front();
+  }
+  (*Blocks)[Text.str()] = Block;
+}
+
 /// Writes the LLVM IR into \p Folder, and completes \p Made to compile it.
 static Error lower(const Unit &U, const ScratchFolder &Folder,
-                   const std::string &File, Words Args, Recipe &Made) {
+                   const std::string &File, Words Args, Recipe &Made,
+                   std::map<std::string, Dim3> *Blocks = nullptr) {
   Made.InputIR = Folder.path("lowered.ll");
   Args.insert(Args.end(),
               {File, "-o", Made.InputIR, "--arch=" + U.arch().name()});
@@ -138,6 +150,8 @@ static Error lower(const Unit &U, const ScratchFolder &Folder,
   for (StringRef Flag : llvm::split(Ran->Out, '\n'))
     if (Flag.consume_front("-Xptxas="))
       Made.PtxasFlags.push_back(Flag.str());
+    else if (Flag.consume_front("--block="))
+      noteBlock(Flag, Blocks);
     else if (!Flag.empty())
       addDefault(Made.CompileFlags, Flag);
   addDefault(Made.CompileFlags, "--like=mlir");
@@ -175,7 +189,8 @@ Error driver::compileMlir(Unit &U) {
   Words Args;
   if (U.Options.Timeline)
     Args.emplace_back("--timeline");
-  if (Error E = lower(U, U.Scratch, U.In.Path, std::move(Args), Made))
+  if (Error E =
+          lower(U, U.Scratch, U.In.Path, std::move(Args), Made, &U.KnownBlocks))
     return E;
   Made.FromSource = [&U](const FrontEndChange &Change) {
     return lowerAgain(U, Change);

@@ -128,6 +128,9 @@ static Launch launchAtSites(const Unit &U, const LaunchSites &Own,
 static Launch launchOf(const Unit &U, const LaunchSites &Own,
                        const KernelJob &Job) {
   Launch Shape = U.Declared.Block ? U.Declared : launchAtSites(U, Own, Job);
+  if (auto Known = U.KnownBlocks.find(Job.Code->Name);
+      Known != U.KnownBlocks.end())
+    Shape = {Known->second, "kernel", Shape.DynamicShared};
   if (auto Measured = launchShape(U.Run.Measured, Job.Code->Name))
     Shape = {Measured->Block, "profile",
              Measured->DynamicShared.value_or(Shape.DynamicShared)};

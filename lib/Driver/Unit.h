@@ -91,6 +91,8 @@ struct Unit : UnitOutput {
   std::map<std::string, std::string> Moved;
   /// The launch that the input gives all its kernels.
   Launch Declared;
+  /// The blocks that MLIR states for single kernels.
+  std::map<std::string, Dim3> KnownBlocks;
   std::deque<Module> Modules;
 
   Arch arch() const { return Work.Target.Real; }

@@ -281,11 +281,9 @@ Expected<LoweredMlir> Lowering::run() {
                      Name);
   }
 
-  Expected<std::string> IR =
-      translateModules(Modules, librariesOf(Attribute), Watcher);
-  if (!IR)
-    return explained(toString(IR.takeError()));
-  Result.IR = std::move(*IR);
+  if (Error E =
+          translateModules(Modules, librariesOf(Attribute), Watcher, Result))
+    return explained(toString(std::move(E)));
   Result.UnmetSkips = Watcher.unmetSkips();
   Result.Messages = Messages;
   return Result;

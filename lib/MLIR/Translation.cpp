@@ -128,9 +128,23 @@ static Error linkLibrary(llvm::Module &M, StringRef Path) {
   return Error::success();
 }
 
-Expected<std::string> translateModules(ArrayRef<Operation *> Modules,
-                                       ArrayRef<std::string> Libraries,
-                                       MlirWatcher &Watcher) {
+/// The kernels that \p Module became in \p M, and the block that each states.
+static SmallVector<std::pair<const llvm::Function *, ArrayRef<int32_t>>>
+knownBlocks(Operation *Module, const llvm::Module &M) {
+  SmallVector<std::pair<const llvm::Function *, ArrayRef<int32_t>>> Blocks;
+  for (Operation &Op : Module->getRegion(0).getOps()) {
+    auto Block = Op.getAttrOfType<DenseI32ArrayAttr>("gpu.known_block_size");
+    if (!Block || Block.size() != 3)
+      continue;
+    if (auto *Kernel = M.getFunction(SymbolTable::getSymbolName(&Op)))
+      Blocks.emplace_back(Kernel, Block.asArrayRef());
+  }
+  return Blocks;
+}
+
+Error translateModules(ArrayRef<Operation *> Modules,
+                       ArrayRef<std::string> Libraries, MlirWatcher &Watcher,
+                       LoweredMlir &Result) {
   Modules.front()->getContext()->loadDialect<GestellDialect>();
   llvm::LLVMContext Context;
   std::unique_ptr<llvm::Module> All;
@@ -138,8 +152,11 @@ Expected<std::string> translateModules(ArrayRef<Operation *> Modules,
     std::unique_ptr<llvm::Module> One = translateOne(Module, Watcher, Context);
     if (!One)
       return failure("the lowered module does not translate to LLVM IR");
+    auto Blocks = knownBlocks(Module, *One);
     if (All)
       renameClashes(*One, SymbolTable::getSymbolName(Module).getValue(), *All);
+    for (auto [Kernel, Block] : Blocks)
+      llvm::copy(Block, Result.Blocks[Kernel->getName().str()].begin());
     markPhis(*One);
     if (!All)
       All = std::move(One);
@@ -153,7 +170,7 @@ Expected<std::string> translateModules(ArrayRef<Operation *> Modules,
 
   All->setTargetTriple(llvm::Triple("nvptx64-nvidia-cuda"));
   All->setDataLayout(All->getTargetTriple().computeDataLayout());
-  std::string Text;
+  std::string &Text = Result.IR;
   llvm::raw_string_ostream OS(Text);
   // This step tells the next reader that the ids are those of operations.
   Ledger &Log = Watcher.ledger();
@@ -164,7 +181,7 @@ Expected<std::string> translateModules(ArrayRef<Operation *> Modules,
           llvm::MDNode::get(Context, llvm::MDString::get(Context, Text)));
   Text.clear();
   All->print(OS, nullptr, /*ShouldPreserveUseListOrder=*/true);
-  return Text;
+  return Error::success();
 }
 
 } // namespace gestell

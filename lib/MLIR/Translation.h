@@ -3,6 +3,7 @@
 #ifndef GESTELL_LIB_MLIR_TRANSLATION_H
 #define GESTELL_LIB_MLIR_TRANSLATION_H
 
+#include "gestell/MLIR/Lowering.h"
 #include "gestell/MLIR/Watcher.h"
 
 namespace gestell {
@@ -12,9 +13,9 @@ void registerTranslationHook(mlir::DialectRegistry &Registry);
 
 /// Translates \p Modules into one annotated LLVM module, as text. A symbol that
 /// an earlier module has defined gets its module's name in front.
-Expected<std::string> translateModules(ArrayRef<mlir::Operation *> Modules,
-                                       ArrayRef<std::string> Libraries,
-                                       MlirWatcher &Watcher);
+Error translateModules(ArrayRef<mlir::Operation *> Modules,
+                       ArrayRef<std::string> Libraries, MlirWatcher &Watcher,
+                       LoweredMlir &Result);
 
 } // namespace gestell
 

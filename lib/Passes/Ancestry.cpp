@@ -224,4 +224,20 @@ void traceAncestry(MutableArrayRef<Newcomer> New, const Tracker &Known,
   G.putAlikeFirst();
 }
 
+void continueInlinedCalls(MutableArrayRef<Newcomer> New, const Tracker &Known) {
+  // A callee with no locations of its own takes that of the call.
+  DenseMap<const DILocation *, NodeId> ByLocation;
+  for (const Traits &T : Known.Erased)
+    if (T.Opcode == Instruction::Call && T.Location)
+      ByLocation[T.Location] = T.Node;
+  DenseMap<const Value *, NodeId> ByResult;
+  for (const Replacement &R : Known.Replaced)
+    if (R.Old.Opcode == Instruction::Call)
+      ByResult[R.New] = R.Old.Node;
+  for (Newcomer &N : New)
+    if (NodeId Call = ByResult.lookup_or(N.I, ByLocation.lookup(N.Is.Location));
+        Call && N.IsClone)
+      N.Sources.insert(N.Sources.begin(), Call);
+}
+
 } // namespace gestell

@@ -26,6 +26,12 @@ struct Newcomer {
 void traceAncestry(llvm::MutableArrayRef<Newcomer> New, const Tracker &Known,
                    bool InLoopPass);
 
+/// Makes the call the first source of each instruction that inlining put in its
+/// place. MLIR's arithmetic becomes calls of libdevice, so the history that
+/// matters is the call's.
+void continueInlinedCalls(llvm::MutableArrayRef<Newcomer> New,
+                          const Tracker &Known);
+
 } // namespace gestell
 
 #endif

@@ -90,7 +90,7 @@ void Recorder::resume(Ledger Earlier) {
   Book.Decisions.clear();
   Book.Listing.clear();
   // MLIR leaves its operations' ids; LLVM's instructions descend from those.
-  bool Translated =
+  Translated =
       all_of(Book.Steps,
              [](const Step &S) {
                return S.When == Phase::Input || S.When == Phase::Mlir;
@@ -168,7 +168,8 @@ void Recorder::admit(Newcomer &N) {
   Ledger &Book = Writer.Book;
   if (const Function *F = N.I->getFunction(); F != LastFunction.first)
     LastFunction = {F, Book.intern(F->getName())};
-  StringId Home = N.Sources.empty() ? 0 : Book.Nodes[N.Sources.front()].Home;
+  NodeId Model = N.IsClone ? N.Mark : N.Sources.empty() ? 0 : N.Sources.front();
+  StringId Home = Book.Nodes[Model].Home;
   N.Is.Node = Book.addNode({placeOfNewcomer(N), LastFunction.second,
                             Home ? Home : LastFunction.second});
   follow(N);
@@ -276,6 +277,8 @@ void Recorder::finish() {
   recordReplacements();
   if (!Newcomers.empty())
     traceAncestry(Newcomers, Known, Region != nullptr);
+  if (Translated && is_contained({"inline", "always-inline"}, Writer.pass()))
+    continueInlinedCalls(Newcomers, Known);
   LastFunction = {};
   if (!Region)
     Known.recycle();

@@ -84,6 +84,8 @@ private:
   void recordErasures();
 
   unsigned Round = 0;
+  /// The module has come straight from MLIR.
+  bool Translated = false;
 
   // The pass at hand, and what the scans found.
   const LoopRegion *Region = nullptr;

@@ -40,13 +40,17 @@ static cl::opt<bool>
 static cl::opt<bool> PrintPipeline("print-pipeline", cl::cat(Category),
                                    cl::desc("Only print the pipeline"));
 
-static void printFlags(const MlirTarget &Target) {
+static void printFlags(const LoweredMlir &Lowered) {
+  const MlirTarget &Target = Lowered.Target;
   outs() << "--arch=" << Target.Chip << '\n';
   if (!Target.Features.empty())
     outs() << "--features=" << Target.Features << '\n';
   outs() << "-O" << Target.OptLevel << '\n';
   for (const std::string &Flag : Target.PtxasFlags)
     outs() << "-Xptxas=" << Flag << '\n';
+  for (const auto &[Kernel, Block] : Lowered.Blocks)
+    outs() << text("--block={0},{1},{2}:{3}\n", Block[0], Block[1], Block[2],
+                   Kernel);
 }
 
 static Error run() {
@@ -77,7 +81,7 @@ static Error run() {
           return Error::success();
         }))
       return E;
-    printFlags(Lowered->Target);
+    printFlags(*Lowered);
   }
   return Error::success();
 }

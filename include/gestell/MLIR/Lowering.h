@@ -4,6 +4,8 @@
 #define GESTELL_MLIR_LOWERING_H
 
 #include "gestell/LLVM.h"
+#include <array>
+#include <map>
 #include <memory>
 
 namespace llvm {
@@ -32,6 +34,9 @@ struct MlirTarget {
 struct LoweredMlir {
   /// Unoptimised LLVM IR, as text, that carries its ledger.
   std::string IR;
+  /// The block of each kernel that has a known_block_size. LLVM IR keeps it
+  /// only as an upper bound.
+  std::map<std::string, std::array<int32_t, 3>> Blocks;
   std::string Pipeline;
   MlirTarget Target;
   /// Whether the input or the user's pipeline named the chip.
