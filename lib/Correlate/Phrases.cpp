@@ -1,6 +1,6 @@
 // Lists, lines and names as a reason puts them.
 
-#include "Phrases.h"
+#include "gestell/Correlate/Phrases.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include <set>

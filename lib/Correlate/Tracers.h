@@ -4,8 +4,8 @@
 #ifndef GESTELL_LIB_CORRELATE_TRACERS_H
 #define GESTELL_LIB_CORRELATE_TRACERS_H
 
-#include "Phrases.h"
 #include "Trail.h"
+#include "gestell/Correlate/Phrases.h"
 
 namespace gestell {
 

@@ -1,6 +1,6 @@
 // Comparing, joining and naming the changes of a replay.
 
-#include "Phrases.h"
+#include "gestell/Correlate/Phrases.h"
 #include "gestell/Correlate/Suspicion.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"

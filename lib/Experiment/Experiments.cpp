@@ -1,7 +1,7 @@
 // Shares out each kernel's replays among its findings, and runs them in rounds,
 // so that many replays go through one call of nvdisasm.
 
-#include "Inquiry.h"
+#include "Fixes/Fixes.h"
 
 namespace gestell {
 
@@ -64,6 +64,7 @@ static void experimentOn(ArrayRef<Examination *> Kernels, const Replayer &Runs,
   for (ArrayRef<Inquiry *> Findings : {ArrayRef(Warnings), ArrayRef(Notes)}) {
     runPart(Findings, Inquiry::Part::Suspects, Runs);
     runPart(Findings, Inquiry::Part::Search, Runs, Reserve);
+    verifyFixes(Findings, Runs);
   }
   if (Budget)
     runPart(Warnings, Inquiry::Part::Enablers, Runs);

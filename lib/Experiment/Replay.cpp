@@ -110,7 +110,7 @@ Expected<std::string> Replayer::compileOnly(const Request &R) const {
   return withoutComments(splitAnnotatedPtx(*Ptx).first);
 }
 
-static Error readPtx(Expected<std::string> Annotated, Replay &Into) {
+Error readPtx(Expected<std::string> Annotated, Replay &Into) {
   if (!Annotated)
     return Annotated.takeError();
   auto [Code, Trailer] = splitAnnotatedPtx(*Annotated);
@@ -122,30 +122,40 @@ static Error readPtx(Expected<std::string> Annotated, Replay &Into) {
   return readLedger(Trailer, PtxCommentPrefix).moveInto(Into.History);
 }
 
-void Replayer::assemble(Job &J) const {
-  const std::string &Name = J.original().Name;
+Expected<Kernel> Replayer::assembleKernel(StringRef Text, const PtxModule &Ptx,
+                                          const std::string &Name,
+                                          ArrayRef<std::string> ExtraFlags,
+                                          const SourceFiles *Sources) const {
   std::vector<std::string> Flags = Made.PtxasFlags;
-  llvm::append_range(Flags, J.Asked.Change.PtxasFlags);
+  llvm::append_range(Flags, ExtraFlags);
   bool IsRelocatable = llvm::any_of(Flags, [](StringRef Flag) {
     return Flag == "-c" || Flag.starts_with("--compile-only");
   });
-  if (!IsRelocatable &&
-      llvm::count_if(J.Result->Ptx->Functions,
-                     [](const PtxFunction &F) { return F.IsKernel; }) > 1)
+  if (!IsRelocatable && llvm::count_if(Ptx.Functions, [](const PtxFunction &F) {
+                          return F.IsKernel;
+                        }) > 1)
     Flags.insert(Flags.end(), {"--entry", Name});
-  Expected<Assembly> Assembled = Tools.assemble(J.Result->Text, Flags, Seconds);
+  Expected<Assembly> Assembled = Tools.assemble(Text, Flags, Seconds);
   if (!Assembled)
-    return J.fail(Assembled.takeError());
-  Expected<Cubin> Binary =
-      readCubin(Assembled->Cubin, J.Asked.Of->Original->Made.Sources);
+    return Assembled.takeError();
+  Expected<Cubin> Binary = readCubin(Assembled->Cubin, Sources);
   if (!Binary)
-    return J.fail(Binary.takeError());
+    return Binary.takeError();
   applyPtxasMessages(Assembled->Messages, Binary->Kernels);
   auto Own = llvm::find_if(Binary->Kernels,
                            [&](const Kernel &K) { return K.Name == Name; });
   if (Own == Binary->Kernels.end())
-    return J.fail(failure("the kernel is gone"));
-  J.Result->Code = std::move(*Own);
+    return failure("the kernel is gone");
+  return std::move(*Own);
+}
+
+void Replayer::assemble(Job &J) const {
+  Replay &R = *J.Result;
+  if (Error E = assembleKernel(R.Text, *R.Ptx, J.original().Name,
+                               J.Asked.Change.PtxasFlags,
+                               J.Asked.Of->Original->Made.Sources)
+                    .moveInto(R.Code))
+    J.fail(std::move(E));
 }
 
 /// Takes each job as far as its cubin.

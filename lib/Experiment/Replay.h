@@ -23,6 +23,9 @@ struct Replay {
   bool wasExamined() const { return Seen.Facts != nullptr; }
 };
 
+/// Fills in the text, the module and the ledger of \p Into.
+Error readPtx(Expected<std::string> Annotated, Replay &Into);
+
 /// A kernel under experiment.
 struct Patient {
   Examination *Original = nullptr;
@@ -65,6 +68,13 @@ public:
 
   /// Only as far as the PTX, in the form of Replay::Text.
   Expected<std::string> compileOnly(const Request &R) const;
+
+  /// Runs ptxas on one kernel of \p Text, whose functions are those of \p Ptx.
+  /// The kernel is not disassembled.
+  Expected<Kernel> assembleKernel(StringRef Text, const PtxModule &Ptx,
+                                  const std::string &Name,
+                                  ArrayRef<std::string> ExtraFlags,
+                                  const SourceFiles *Sources) const;
 
   /// Runs \p Work for each index below \p Count, on up to Options.Jobs threads.
   void inParallel(size_t Count, function_ref<void(size_t)> Work) const;

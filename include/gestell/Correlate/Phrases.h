@@ -1,7 +1,7 @@
 // Lists, lines and names as a reason puts them.
 
-#ifndef GESTELL_LIB_CORRELATE_PHRASES_H
-#define GESTELL_LIB_CORRELATE_PHRASES_H
+#ifndef GESTELL_CORRELATE_PHRASES_H
+#define GESTELL_CORRELATE_PHRASES_H
 
 #include "gestell/Report/Finding.h"
 

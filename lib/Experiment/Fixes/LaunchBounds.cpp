@@ -1,0 +1,140 @@
+// A different __launch_bounds__. Bounds change only a few directives of the
+// PTX, so ptxas alone picks the ones that are worth running the front end for.
+
+#include "Remedies.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gestell::fixes {
+namespace {
+
+struct Bounds {
+  unsigned Threads = 0;
+  unsigned Blocks = 0;
+};
+
+unsigned threadsOf(const std::optional<Dim3> &Block) {
+  return Block ? (*Block)[0] * (*Block)[1] * (*Block)[2] : 0;
+}
+
+/// What the kernel declares; 0 for what it leaves out.
+Bounds declaredBounds(const Site &At) {
+  const PtxFunction *Own = At.Facts.ptxFunction();
+  return Own ? Bounds{threadsOf(Own->MaxThreads), Own->MinBlocks.value_or(0)}
+             : Bounds();
+}
+
+/// The bytes that the kernel spills under \p New.
+std::optional<unsigned> spillUnder(const Site &At, Bounds New) {
+  const std::string &Name = At.Facts.kernel().Name;
+  StringRef Ptx = At.Runs.Made.Ptx;
+  size_t Entry = Ptx.find(".entry " + Name + "(");
+  size_t Body = Ptx.find("\n{", Entry);
+  if (Body == StringRef::npos)
+    return std::nullopt;
+  std::string Edited = Ptx.take_front(Entry).str();
+  for (StringRef Line : llvm::split(Ptx.slice(Entry, Body), '\n'))
+    if (!Line.starts_with(".maxntid") && !Line.starts_with(".minnctapersm"))
+      (Edited += Line) += '\n';
+  Edited += text(".maxntid {0}\n.minnctapersm {1}{2}", New.Threads, New.Blocks,
+                 Ptx.substr(Body));
+  std::optional<Kernel> Built = llvm::expectedToOptional(At.Runs.assembleKernel(
+      Edited, *At.Facts.ptx(), Name, {}, At.Facts.sources()));
+  return Built ? Built->SpillBytes : std::nullopt;
+}
+
+Remedy declareBounds(const Site &At, Bounds New) {
+  const SourceCode &Code = *At.Home;
+  Span Head = At.Definition.Head;
+  Bounds Old = declaredBounds(At);
+  unsigned Word = Code.find(Head, {"__launch_bounds__"});
+  Remedy R;
+  R.Text = text("__launch_bounds__({0}, {1})", New.Threads, New.Blocks);
+  if (Word == NoIndex) {
+    // A macro may hide the bounds, and a second pair would not replace them.
+    if (Old.Threads || (Word = Code.find(Head, {"void"})) == NoIndex)
+      return {};
+    R.Edits = {Code.after(Word, " " + R.Text)};
+  } else {
+    std::vector<Span> Given = Code.split(Code.inside(Word + 1));
+    if (Given.empty() ||
+        !llvm::all_of(ArrayRef(Given).take_front(2), [&](Span Argument) {
+          return Argument.size() && Code.isOneLine(Argument);
+        }))
+      return {};
+    if (New.Threads != Old.Threads)
+      R.Edits = {Code.replace(Code.textOf(Given[0]), Twine(New.Threads))};
+    R.Edits.push_back(
+        Given.size() > 1
+            ? Code.replace(Code.textOf(Given[1]), Twine(New.Blocks))
+            : Code.after(Given[0].End - 1, ", " + Twine(New.Blocks)));
+  }
+  R.Text += text(" at line {0}", Code.lineOf(Word));
+  if (New.Threads != Old.Threads)
+    R.Caveat =
+        text("a launch with more than {0} threads in a block then fails{1}",
+             New.Threads,
+             At.Facts.launch().isAssumed() ? " (that size was assumed)" : "");
+  return R;
+}
+
+/// __maxnreg__ cannot stand beside launch bounds.
+Remedy raiseRegisterCap(const Site &At, unsigned Word) {
+  const SourceCode &Code = *At.Home;
+  Span Given = Code.inside(Word + 1);
+  unsigned Most = registerBudget(At.Facts.launch().threads(), 1);
+  if (!Given.size() || !Code.isOneLine(Given) ||
+      At.Facts.kernel().Registers >= Most)
+    return {};
+  return {text("__maxnreg__({0}) at line {1}", Most, Code.lineOf(Word)),
+          {Code.replace(Code.textOf(Given), Twine(Most))}};
+}
+
+} // namespace
+
+Remedy allowMoreRegisters(const Site &At) {
+  const Kernel &K = At.Facts.kernel();
+  if (!At.Home || !At.Facts.ptx() || !At.Facts.occupancy() || !K.Registers)
+    return {};
+  if (unsigned Cap = At.Home->find(At.Definition.Head, {"__maxnreg__"});
+      Cap != NoIndex)
+    return raiseRegisterCap(At, Cap);
+
+  Bounds Old = declaredBounds(At);
+  unsigned Launched = At.Facts.launch().threads();
+  unsigned Threads = Old.Threads ? Old.Threads : Launched;
+  // Each spilled value needs a register, though not all of them at once.
+  constexpr unsigned BytesForEachRegister = 24;
+  unsigned Enough =
+      *K.Registers + K.SpillBytes.value_or(0) / BytesForEachRegister;
+  std::vector<Bounds> Choices;
+  auto Consider = [&](unsigned Size, unsigned MostBlocks) {
+    for (unsigned Blocks = MostBlocks; Blocks; --Blocks)
+      if (unsigned Budget = registerBudget(Size, Blocks); Budget > Enough) {
+        Choices.push_back({Size, Blocks});
+        Enough = Budget;
+      }
+  };
+  Consider(Threads, Old.Blocks ? Old.Blocks : At.Facts.occupancy()->Blocks);
+  if (Launched < Threads && !At.Facts.launch().isAssumed())
+    Consider(Launched, At.Facts.occupancy()->Blocks);
+
+  // The two nearest, and then the most that the kernel can have.
+  if (Choices.size() > 3)
+    Choices.erase(Choices.begin() + 2, Choices.end() - 1);
+  for (Bounds New : Choices)
+    if (spillUnder(At, New) == 0U)
+      return declareBounds(At, New);
+  return {};
+}
+
+Remedy allowFewerRegisters(const Site &At) {
+  const std::optional<Occupancy> &Fit = At.Facts.occupancy();
+  if (!At.Home || !At.Facts.ptx() || !Fit)
+    return {};
+  // Less than half as many blocks again does not count as a cure.
+  Bounds New{Fit->Demand.Threads,
+             unsigned(llvm::divideCeil(Fit->Blocks * 3, 2))};
+  return spillUnder(At, New) == 0U ? declareBounds(At, New) : Remedy();
+}
+
+} // namespace gestell::fixes
