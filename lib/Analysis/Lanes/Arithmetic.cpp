@@ -30,6 +30,7 @@ enum Modifier : uint32_t {
   RoundsUp = 1 << 14,
   Reciprocal = 1 << 15,
   Truncates = 1 << 16,
+  Short = 1 << 17,
   NotModelled = 1U << 31,
 };
 
@@ -48,6 +49,7 @@ static uint32_t modifierBits(StringRef Name) {
       .Case("NE", IsLess | IsGreater)
       .Case("GE", IsGreater | IsEqual)
       .Case("GT", IsGreater)
+      .Case("U16", Unsigned | Short)
       .Case("U32", Unsigned)
       .Case("U64", Unsigned | Long)
       .Cases({"S64", "64"}, Long)
@@ -310,7 +312,7 @@ ResultBits Operation::mask(const SourceBits &In) const {
 }
 
 ResultBits Operation::toFloat(const SourceBits &In) const {
-  int64_t Bits = extended(In, 0);
+  int64_t Bits = has(Short) ? uint16_t(In[0]) : extended(In, 0);
   long double Exact = has(Unsigned) ? static_cast<long double>(uint64_t(Bits))
                                     : static_cast<long double>(Bits);
   auto Rounded = static_cast<float>(Exact);
@@ -323,7 +325,7 @@ ResultBits Operation::toInteger(const SourceBits &In) const {
   double Value = llvm::bit_cast<float>(uint32_t(In[0]));
   if (Sources[0].Negated)
     Value = -Value;
-  int Bits = (has(Long) ? 64 : 32) - (has(Unsigned) ? 0 : 1);
+  int Bits = (has(Long) ? 64 : has(Short) ? 16 : 32) - (has(Unsigned) ? 0 : 1);
   double Limit = std::ldexp(1.0, Bits);
   if (Value >= Limit)
     return {llvm::maskTrailingOnes<uint64_t>(Bits)};

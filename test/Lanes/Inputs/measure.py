@@ -60,8 +60,6 @@ def make_probes() -> list[Probe]:
     forms += [
         ("LDSM", 16, 60, "ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3},[%4]"),
         ("STSM", 16, 40, "stmatrix.sync.aligned.m8n8.x4.shared.b16 [%4],{%0,%1,%2,%3}"),
-        ("LDGSTS", 4, 40, "cp.async.ca.shared.global [%4],[%7],4; cp.async.wait_all"),
-        ("LDGSTS", 16, 60, "cp.async.cg.shared.global [%4],[%7],16; cp.async.wait_all"),
     ]
     rng = random.Random(1)
     return [
@@ -84,7 +82,7 @@ extern "C" __global__ void probe_{op}{size}_32x1x1(const int *table, char *out, 
     asm volatile("{{ .reg .pred p; setp.ge.s32 p,%6,0; {guard} {ptx}; }}"
                  : "+r"(a), "+r"(b), "+r"(c), "+r"(d)
                  : "r"((unsigned)__cvta_generic_to_shared(tile) + at), "l"(out + at),
-                   "r"(at), "l"(out + threadIdx.x * {size}) : "memory");
+                   "r"(at) : "memory");
     sum = sum * 3 + (a ^ b ^ c ^ d);
   }}
   ((unsigned *)out)[threadIdx.x] = sum;
@@ -129,7 +127,6 @@ def profile(folder: Path, source: Path) -> list[tuple[str, str, str, str]]:
     subprocess.run([*ncu, sys.executable, __file__, str(cubin)], check=True)
     export = ["ncu", "-i", str(report), "--page=source", "--csv"]
     text = subprocess.run(export, check=True, capture_output=True, text=True).stdout
-    (folder / f"{source.stem}.csv").write_text(text, encoding="utf-8")
     return read_export(text)
 
 

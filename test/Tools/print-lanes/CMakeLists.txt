@@ -1,0 +1,1 @@
+gestell_tool(print-lanes USES Analysis)
