@@ -38,15 +38,26 @@ export function timelineCard(kernel, item, { title, culprits = [], pickPass }) {
     return h(
       culprits.includes(pass) ? "li.culprit" : "li",
       {},
-      pickPass ? link(() => pickPass(pass), pass) : h("b", {}, pass),
+      phase === "input" && h("b", {}, "the front end"),
+      phase !== "input" && (pickPass ? link(() => pickPass(pass), pass) : h("b", {}, pass)),
       ` ${pastTense(verb)}`,
       detail && ` (${detail})`,
       h("span.phase", {}, phase),
       code,
     );
   });
-  const result =
-    item.opcode &&
-    h("li", {}, h("b", {}, "ptxas"), " assembled", h("code", {}, item.text));
-  return card(".wide.history", title, h("ol.timeline", {}, entries, result));
+  const outcome = (who, verb, text) =>
+    text && h("li", {}, h("b", {}, who), ` ${verb}`, h("code", {}, text.replace(/\s+/g, " ").trim()));
+  const ptx = kernel.ptx.find(({ line }) => line === item.ptx_line);
+  return card(
+    ".wide.history",
+    title,
+    h(
+      "ol.timeline",
+      {},
+      entries,
+      outcome("the back end", "wrote", ptx?.text),
+      outcome("ptxas", "assembled", item.opcode && item.text),
+    ),
+  );
 }
