@@ -4,6 +4,7 @@
 #include "CubinFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
+#include "llvm/Support/Alignment.h"
 #include "llvm/Support/Endian.h"
 
 using namespace gestell;

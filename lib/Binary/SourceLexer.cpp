@@ -5,10 +5,12 @@
 
 using namespace gestell;
 
-static bool isWordCharacter(char C) { return llvm::isAlnum(C) || C == '_'; }
+static bool isIdentifierCharacter(char C) {
+  return llvm::isAlnum(C) || C == '_';
+}
 
 bool gestell::isIdentifier(StringRef Token) {
-  return !Token.empty() && isWordCharacter(Token[0]) &&
+  return !Token.empty() && isIdentifierCharacter(Token[0]) &&
          !llvm::isDigit(Token[0]);
 }
 
@@ -37,9 +39,9 @@ static size_t tokenLength(StringRef Text) {
     return End == StringRef::npos ? Text.size() : End + Fence.size() + 2;
   }
   char First = Text.front();
-  if (isWordCharacter(First))
+  if (isIdentifierCharacter(First))
     return Text.find_if_not([&](char C) {
-      return isWordCharacter(C) ||
+      return isIdentifierCharacter(C) ||
              (llvm::isDigit(First) && (C == '.' || C == '\''));
     });
   if (First == '"' || First == '\'') {

@@ -13,7 +13,7 @@ using namespace gestell::driver;
 
 namespace {
 
-enum class Role : uint8_t {
+enum class FlagRole : uint8_t {
   Plain,
   Dropped, ///< It chooses an action or an output, which Gestell does itself.
   Target,
@@ -32,7 +32,7 @@ struct OptionRow {
   /// Its spellings, with spaces between them.
   llvm::StringLiteral Names;
   bool HasValue;
-  Role Does;
+  FlagRole Does;
   /// clang's flags for it; for an option with a value, when that is true.
   llvm::StringLiteral Clang = "";
   llvm::StringLiteral ClangIfFalse = "";
@@ -46,41 +46,41 @@ constexpr OptionRow Rows[] = {
      "--generate-dependencies-with-compile -xcuda -xcu -fcolor-diagnostics "
      "-fdiagnostics-color -save-temps=obj -save-temps=cwd -flto -flto=thin "
      "-flto=full -fdiagnostics-color=always -res-usage --resource-usage --",
-     false, Role::Dropped},
+     false, FlagRole::Dropped},
     {"-o --output-file -MF -MT -MQ -MJ -x --x -keep-dir --keep-dir "
      "--dependency-output -odir --output-directory --serialize-diagnostics -t "
      "--threads",
-     true, Role::Dropped},
+     true, FlagRole::Dropped},
     {"--cuda-gpu-arch --offload-arch -arch --gpu-architecture", true,
-     Role::Target},
-    {"-code --gpu-code", true, Role::Code},
-    {"-gencode --generate-code", true, Role::Gencode},
-    {"-G --device-debug", false, Role::Debug},
-    {"-Xptxas --ptxas-options -Xcuda-ptxas", true, Role::Ptxas},
-    {"-maxrregcount --maxrregcount", true, Role::MaxRegisters},
-    {"-Xcompiler --compiler-options", true, Role::HostFlags},
-    {"--options-file -optf", true, Role::ResponseFile},
-    {"-I --include-path", true, Role::List, "-I"},
-    {"-isystem --system-include", true, Role::List, "-isystem"},
-    {"-include --pre-include", true, Role::List, "-include"},
-    {"--define-macro", true, Role::List, "-D"},
+     FlagRole::Target},
+    {"-code --gpu-code", true, FlagRole::Code},
+    {"-gencode --generate-code", true, FlagRole::Gencode},
+    {"-G --device-debug", false, FlagRole::Debug},
+    {"-Xptxas --ptxas-options -Xcuda-ptxas", true, FlagRole::Ptxas},
+    {"-maxrregcount --maxrregcount", true, FlagRole::MaxRegisters},
+    {"-Xcompiler --compiler-options", true, FlagRole::HostFlags},
+    {"--options-file -optf", true, FlagRole::ResponseFile},
+    {"-I --include-path", true, FlagRole::List, "-I"},
+    {"-isystem --system-include", true, FlagRole::List, "-isystem"},
+    {"-include --pre-include", true, FlagRole::List, "-include"},
+    {"--define-macro", true, FlagRole::List, "-D"},
     // Their values must not be read as options.
     {"-Xclang -mllvm -Xarch_device -Xarch_host -Xpreprocessor -D -U", true,
-     Role::Plain},
-    {"-use_fast_math --use_fast_math", false, Role::NvccOnly,
+     FlagRole::Plain},
+    {"-use_fast_math --use_fast_math", false, FlagRole::NvccOnly,
      "-fgpu-approx-transcendentals -fgpu-flush-denormals-to-zero "
      "-fapprox-func -mllvm -nvptx-prec-divf32=0 -mllvm "
      "-nvptx-prec-sqrtf32=0"},
-    {"-ftz --ftz", true, Role::NvccOnly, "-fgpu-flush-denormals-to-zero"},
-    {"-fmad --fmad", true, Role::NvccOnly, "",
+    {"-ftz --ftz", true, FlagRole::NvccOnly, "-fgpu-flush-denormals-to-zero"},
+    {"-fmad --fmad", true, FlagRole::NvccOnly, "",
      "-ffp-contract=off -Xcuda-ptxas --fmad=false"},
-    {"-prec-div --prec-div", true, Role::NvccOnly, "",
+    {"-prec-div --prec-div", true, FlagRole::NvccOnly, "",
      "-mllvm -nvptx-prec-divf32=1"},
-    {"-prec-sqrt --prec-sqrt", true, Role::NvccOnly, "",
+    {"-prec-sqrt --prec-sqrt", true, FlagRole::NvccOnly, "",
      "-mllvm -nvptx-prec-sqrtf32=0"},
-    {"-rdc --relocatable-device-code", true, Role::NvccOnly, "-fgpu-rdc"},
-    {"-dc --device-c", false, Role::NvccOnly, "-fgpu-rdc"},
-    {"-lineinfo --generate-line-info", false, Role::NvccOnly,
+    {"-rdc --relocatable-device-code", true, FlagRole::NvccOnly, "-fgpu-rdc"},
+    {"-dc --device-c", false, FlagRole::NvccOnly, "-fgpu-rdc"},
+    {"-lineinfo --generate-line-info", false, FlagRole::NvccOnly,
      "-gline-tables-only"},
     {"-forward-unknown-to-host-compiler --forward-unknown-to-host-compiler "
      "-forward-unknown-to-host-linker --expt-relaxed-constexpr "
@@ -89,17 +89,17 @@ constexpr OptionRow Rows[] = {
      "--allow-unsupported-compiler -allow-unsupported-compiler "
      "--extra-device-vectorization -extra-device-vectorization --source-in-ptx "
      "-src-in-ptx --display-error-number",
-     false, Role::NvccOnly},
+     false, FlagRole::NvccOnly},
     {"-ccbin --compiler-bindir -Xcudafe -Xlinker -Xnvlink -Xfatbin -cudart "
      "--cudart -diag-suppress --diag-suppress -default-stream --default-stream "
      "-compress-mode --compress-mode -split-compile --split-compile --Werror "
      "-static-global-template-stub",
-     true, Role::NvccOnly},
+     true, FlagRole::NvccOnly},
 };
 
 /// One option of a command line, with its value.
 struct Argument {
-  Role Does = Role::Plain;
+  FlagRole Does = FlagRole::Plain;
   const OptionRow *Row = nullptr;
   StringRef Value;
   ArrayRef<std::string> Spelling;
@@ -127,7 +127,7 @@ static std::vector<Argument> readArguments(ArrayRef<std::string> Args) {
       A.Row = Row;
       A.Value = Joined;
     }
-    A.Does = A.Row ? A.Row->Does : Role::Plain;
+    A.Does = A.Row ? A.Row->Does : FlagRole::Plain;
     A.Spelling = Args.take_front(Length);
     Args = Args.drop_front(Length);
     All.push_back(A);
@@ -158,11 +158,11 @@ CudaFlags driver::readCudaFlags(ArrayRef<std::string> Args) {
   CudaFlags Flags;
   SmallVector<StringRef> Archs, Codes;
   for (const Argument &A : readArguments(Args)) {
-    if (A.Does == Role::Target) {
+    if (A.Does == FlagRole::Target) {
       llvm::append_range(Archs, itemsOf(A.Value));
-    } else if (A.Does == Role::Code) {
+    } else if (A.Does == FlagRole::Code) {
       llvm::append_range(Codes, itemsOf(A.Value));
-    } else if (A.Does == Role::Gencode) {
+    } else if (A.Does == FlagRole::Gencode) {
       // arch=compute_80,code=[sm_86,compute_80]
       Arch Virtual;
       for (StringRef Item : itemsOf(A.Value))
@@ -170,9 +170,9 @@ CudaFlags driver::readCudaFlags(ArrayRef<std::string> Args) {
           Virtual = Arch::parse(Item).value_or(Arch());
       for (StringRef Item : itemsOf(A.Value.split("code=").second))
         addTarget(Flags.Targets, Item, Virtual);
-    } else if (A.Does == Role::Debug) {
+    } else if (A.Does == FlagRole::Debug) {
       Flags.DeviceDebug = true;
-    } else if (A.Does != Role::Dropped) {
+    } else if (A.Does != FlagRole::Dropped) {
       llvm::append_range(Flags.Kept, A.Spelling);
     }
   }
@@ -185,7 +185,7 @@ CudaFlags driver::readCudaFlags(ArrayRef<std::string> Args) {
 }
 
 static Words ptxasFlagsOf(const Argument &A) {
-  if (A.Does == Role::MaxRegisters)
+  if (A.Does == FlagRole::MaxRegisters)
     return {"--maxrregcount=" + A.Value.str()};
   SmallVector<StringRef> Items;
   llvm::SplitString(A.Value, Items, ", ");
@@ -193,7 +193,7 @@ static Words ptxasFlagsOf(const Argument &A) {
 }
 
 static bool isForPtxas(const Argument &A) {
-  return A.Does == Role::Ptxas || A.Does == Role::MaxRegisters;
+  return A.Does == FlagRole::Ptxas || A.Does == FlagRole::MaxRegisters;
 }
 
 Words driver::takePtxasFlags(Words &Flags) {
@@ -223,14 +223,14 @@ Words driver::toClangFlags(ArrayRef<std::string> Flags, bool AllNvcc) {
     if (isForPtxas(A)) {
       for (const std::string &Flag : ptxasFlagsOf(A))
         Clang.insert(Clang.end(), {"-Xcuda-ptxas", Flag});
-    } else if (A.Does == Role::HostFlags) {
+    } else if (A.Does == FlagRole::HostFlags) {
       for (StringRef Flag : itemsOf(A.Value))
         if (Flag.starts_with("-D") || Flag.starts_with("-I"))
           Clang.push_back(Flag.str());
-    } else if (A.Does == Role::List && AllNvcc) {
+    } else if (A.Does == FlagRole::List && AllNvcc) {
       for (StringRef Item : llvm::split(A.Value, ','))
         Clang.insert(Clang.end(), {A.Row->Clang.str(), Item.str()});
-    } else if (A.Does == Role::NvccOnly) {
+    } else if (A.Does == FlagRole::NvccOnly) {
       bool IsFalse = A.Value == "false" || A.Value == "0";
       llvm::append_range(
           Clang, splitCommand(IsFalse ? A.Row->ClangIfFalse : A.Row->Clang));
@@ -292,7 +292,7 @@ static Error expandInto(Words &Expanded, ArrayRef<std::string> Args,
   constexpr size_t MaxFiles = 64;
   for (const Argument &A : readArguments(Args)) {
     SmallVector<StringRef> Files;
-    if (A.Does == Role::ResponseFile)
+    if (A.Does == FlagRole::ResponseFile)
       A.Value.split(Files, ',');
     else if (StringRef Word = A.Spelling.front(); Word.consume_front("@"))
       Files.push_back(Word);

@@ -2,6 +2,7 @@
 // so that many replays go through one call of nvdisasm.
 
 #include "Fixes/Fixes.h"
+#include <deque>
 
 namespace gestell {
 

@@ -3,6 +3,7 @@
 #include "Remedies.h"
 #include "gestell/Correlate/Phrases.h"
 #include "llvm/ADT/StringExtras.h"
+#include <set>
 
 namespace gestell::fixes {
 
