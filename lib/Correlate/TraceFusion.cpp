@@ -48,8 +48,8 @@ static StringRef partingDeed(Fusion Now) {
     return "put the product and its addition in different blocks, and an FMA "
            "forms only within one";
   case Fusion::Merged:
-    return "merged the additions of several paths into one below their join, "
-           "away from the product";
+    return "merged the work of several paths, so that their join now lies "
+           "between the product and its addition";
   case Fusion::Packed:
     return "packed the products into a vector, and the additions take its "
            "lanes one by one";

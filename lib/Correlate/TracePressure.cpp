@@ -46,6 +46,8 @@ public:
   std::map<std::pair<std::string, Stretch>, Stake> Stakes;
   /// The values that no pass stretched.
   Stake Own;
+  /// The registers of those on which no pass has even a weak claim.
+  unsigned Unclaimed = 0;
 
 private:
   NodeId nodeAt(unsigned Statement) const {
@@ -87,10 +89,10 @@ private:
 
   /// Whether a value took over the uses of one from another statement.
   bool servesOthers(const Event &E, NodeId Survivor) const {
-    const Place &Here = Book.Places[Book.Nodes[Survivor].Where];
+    unsigned Line = T.placeOfNode(Survivor).Line;
     return E.How == Detail::OtherBlock ||
            llvm::any_of(Book.sources(E), [&](NodeId Gone) {
-             return Book.Places[Book.Nodes[Gone].Where].Line != Here.Line;
+             return T.placeOfNode(Gone).Line != Line;
            });
   }
 
@@ -195,6 +197,9 @@ private:
               C.How == Stretch::Unrolled && !Stretched ? 0.3 : C.Strength);
     if (!Stretched)
       Count(Own, nullptr, 1);
+    if (llvm::all_of(Claims,
+                     [](const Claim &C) { return C.How == Stretch::Unrolled; }))
+      Unclaimed += Flow.size(Register);
   }
 
   const Trail &T;
@@ -293,7 +298,7 @@ Suspicion traceSpill(const Trail &T, const Observation &Seen) {
   std::string Limit = limitOf(T, Seen, Asked);
   std::optional<Suspect> Ptxas = ptxasPressure(T, Seen, Asked);
   // ptxas may order a block so that it needs fewer than the PTX does.
-  bool SourceSuffices = Votes.Own.Registers >= Asked.Room + Asked.Excess;
+  bool SourceSuffices = Votes.Unclaimed >= 1.25 * Asked.Room;
   Suspect Source = blameSource(
       text("the source keeps {0} live at once{1}", valuesOf(Votes.Own), Limit),
       SourceSuffices ? Confidence::Traced : Confidence::Inferred);
@@ -309,6 +314,10 @@ Suspicion traceSpill(const Trail &T, const Observation &Seen) {
     if (S.How == Stretch::Unrolled && T.place(E.Loop))
       Found.Obstacles.push_back(
           {Obstacle::Type::UnrolledLoop, T.place(E.Loop)});
+    // A loop that is unrolled in full has no other form worth having: it is a
+    // suspect only if no pass stretched its copies.
+    if (T.Book.pass(E) == "loop-unroll-full" && !Found.Suspects.empty())
+      continue;
     if (S.Registers >= LeastPart * Asked.Excess &&
         Found.Suspects.size() < MostSuspects)
       Found.Suspects.push_back(blamePass(
@@ -321,7 +330,8 @@ Suspicion traceSpill(const Trail &T, const Observation &Seen) {
   };
   bool PassSuffices = !Found.Suspects.empty() && Stretches(Ranked[0]) &&
                       Ranked[0].Registers >= Asked.Excess &&
-                      Votes.Own.Registers < Asked.Room + Asked.Excess / 2.0;
+                      Ranked[0].Registers >= LeastPart * Asked.Peak.Registers &&
+                      Votes.Own.Registers <= 1.1 * Asked.Room;
   if (Ptxas && Ptxas->Cause.Sure == Confidence::Traced)
     PassSuffices = false;
   if (PassSuffices && !SourceSuffices &&

@@ -243,11 +243,13 @@ Suspicion traceBulk(const Trail &T, const Event &Lowering, NodeId Bulk) {
   });
   if (WasBytes && Was.Align == 1)
     return only(blameSource("the source moves one byte at a time"));
-  Suspect Former = blamePass(
-      T, Formed,
-      text("replaced wider accesses with a {0}, which {1} turns into accesses "
-           "of one byte",
-           Name, Book.pass(Lowering)));
+  Suspect Former =
+      blamePass(T, Formed,
+                text("{0} a {1}, which {2} turns into accesses of one byte",
+                     T.role(Formed) == PassRole::Required
+                         ? "made"
+                         : "replaced wider accesses with",
+                     Name, Book.pass(Lowering)));
   Former.Cause.Chain.push_back(Book.pass(Lowering).str());
   Suspicion Found = only(std::move(Former));
   Found.Otherwise = Lowerer.Cause;

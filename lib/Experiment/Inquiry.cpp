@@ -116,9 +116,16 @@ std::vector<Inquiry::Attempt> Inquiry::enablerRound() const {
   if (finding().Cause.Where != Stage::Llvm || finding().Cause.Missed ||
       !proof())
     return {};
+  const Ledger *Book = Of.Original->Made.History;
+  // Rotation changes where code may go without touching that code.
   std::vector<std::string> Passes;
+  if (!Of.Original->Facts->loops().empty() &&
+      llvm::any_of(Book->Steps, [&](const Step &S) {
+        return Book->string(S.Pass) == "loop-rotate";
+      }))
+    Passes.emplace_back("loop-rotate");
   llvm::copy_if(Lead.Involved, std::back_inserter(Passes), [](StringRef Pass) {
-    return Pass == "loop-rotate" || roleOf(Pass) == PassRole::Copier;
+    return roleOf(Pass) == PassRole::Copier;
   });
   return skipsOf(Passes);
 }
@@ -218,7 +225,7 @@ Origin Inquiry::unconfirmed() const {
   const Experiment &Tried = outcome(*Last);
   if (Cause.Missed && Then.Where == Stage::Source)
     return Then;
-  if (Then.Where == Stage::Ptxas && Then.Sure == Confidence::Traced) {
+  if (Then.Where == Stage::Ptxas) {
     Cause.Reason += text("; without {0}, ptxas does the same", Cause.Pass);
     return Cause;
   }

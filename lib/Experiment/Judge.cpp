@@ -45,7 +45,7 @@ unsigned counterpart(const Examination &Original, unsigned Index,
   return Moved;
 }
 
-/// The loop of \p Facts that stands on \p Place, or else its hottest.
+/// The loop of \p Facts that stands on \p Place; with no place, its hottest.
 static unsigned loopAt(const KernelFacts &Facts, const Frame *Place) {
   unsigned Best = NoIndex;
   for (unsigned Index = 0; Place && Index != Facts.loops().size(); ++Index)
@@ -54,7 +54,7 @@ static unsigned loopAt(const KernelFacts &Facts, const Frame *Place) {
         (Best == NoIndex ||
          Facts.loops()[Index].Size > Facts.loops()[Best].Size))
       Best = Index;
-  return Best == NoIndex ? Facts.hottestLoop() : Best;
+  return Place ? Best : Facts.hottestLoop();
 }
 
 static Figures figuresOf(const Examination &E, unsigned Index,

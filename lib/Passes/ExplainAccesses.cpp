@@ -23,6 +23,13 @@ unsigned spaceOf(const Value *Pointer) {
   return Pointer->getType()->getPointerAddressSpace();
 }
 
+/// What a launch passes to a kernel can only point to global memory.
+bool isKernelPointer(const Value *V) {
+  const auto *Parameter = dyn_cast<Argument>(V);
+  return Parameter && !Parameter->hasByValAttr() &&
+         Parameter->getParent()->getCallingConv() == CallingConv::PTX_Kernel;
+}
+
 /// Where a pointer can come from.
 struct Roots {
   explicit Roots(const Value *Pointer) {
@@ -43,6 +50,8 @@ struct Roots {
       } else if (isa<AllocaInst>(V)) {
         Spaces.insert(NVPTXAS::ADDRESS_SPACE_LOCAL);
         Object = Object ? Object : V;
+      } else if (isKernelPointer(V)) {
+        Spaces.insert(NVPTXAS::ADDRESS_SPACE_GLOBAL);
       } else if (!isa<UndefValue, ConstantPointerNull>(V)) {
         Opaque = Opaque ? Opaque : V;
       }

@@ -1,0 +1,1 @@
+gestell_plugin(PlantedFaults)
