@@ -83,8 +83,8 @@ void checkAtomicLoop(const KernelFacts &Facts, std::vector<Observation> &Out) {
     if (!retries(Facts, I))
       continue;
     Group &Members = All.emplace_back(Group{I.index()});
-    for (unsigned Index : ownInstructions(Facts, Facts.loopOf(I.index())))
-      if (Index != I.index())
+    for (unsigned Index : Facts.flow().instructionsOf(Facts.loopOf(I.index())))
+      if (Index != I.index() && runs(Facts, Index))
         Members.push_back(Index);
   }
   for (Occurrences &Cause : foldByPlace(Facts, std::move(All))) {

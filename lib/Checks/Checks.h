@@ -80,8 +80,8 @@ std::vector<unsigned> mainLoops(const KernelFacts &Facts);
 bool runsInEachTrip(const KernelFacts &Facts, unsigned Index,
                     unsigned LoopIndex);
 
-/// Whether a loop steps by the size of the grid or of the block, so that its
-/// trips are the work of threads that the launch could have had.
+/// Whether the threads of a grid, a block or a warp share a loop's range, so
+/// that its trips are the work of threads that the launch could have had.
 bool isGridStride(const KernelFacts &Facts, unsigned LoopIndex);
 
 /// How many of \p Seen's instructions are in its innermost loop, or in none.

@@ -147,6 +147,7 @@ private:
         bool Power = Name.starts_with("pow") &&
                      raisesToSmallPower(codeOf(Facts, Members.front()));
         if (Name.empty() || Name.starts_with("__") ||
+            Name.starts_with("fast_") ||
             Members.size() < (Power ? MinInstructions : MinLibraryInstructions))
           continue;
         report({std::move(Members)},

@@ -66,7 +66,8 @@ std::vector<Occurrences> split(const KernelFacts &Facts, Occurrences All,
   return Folded;
 }
 
-/// The place of the nearest instruction that feeds \p Index, or that it feeds.
+/// The place of the nearest instruction that feeds \p Index, or that it feeds,
+/// or else that follows it: the copy of a parameter comes from no line.
 SourceLine placeNear(const KernelFacts &Facts, unsigned Index) {
   SourceLine Place;
   auto Visit = [&](unsigned Other) {
@@ -76,6 +77,8 @@ SourceLine placeNear(const KernelFacts &Facts, unsigned Index) {
   };
   walkBack(Facts, inputsOf(Facts, Index), Visit);
   walkForward(Facts, Index, Visit);
+  while (++Index < Facts.instructions().size() && Visit(Index)) {
+  }
   return Place;
 }
 

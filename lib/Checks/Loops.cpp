@@ -38,7 +38,20 @@ bool runsInEachTrip(const KernelFacts &Facts, unsigned Index,
   });
 }
 
-bool isGridStride(const KernelFacts &Facts, unsigned LoopIndex) {
+/// Whether the thread's own index, and no data, tells it when to leave a loop.
+static bool endsByThreadIndex(const KernelFacts &Facts, unsigned LoopIndex) {
+  bool Indexed = false;
+  for (unsigned Latch : Facts.loops()[LoopIndex].Latches)
+    walkBack(Facts, Facts.defUse().reads(Facts.flow().block(Latch).last()),
+             [&](unsigned Index) {
+               const Instruction &I = Facts.instruction(Index);
+               Indexed |= I.is("S2R") && I.Operands.back().Text == "SR_TID.X";
+               return !I.accessesMemory();
+             });
+  return Indexed;
+}
+
+static bool stepsByExtent(const KernelFacts &Facts, unsigned LoopIndex) {
   constexpr int64_t ExtentBytes = 24;
   const ControlFlow &Flow = Facts.flow();
   const DefUse &Values = Facts.defUse();
@@ -70,6 +83,10 @@ bool isGridStride(const KernelFacts &Facts, unsigned LoopIndex) {
         return true;
     }
   return false;
+}
+
+bool isGridStride(const KernelFacts &Facts, unsigned LoopIndex) {
+  return endsByThreadIndex(Facts, LoopIndex) || stepsByExtent(Facts, LoopIndex);
 }
 
 } // namespace gestell

@@ -13,23 +13,34 @@ namespace {
 /// ones at half that rate.
 constexpr double InstructionsPerByte = 6;
 
-/// Whether a loop, or for NoIndex the code outside loops, issues more than its
-/// traffic to global memory can hide.
-bool outrunsMemory(const KernelFacts &Facts, unsigned Loop) {
+/// What a loop, or for NoIndex the code outside loops, does in one pass. The
+/// subroutine of a 64-bit division is left out: small operands go round it.
+struct Pass {
+  double Instructions = 0;
+  double Dividing = 0;
   double Bytes = 0;
-  double Count = 0;
+
+  bool outrunsMemory() const {
+    return Instructions > InstructionsPerByte * Bytes;
+  }
+};
+
+Pass passOf(const KernelFacts &Facts, unsigned Loop,
+            ArrayRef<unsigned> Dividing) {
+  Pass Found;
   for (unsigned Index : ownInstructions(Facts, Loop)) {
     const Instruction &I = Facts.instruction(Index);
-    ++Count;
+    Found.Instructions += Facts.anchorOf(Index) == Index;
+    Found.Dividing += llvm::binary_search(Dividing, Index);
     if (I.space() == Space::Global || I.space() == Space::Generic)
-      Bytes += I.accessBytes();
+      Found.Bytes += I.accessBytes();
   }
-  return Count > InstructionsPerByte * Bytes;
+  return Found;
 }
 
 /// \p Total is the share of all the kernel's divisions of this form.
 bool matters(const KernelFacts &Facts, const Observation &Seen,
-             const Division &First, double Total) {
+             const Division &First, double Total, const Pass &Here) {
   constexpr double MinOwnShare = 0.08;
   constexpr double MinLoopShare = 0.2;
   constexpr double MinBulkShare = 0.4;
@@ -40,12 +51,13 @@ bool matters(const KernelFacts &Facts, const Observation &Seen,
   // A grid-stride loop streams, as a kernel with no loop does.
   if (!isInHotLoop(Facts, Leader) ||
       (Loop != NoIndex && isGridStride(Facts, Loop)))
-    return Total >= MinBulkShare && outrunsMemory(Facts, Loop);
+    return Here.Dividing >= MinBulkShare * Here.Instructions &&
+           Here.outrunsMemory();
   if (!First.IsFloat)
     return Total >= MinLoopShare;
   // Only a steady floating divisor has a cure that keeps full precision.
   return Total >= (First.HasSteadyDivisor ? MinLoopShare : MinBulkShare) &&
-         outrunsMemory(Facts, Loop);
+         Here.outrunsMemory();
 }
 
 StringRef remedyFor(const Division &D) {
@@ -100,7 +112,9 @@ void checkSlowDiv(const KernelFacts &Facts, std::vector<Observation> &Out) {
   // A remainder is a product and a difference away from its quotient.
   constexpr unsigned Hops = 3;
   for (auto &[Form, All] : ByForm) {
-    double Total = shareOf(Facts, instructionsOf(All));
+    std::vector<unsigned> Dividing = instructionsOf(All);
+    double Total = shareOf(Facts, Dividing);
+    std::map<unsigned, Pass> Passes;
     for (Occurrences &Cause : foldByPlaceAndFlow(Facts, std::move(All), Hops)) {
       Division First = *ByLeader[Cause.front().front()];
       // A 64-bit division has a 32-bit one beside it, for small operands.
@@ -108,7 +122,11 @@ void checkSlowDiv(const KernelFacts &Facts, std::vector<Observation> &Out) {
         First.Bits = std::max(First.Bits, ByLeader[Members.front()]->Bits);
       Observation Seen = observe(Facts, Kind::SlowDiv, std::move(Cause), Form);
       describe(Facts, Seen, First);
-      grade(Facts, Seen, matters(Facts, Seen, First, Total));
+      auto [Here, IsNew] =
+          Passes.try_emplace(Seen.Found.Loop.value_or(NoIndex));
+      if (IsNew)
+        Here->second = passOf(Facts, Here->first, Dividing);
+      grade(Facts, Seen, matters(Facts, Seen, First, Total, Here->second));
       Out.push_back(std::move(Seen));
     }
   }

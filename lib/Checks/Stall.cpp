@@ -5,7 +5,7 @@
 #include "Barriers.h"
 #include "Dataflow.h"
 #include "SourceText.h"
-#include "llvm/ADT/DenseSet.h"
+#include "gestell/Analysis/Lanes.h"
 
 namespace gestell {
 
@@ -39,6 +39,15 @@ bool followsLoad(const KernelFacts &Facts, unsigned Load) {
   return Follows;
 }
 
+/// Whether two loads read fields of one record, which is one trip to memory.
+bool sharesSector(const KernelFacts &Facts, unsigned Load, unsigned Other) {
+  const Operand *A = Facts.instruction(Load).address();
+  const Operand *B = Facts.instruction(Other).address();
+  return A && B && A->Base == B->Base &&
+         std::abs(A->Value - B->Value) < int64_t(SectorBytes) &&
+         addressOf(Facts, Load) == addressOf(Facts, Other);
+}
+
 /// Loads are in flight together until something reads one of them. Two trips
 /// are walked, so that a load whose use is in the next trip counts.
 RoundTrips roundTripsOf(const KernelFacts &Facts, ArrayRef<unsigned> Body,
@@ -59,7 +68,10 @@ RoundTrips roundTripsOf(const KernelFacts &Facts, ArrayRef<unsigned> Body,
       Found.Stores |= I.isStore() && I.space() != Space::Shared;
       if (!isFarLoad(I) || isInvariant(Facts, addressOf(Facts, Index), Loop))
         continue;
-      Found.Loads += Counts;
+      Found.Loads +=
+          Counts && llvm::none_of(InFlight, [&](const auto &Pending) {
+            return sharesSector(Facts, Index, Pending.second);
+          });
       for (Reg R : I.Defs)
         InFlight[R.id()] = Index;
     }
@@ -91,7 +103,8 @@ bool reportSerialLoads(const KernelFacts &Facts, unsigned Loop,
   constexpr unsigned MinWaitsBehindStores = 4;
   size_t Waits = Trips.Awaited.size();
   bool BehindStores = Trips.Stores && Waits >= MinWaitsBehindStores;
-  if ((!Trips.Dependent && !BehindStores) || Trips.Loads >= 2 * Waits)
+  bool Alone = Idle && Trips.Loads == 1;
+  if ((!Trips.Dependent && !BehindStores && !Alone) || Trips.Loads >= 2 * Waits)
     return false;
   Observation Seen = observeChain(Facts, Trips, Variant::DependentLoads);
   Finding &Found = Seen.Found;
@@ -108,6 +121,10 @@ bool reportSerialLoads(const KernelFacts &Facts, unsigned Loop,
                          counted(Waits, "load"), Each);
     Found.Remedy.Text = "read the indices of several trips first, then their "
                         "data: unroll the loop, or prefetch the next index";
+  } else if (Alone) {
+    Found.Message =
+        text("one load is in flight{0}, and the trip waits for it", Each);
+    Found.Remedy.Text = "unroll the loop, so that several trips wait together";
   } else {
     Found.Message = text("{0} go to memory one at a time{1}: each stays behind "
                          "a store that may overlap it",
@@ -116,12 +133,12 @@ bool reportSerialLoads(const KernelFacts &Facts, unsigned Loop,
                         "several trips before writing any";
   }
   // A loop that the compiler chose to unroll is no worse than the rolled one.
-  bool Meant = Trips.Dependent || asksToUnroll(Facts, Loop);
+  bool Meant = Trips.Dependent ||
+               (!Alone && Trips.Loads == Waits && asksToUnroll(Facts, Loop));
   grade(Facts, Seen,
-        Idle && Meant && Trips.Loads == Waits &&
-            llvm::all_of(Trips.Awaited, [&](unsigned Load) {
-              return runsInEachTrip(Facts, Load, Loop);
-            }));
+        Idle && Meant && llvm::all_of(Trips.Awaited, [&](unsigned Load) {
+          return runsInEachTrip(Facts, Load, Loop);
+        }));
   bool Warns = Found.isWarning();
   Out.push_back(std::move(Seen));
   return Warns;

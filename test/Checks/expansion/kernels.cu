@@ -81,16 +81,13 @@ __global__ void square_by_pow(float *v) {
   v[THREAD] = powf(v[THREAD] - 1, 2.0f);
 }
 
-__global__ void register_array(float *v, const int *pick, int n) {
-  float table[24], sum = 0;
+__global__ void register_array(float *v, const int *pick) {
+  float table[24];
 #pragma unroll
   for (int k = 0; k < 24; ++k)
     table[k] = v[k * 4096 + THREAD];
-#pragma unroll 1
-  for (int i = 0; i < n; ++i)
-    // warning: expansion: tests each element
-    sum += table[pick[i * 4096 + THREAD]];
-  v[THREAD] = sum;
+  // note: expansion: tests each element
+  v[THREAD] = table[pick[THREAD]];
 }
 
 __global__ void float_remainder(float *v, float y) {

@@ -47,12 +47,15 @@ __global__ void unrolled(float *v, int n) {
 }
 
 __global__ void straight(float *out, const float *in, const int *pick) {
-  float row[64];
+  float row[64], sum = 0;
 #pragma unroll
   for (int k = 0; k < 64; ++k)
     row[k] = in[k * 4096 + THREAD];
-  // warning: local-memory: 256-byte
-  out[THREAD] = row[pick[THREAD]];
+#pragma unroll
+  for (int k = 0; k < 8; ++k)
+    // warning: local-memory: 256-byte
+    sum += row[pick[k * 4096 + THREAD]];
+  out[THREAD] = sum;
 }
 
 struct Taps {
@@ -100,7 +103,7 @@ __global__ void in_prologue(float *v, const int *pick, int n) {
   for (int k = 0; k < 48; ++k)
     scale[k] = v[k * 4096 + THREAD];
   // note: local-memory
-  float x = scale[pick[THREAD]];
+  float x = scale[pick[THREAD]] * scale[pick[0]] + scale[pick[1]];
   for (int i = 0; i < n; ++i)
 #pragma unroll
     for (int k = 0; k < 300; ++k)

@@ -18,10 +18,10 @@ __global__ void constant_modulus(unsigned *v, int n) {
   v[THREAD] = x;
 }
 
-__global__ void wide_index(float *out, const float *in, long width, long pitch) {
+__global__ void wide_index(float *out, const float *in, long3 size, long pitch) {
   long i = (long)blockIdx.x * blockDim.x + threadIdx.x;
   // warning: slow-div: 64-bit
-  out[i] = in[i / width * pitch + i % width];
+  out[i] = in[(i / size.x / size.y % size.z + i / size.x % size.y) * pitch + i % size.x];
 }
 
 // One division for each thread hides behind the traffic.

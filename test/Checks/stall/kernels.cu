@@ -46,6 +46,19 @@ __global__ void walk_list(float *out, const int *next, int steps) {
   out[THREAD] = at;
 }
 
+struct Node {
+  Node *next;
+  float value;
+};
+
+// Both fields come in one trip to memory.
+__global__ void sum_list(float *out, Node **heads) {
+  float sum = 0;
+  // warning: stall: form a chain
+  for (Node *p = heads[THREAD]; p; p = p->next) sum += p->value;
+  out[THREAD] = sum;
+}
+
 __global__ void walk_four_lists(float *out, const int *next, int steps) {
   int a = THREAD, b = a + 4096, c = b + 4096, d = c + 4096;
   for (int i = 0; i < steps; ++i)
@@ -67,6 +80,15 @@ __global__ void binary_search(int *out, const float *sorted, const float *keys, 
       high = middle;
   }
   out[THREAD] = low;
+}
+
+__global__ void one_in_flight(float *out, const float *in, int n) {
+  float sum = 0;
+#pragma unroll 1
+  for (int i = 0; i < n; ++i)
+    // note: stall: one load is in flight
+    sum += in[i * 4096 + THREAD];
+  out[THREAD] = sum;
 }
 
 __global__ void grid_stride(float *y, const float *x, float a, int n) {
