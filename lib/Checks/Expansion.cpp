@@ -5,6 +5,7 @@
 #include "Checks.h"
 #include "SourceText.h"
 #include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 
@@ -70,6 +71,16 @@ bool raisesToSmallPower(StringRef Code) {
   return Power.match(Code);
 }
 
+/// Divisions and matrix products have checks of their own. Simple statements
+/// are long only where ptxas hangs the code of its own unrolling on them.
+bool mayBeEmulated(const PtxStatement &Statement) {
+  return !llvm::is_contained(
+      {"div", "rem", "rcp", "mma",  "wmma", "wgmma", "call", "bra", "ret",
+       "mov", "ld",  "st",  "setp", "selp", "add",   "sub",  "mul", "mad",
+       "fma", "and", "or",  "xor",  "shl",  "shr",   "cvta"},
+      Statement.Opcode);
+}
+
 class ExpansionFinder {
 public:
   ExpansionFinder(const KernelFacts &Facts, std::vector<Observation> &Out)
@@ -111,6 +122,8 @@ private:
     Observation Seen = observe(Facts, Kind::Expansion, std::move(Cause));
     for (uint32_t Offset : Seen.Found.Offsets)
       Taken.set(Offset / InstructionBytes);
+    if (StringRef Line = Facts.sourceText(Seen.Groups[0][0]); !Line.empty())
+      Reported.insert(Line.data());
     Finding &Found = Seen.Found;
     Found.Message = text("{0}: {1}, {2} of the kernel's work", Long.What,
                          counted(Found.Offsets.size(), "instruction"),
@@ -205,10 +218,7 @@ private:
     std::map<StringRef, Occurrences> ByMnemonic;
     for (const auto &[Position, Sass] : Facts.expansion().SassOf) {
       const PtxStatement &Statement = Facts.ptx()->Statements[Position];
-      if (Statement.space() != Space::None ||
-          llvm::is_contained({"div", "rem", "rcp", "mma", "wmma", "wgmma",
-                              "call", "bra", "ret", "mov", "ld", "st"},
-                             Statement.Opcode))
+      if (Statement.space() != Space::None || !mayBeEmulated(Statement))
         continue;
       Group Members = distinctCode(Sass);
       if (Members.size() >= MinInstructions ||
@@ -275,36 +285,32 @@ private:
            return I.category() == Category::Integer;
          })) {
       unsigned First = Line.front();
-      if (Line.size() < MinInstructions || hasFinding(First))
+      if (Line.size() < MinInstructions ||
+          Reported.contains(Facts.sourceText(First).data()))
         continue;
       StringRef Code = Facts.sourceText(First);
       bool Wide = Code.contains("int128") || Code.contains("i128") ||
                   Code.contains("u128") ||
                   countOf(Line, [&](const Instruction &I) {
                     const PtxStatement *S = Facts.ptxOf(I.index());
-                    return S && S->has("cc") && S->type().ends_with("64");
+                    return S && (S->has("cc") || S->has("hi")) &&
+                           S->type().ends_with("64");
                   });
       for (StringRef Type : {"__int128", "__int128_t", "__uint128_t", "u128"})
         Wide = Wide || usesVariableOfType(Facts, First, Type);
       if (Wide)
         report({std::move(Line)},
                {"128-bit arithmetic runs in 32-bit pieces",
-                "compute only the half that is needed, as __umul64hi() does"});
+                "use a narrower type where the values fit; a 64-bit division "
+                "by a constant takes such a product too"});
     }
-  }
-
-  bool hasFinding(unsigned Index) const {
-    SourceLine Place = placeOf(Facts, Index);
-    return llvm::any_of(Out, [&](const Observation &Seen) {
-      return Seen.Found.What == Kind::Expansion &&
-             Seen.Found.Source.Line == Place.Line &&
-             Seen.Found.Source.File == Place.File;
-    });
   }
 
   const KernelFacts &Facts;
   std::vector<Observation> &Out;
   llvm::BitVector Taken;
+  /// The source lines that have a finding, by where their text starts.
+  llvm::DenseSet<const char *> Reported;
 };
 
 } // namespace

@@ -101,8 +101,7 @@ std::vector<Observation> runChecks(const KernelFacts &Facts) {
       !Facts.kernel().whyNotAnalysable().empty())
     return All;
   for (const CheckInfo &Check : Table)
-    if (Check.Run)
-      Check.Run(Facts, All);
+    Check.Run(Facts, All);
   dropSymptoms(Facts, All);
   llvm::stable_sort(All, [](const Observation &A, const Observation &B) {
     return std::tie(A.Found.Level, A.Found.Cost) >
