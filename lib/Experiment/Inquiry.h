@@ -68,6 +68,9 @@ private:
   size_t Learnt = 0;
 };
 
+/// The command that repeats the compile with stock tools; empty if none does.
+std::string stockCommand(const Replayer &Runs);
+
 /// Gives the proof of \p Done a command that shows the same with stock tools,
 /// if there is one. A stock flag is offered only after it was seen to work.
 void addStockCommand(const Inquiry &Done, const Replayer &Runs);

@@ -109,6 +109,21 @@ static std::string compilerCommand(const Replayer &Runs, const Words &Flags,
   return quoteCommand(Clang);
 }
 
+static std::string assemblerCommand(const Replayer &Runs, const Words &Flags,
+                                    const std::string &Ptx) {
+  Words Ptxas = {"ptxas", "-v"};
+  llvm::append_range(
+      Ptxas, llvm::concat<const std::string>(Runs.Made.PtxasFlags, Flags));
+  Ptxas.insert(Ptxas.end(), {Ptx, "-o", "replay.cubin"});
+  return quoteCommand(Ptxas) + " && nvdisasm -c replay.cubin";
+}
+
+std::string stockCommand(const Replayer &Runs) {
+  std::string Ptx = "replay.ptx", Compile = compilerCommand(Runs, {}, Ptx);
+  return Compile.empty() ? ""
+                         : Compile + " && " + assemblerCommand(Runs, {}, Ptx);
+}
+
 void addStockCommand(const Inquiry &Done, const Replayer &Runs) {
   const Inquiry::Attempt *Proof = Done.proof();
   if (!Proof || !Proof->Change.SkipMlir.empty())
@@ -130,12 +145,8 @@ void addStockCommand(const Inquiry &Done, const Replayer &Runs) {
   } else {
     return;
   }
-  Words Ptxas = {"ptxas", "-v"};
-  llvm::append_range(Ptxas, llvm::concat<const std::string>(
-                                Runs.Made.PtxasFlags, Change.PtxasFlags));
-  Ptxas.insert(Ptxas.end(), {Ptx, "-o", "replay.cubin"});
   Done.finding().Experiments[Proof->Recorded].Command =
-      Compile + quoteCommand(Ptxas) + " && nvdisasm -c replay.cubin";
+      Compile + assemblerCommand(Runs, Change.PtxasFlags, Ptx);
 }
 
 } // namespace gestell

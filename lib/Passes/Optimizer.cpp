@@ -12,31 +12,6 @@ using namespace llvm;
 namespace gestell {
 namespace {
 
-struct AnnotatePass : PassInfoMixin<AnnotatePass> {
-  explicit AnnotatePass(std::shared_ptr<Session> S) : S(std::move(S)) {}
-  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    S->annotate(M);
-    return PreservedAnalyses::all();
-  }
-  static bool isRequired() { return true; }
-  std::shared_ptr<Session> S;
-};
-
-struct PrintPass : PassInfoMixin<PrintPass> {
-  explicit PrintPass(std::shared_ptr<Session> S) : S(std::move(S)) {}
-  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    if (Recorder *R = S->watch(M)) {
-      std::string Text;
-      raw_string_ostream OS(Text);
-      printHistories(*R, OS);
-      errs() << Text;
-    }
-    return PreservedAnalyses::all();
-  }
-  static bool isRequired() { return true; }
-  std::shared_ptr<Session> S;
-};
-
 /// The unit of IR that a pass runs on. The callbacks see it as constant, but
 /// the recorder attaches its ids.
 struct Unit {
@@ -56,11 +31,69 @@ struct Unit {
       M = (F ? F : Component.front())->getParent();
   }
 
+  bool isModule() const { return !F && Component.empty(); }
+
   Module *M = nullptr;
   Function *F = nullptr;
   const Loop *L = nullptr;
   SmallVector<Function *, 2> Component;
 };
+
+/// A pass that runs on any unit of IR, so that it may follow any other in a
+/// pipeline that opt nests by itself.
+template <typename Derived> struct PassOnAnyUnit : PassInfoMixin<Derived> {
+  explicit PassOnAnyUnit(std::shared_ptr<Session> S) : S(std::move(S)) {}
+  template <typename IR, typename... Ts>
+  PreservedAnalyses run(IR &On, Ts &&...) {
+    static_cast<Derived *>(this)->runOn(Unit(static_cast<const IR *>(&On)));
+    return PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+  std::shared_ptr<Session> S;
+};
+
+struct AnnotatePass : PassOnAnyUnit<AnnotatePass> {
+  using PassOnAnyUnit::PassOnAnyUnit;
+  /// From within a function, it waits until the module is written.
+  void runOn(const Unit &U) const {
+    if (U.isModule())
+      S->annotate(*U.M);
+  }
+};
+
+struct PrintPass : PassOnAnyUnit<PrintPass> {
+  using PassOnAnyUnit::PassOnAnyUnit;
+  void runOn(const Unit &U) const {
+    Recorder *R = S->watch(*U.M);
+    if (!R)
+      return;
+    std::string Text;
+    raw_string_ostream OS(Text);
+    printHistories(
+        *R,
+        [&](const Function &F) {
+          return U.isModule() || &F == U.F || is_contained(U.Component, &F);
+        },
+        OS);
+    errs() << Text;
+  }
+};
+
+template <typename Manager>
+void teachPasses(const std::shared_ptr<Session> &S, PassBuilder &PB) {
+  PB.registerPipelineParsingCallback(
+      [S](StringRef Name, Manager &PM, ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name == "gestell-annotate") {
+          S->AnnotatesOutput = true;
+          PM.addPass(AnnotatePass(S));
+        } else if (Name == "print<gestell>") {
+          PM.addPass(PrintPass(S));
+        } else {
+          return false;
+        }
+        return true;
+      });
+}
 
 /// The ends of the names of passes that only run others.
 const std::vector<StringRef> Containers = {"PassManager", "PassAdaptor",
@@ -204,17 +237,10 @@ private:
 } // namespace
 
 void attachToOptimizer(const std::shared_ptr<Session> &S, PassBuilder &PB) {
-  PB.registerPipelineParsingCallback(
-      [S](StringRef Name, ModulePassManager &PM,
-          ArrayRef<PassBuilder::PipelineElement>) {
-        if (Name == "gestell-annotate")
-          PM.addPass(AnnotatePass(S));
-        else if (Name == "print<gestell>")
-          PM.addPass(PrintPass(S));
-        else
-          return false;
-        return true;
-      });
+  teachPasses<ModulePassManager>(S, PB);
+  teachPasses<CGSCCPassManager>(S, PB);
+  teachPasses<FunctionPassManager>(S, PB);
+  teachPasses<LoopPassManager>(S, PB);
 
   PassInstrumentationCallbacks *PIC = PB.getPassInstrumentationCallbacks();
   if (!PIC)

@@ -27,7 +27,8 @@ void printHistory(const Ledger &Book, NodeId N, raw_ostream &OS) {
 
 } // namespace
 
-void printHistories(Recorder &R, raw_ostream &OS) {
+void printHistories(Recorder &R, function_ref<bool(const Function &)> IsChosen,
+                    raw_ostream &OS) {
   Ledger &Book = R.Writer.Book;
   DenseMap<StringId, std::vector<NodeId>> Erased;
   for (auto [Id, N] : enumerate(Book.Nodes))
@@ -36,7 +37,7 @@ void printHistories(Recorder &R, raw_ostream &OS) {
 
   ModuleSlotTracker Slots(&R.M, /*ShouldInitializeAllMetadata=*/false);
   for (Function &F : R.M) {
-    if (F.isDeclaration())
+    if (F.isDeclaration() || !IsChosen(F))
       continue;
     OS << "Gestell history of function '" << F.getName() << "':\n";
     listFunction(F, Slots, [&](const Instruction *I, StringRef Text) {

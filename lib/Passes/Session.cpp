@@ -48,7 +48,7 @@ void Session::start(Module &M) {
   Active = std::make_unique<Recorder>(M, Options.Timeline);
   MarksStale = false;
   const NamedMDNode *Stored = M.getNamedMetadata(LedgerName);
-  WantsAnnotation = Stored || Options.AnnotateOutput;
+  AnnotatesOutput |= Stored != nullptr;
   if (!Stored)
     return Active->adopt();
   Expected<Ledger> Earlier = storedLedger(*Stored);
@@ -89,17 +89,17 @@ void Session::annotate(Module &M) {
   M.getOrInsertNamedMetadata(LedgerName)
       ->addOperand(
           MDNode::get(M.getContext(), MDString::get(M.getContext(), Text)));
-  WantsAnnotation = MarksStale = true;
+  AnnotatesOutput = MarksStale = true;
 }
 
 void Session::prepareOutput(Module &M) {
   if (MarksStale && Active && &Active->M == &M &&
-      WantsAnnotation == (M.getNamedMetadata(LedgerName) != nullptr))
+      AnnotatesOutput == (M.getNamedMetadata(LedgerName) != nullptr))
     return;
   Recorder *R = watch(M);
   if (!R)
     return;
-  if (WantsAnnotation)
+  if (AnnotatesOutput)
     return annotate(M);
   for (Function &F : M)
     R->Ids.remove(F);

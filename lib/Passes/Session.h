@@ -11,7 +11,8 @@ namespace gestell {
 
 class Session {
 public:
-  explicit Session(WatchOptions Options) : Options(std::move(Options)) {}
+  explicit Session(WatchOptions Given)
+      : Options(std::move(Given)), AnnotatesOutput(Options.AnnotateOutput) {}
 
   /// The recorder of \p M, ready for a pass to run. Null for another target.
   Recorder *watch(llvm::Module &M);
@@ -25,13 +26,14 @@ public:
   bool skips(StringRef Name);
 
   const WatchOptions Options;
+  /// Whether IR is annotated when a pass prints or writes it.
+  bool AnnotatesOutput;
   llvm::StringSet<> Skipped;
 
 private:
   void start(llvm::Module &M);
 
   std::unique_ptr<Recorder> Active;
-  bool WantsAnnotation = false;
   /// The ids in the IR are not the recorder's: they were renumbered or removed.
   bool MarksStale = false;
 };
@@ -40,8 +42,10 @@ private:
 void attachToOptimizer(const std::shared_ptr<Session> &S,
                        llvm::PassBuilder &PB);
 
-/// Prints each instruction of the module with its history.
-void printHistories(Recorder &R, raw_ostream &OS);
+/// Prints each instruction of the chosen functions with its history.
+void printHistories(Recorder &R,
+                    function_ref<bool(const llvm::Function &)> IsChosen,
+                    raw_ostream &OS);
 
 /// Runs the code generator under watch, and writes annotated PTX.
 Error generatePtx(Session &S, Recorder &R, llvm::TargetMachine &TM,

@@ -2,6 +2,7 @@
 
 #include "gestell/Config.h"
 #include "gestell/Passes/WatchFlags.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/WithColor.h"
@@ -29,7 +30,9 @@ Watcher &newWatcher() {
 
 bool generateCode(Module &M, TargetMachine &TM, CodeGenFileType Type,
                   raw_pwrite_stream &OS) {
-  if (!M.getTargetTriple().isNVPTX() || Type != CodeGenFileType::AssemblyFile)
+  // With llc's -stop-after and its kin, the output is not PTX.
+  if (!M.getTargetTriple().isNVPTX() || Type != CodeGenFileType::AssemblyFile ||
+      TargetPassConfig::hasLimitedCodeGenPipeline())
     return false;
   Watcher &W = Current ? *Current : newWatcher();
   if (Error Failed = W.emitPtx(M, TM, OS))

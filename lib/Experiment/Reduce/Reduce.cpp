@@ -1,12 +1,138 @@
-// --reduce.
+// --reduce: shrinks the IR behind one finding to a lit test and a bug report.
 
-#include "gestell/Experiment/Experiments.h"
+#include "BugReport.h"
+#include "Shrink.h"
+#include "gestell/Correlate/Phrases.h"
+#include "llvm/Support/FileSystem.h"
 
-namespace gestell {
+namespace gestell::reduce {
+namespace {
 
-Error reduceFinding(ArrayRef<Examination *>, Kind, const Recipe &,
-                    const Toolchain &, const ExperimentOptions &, StringRef) {
-  return failure("this build cannot reduce a finding");
+struct Subject {
+  const Examination *Of = nullptr;
+  unsigned Index = 0;
+
+  const Finding &finding() const { return Of->Seen[Index].Found; }
+};
+
+Expected<Subject> costliest(ArrayRef<Examination *> Kernels, Kind What) {
+  Subject Best;
+  std::vector<std::string> Others;
+  auto Rank = [](const Finding &F) { return std::pair(F.Level, F.Cost); };
+  for (const Examination *E : Kernels)
+    for (auto [Index, Seen] : llvm::enumerate(E->Seen)) {
+      const Finding &F = Seen.Found;
+      if (F.What == What && (!Best.Of || Rank(F) > Rank(Best.finding())))
+        Best = {E, unsigned(Index)};
+      else if (!llvm::is_contained(Others, spelling(F.What)))
+        Others.push_back(spelling(F.What).str());
+    }
+  if (Best.Of)
+    return Best;
+  return failure("no kernel has a {0} finding to reduce; {1}", spelling(What),
+                 Others.empty() ? "run without --reduce to see what there is"
+                                : "there is " + listed(Others));
 }
 
-} // namespace gestell
+/// How the isolated IR is compiled: it has libdevice, and no line of its own.
+Recipe recipeForTest(const Recipe &Made, const ScratchFolder &Scratch) {
+  Recipe Own;
+  Own.InputIR = Scratch.path(TestName);
+  Own.InputPath = TestName;
+  Own.PtxasFlags = Made.PtxasFlags;
+  llvm::copy_if(
+      Made.CompileFlags, std::back_inserter(Own.CompileFlags),
+      [](StringRef Flag) { return !Flag.starts_with("--libdevice"); });
+  return Own;
+}
+
+/// Runs on \p Test what its RUN line will, and gives the finding that meets its
+/// expectation, or NoIndex.
+Expected<unsigned> rehearse(StringRef Test, Oracle &Judge, Replay &Into,
+                            const Toolchain &Tools, ExperimentOptions Options) {
+  Expected<unsigned> Index = Judge.examineFully(Test, Into);
+  if (!Index || *Index == NoIndex)
+    return Index;
+  Recipe Made = Judge.recipe();
+  Made.Ptx = Into.Text;
+  Options.Budget = TestBudget;
+  runExperiments(&Into.Seen, Made, Tools, Options);
+  const Origin &Cause = Into.Seen.Seen[*Index].Found.Cause;
+  return Cause.Where == Judge.culprit().Where &&
+                 Cause.Pass == Judge.culprit().Pass
+             ? *Index
+             : NoIndex;
+}
+
+Error writeFolder(StringRef Folder, StringRef Test, StringRef Report) {
+  if (Error E = writeFileAtomically(joinPath(Folder, TestName), Test))
+    return E;
+  if (Error E = writeFileAtomically(joinPath(Folder, "report.md"), Report))
+    return E;
+  // The folder may be in a suite that has its own.
+  SmallVector<std::string> Own = {joinPath(Folder, "lit.cfg.py"),
+                                  joinPath(Folder, "lit.cfg")};
+  if (llvm::any_of(Own, [](StringRef P) { return llvm::sys::fs::exists(P); }))
+    return Error::success();
+  return writeFileAtomically(Own.front(), litConfiguration());
+}
+
+Error reduce(Subject Chosen, const Recipe &Made, const Toolchain &Tools,
+             const ExperimentOptions &Options, StringRef Folder) {
+  Expected<ScratchFolder> Scratch = ScratchFolder::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  const Kernel &K = *Chosen.Of->Code;
+  Expected<std::string> IR = isolateKernel(Made, K.Name, Tools, *Scratch);
+  if (!IR)
+    return IR.takeError();
+  // The candidates would push everything else out of the user's cache.
+  ToolchainOptions Uncached = Tools.options();
+  Uncached.UseCache = false;
+  Toolchain Forgetful(std::move(Uncached), Tools);
+  Oracle Judge(*Chosen.Of, Chosen.Index, recipeForTest(Made, *Scratch),
+               Forgetful, *Scratch);
+  if (Error E = Judge.calibrate(*IR))
+    return E;
+  if (Error E = createFolder(Folder))
+    return E;
+  Expected<Shrunk> Small = shrink(*IR, Judge, Tools, *Scratch, Options);
+  if (!Small)
+    return Small.takeError();
+
+  // The oracle takes short cuts. If the full experiments disagree with it, go
+  // back further each time.
+  size_t Count = Small->Steps.size();
+  for (size_t Back = 1; Back < 2 * Count; Back *= 2) {
+    std::string Test = asLitTest(Small->Steps[Count - std::min(Back, Count)],
+                                 Chosen.finding(), K.Target.name(), Judge);
+    Replay Final;
+    Expected<unsigned> Index = rehearse(Test, Judge, Final, Tools, Options);
+    if (!Index)
+      return Index.takeError();
+    if (*Index != NoIndex)
+      return writeFolder(
+          Folder, Test,
+          bugReport({*Chosen.Of, Chosen.finding(), Final.Seen, *Index, Test,
+                     countInstructions(*IR), Small->CutShort},
+                    Judge, Tools));
+  }
+  return failure("experiments on the IR alone name another culprit for the {0} "
+                 "finding of {1}; settle it first, with --experiments={2}",
+                 spelling(Chosen.finding().What), K.Name, TestBudget);
+}
+
+} // namespace
+} // namespace gestell::reduce
+
+llvm::Error gestell::reduceFinding(ArrayRef<Examination *> Kernels, Kind What,
+                                   const Recipe &Made, const Toolchain &Tools,
+                                   const ExperimentOptions &Options,
+                                   StringRef Folder) {
+  Expected<reduce::Subject> Chosen = reduce::costliest(Kernels, What);
+  if (!Chosen)
+    return Chosen.takeError();
+  if (Error E = Tools.path(Tool::LlvmReduce).takeError())
+    return E;
+  return reduce::reduce(*Chosen, Made, Tools, Options, Folder);
+}

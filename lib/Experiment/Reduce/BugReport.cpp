@@ -1,0 +1,257 @@
+// The words around a reduced kernel: its lit test, and a report for a
+// compiler's bug tracker.
+
+#include "BugReport.h"
+#include "../Inquiry.h"
+#include "Shrink.h"
+#include "gestell/Config.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/Path.h"
+
+namespace gestell::reduce {
+
+static StringRef culpritName(const Origin &Cause) {
+  return Cause.Pass.empty() ? spelling(Cause.Where) : StringRef(Cause.Pass);
+}
+
+/// The arguments of gestell-lower that compile the test as the oracle did.
+static std::string argumentsOf(StringRef Arch, const Oracle &Judge) {
+  std::vector<std::string> Own = {"--arch=" + Arch.str(),
+                                  text("--experiments={0}", TestBudget)};
+  const Launch &Shape = Judge.launch();
+  if (const std::optional<Dim3> &Block = Shape.Block)
+    Own.push_back(
+        text("--block={0},{1},{2}", (*Block)[0], (*Block)[1], (*Block)[2]));
+  if (Shape.DynamicShared)
+    Own.push_back(text("--dynamic-shared={0}", Shape.DynamicShared));
+
+  Own.emplace_back("--");
+  llvm::copy_if(Judge.recipe().CompileFlags, std::back_inserter(Own),
+                [](StringRef Flag) {
+                  return Flag != "-O3" && !Flag.starts_with("--arch=");
+                });
+  for (StringRef Flag : Judge.recipe().PtxasFlags)
+    if (!llvm::is_contained<StringRef>({"--gpu-name", Arch, "-m64", "-O3"},
+                                       Flag))
+      Own.push_back("-Xptxas=" + Flag.str());
+  if (Own.back() == "--")
+    Own.pop_back();
+  return quoteCommand(Own);
+}
+
+std::string asLitTest(StringRef IR, const Finding &Original, StringRef Arch,
+                      const Oracle &Judge) {
+  std::string Arguments;
+  for (char C : argumentsOf(Arch, Judge))
+    Arguments.append(C == '%' ? 2 : 1, C);
+  const Origin &Cause = Judge.culprit();
+  return text(
+      "; RUN: gestell-lower %s --verify {0}\n"
+      "; gestell-expect: {1}{2}\n\n{3}",
+      Arguments, spelling(Original.What),
+      Cause.Where == Stage::Unknown ? "" : " from " + culpritName(Cause).str(),
+      IR);
+}
+
+StringRef litConfiguration() {
+  return R"(# Runs reduced.ll, with gestell-lower on PATH: lit .
+import os
+
+import lit.formats
+
+config.name = "reduced"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".ll"]
+config.environment.update(os.environ)
+)";
+}
+
+namespace {
+
+/// Writes Markdown in which no name or message can become markup.
+class ReportWriter {
+public:
+  ReportWriter(const Reduction &R, const Oracle &Judge, const Toolchain &Tools,
+               raw_ostream &OS)
+      : R(R), Judge(Judge), Tools(Tools), OS(OS), Is(R.Reduced.Seen[R.Index]),
+        Arch(R.Reduced.Code->Target.name()) {
+    for (const Experiment &E : Is.Found.Experiments)
+      if (E.Proof)
+        Proof = &E;
+  }
+
+  void write() {
+    const Origin &Cause = Is.Found.Cause;
+    OS << "# [NVPTX] " << spelling(Is.Found.What) << " on " << Arch << ": "
+       << plain(Cause.Pass.empty()
+                    ? text("stage {0}", spelling(Cause.Where))
+                    : text(Cause.Missed ? "missed by {0}" : "caused by {0}",
+                           Cause.Pass))
+       << "\n";
+    hypothesis();
+    evidence();
+    changeAndResult();
+    versions();
+    reproduce();
+  }
+
+private:
+  static std::string plain(StringRef Text) {
+    std::string Escaped;
+    for (char C : Text) {
+      if (StringRef("\\`*_[]<>&|#@~$").contains(C))
+        Escaped += '\\';
+      Escaped += static_cast<unsigned char>(C) < ' ' ? ' ' : C;
+    }
+    return Escaped;
+  }
+
+  void heading(StringRef Title) { OS << "\n## " << Title << "\n\n"; }
+
+  void block(StringRef Language, StringRef Text) {
+    std::string Fence = "```";
+    while (Text.contains(Fence))
+      Fence += '`';
+    OS << '\n'
+       << Fence << Language << '\n'
+       << Text.rtrim() << '\n'
+       << Fence << '\n';
+  }
+
+  void hypothesis() {
+    heading("Hypothesis");
+    const Origin &Cause = Is.Found.Cause, &First = R.Was.Cause;
+    OS << "In `reduced.ll`, " << plain(Cause.Reason)
+       << ".\n\nConfidence: " << spelling(Cause.Sure) << ".\n";
+    if (First.Where != Cause.Where || First.Pass != Cause.Pass)
+      OS << "\nThe fault is older than this IR. In the original: "
+         << plain(First.Reason) << ".\n";
+  }
+
+  void evidence() {
+    heading("Evidence");
+    OS << "First seen in " << plain(R.Original.Code->Name);
+    if (const SourceLine &Place = R.Was.Source)
+      OS << " at " << plain(llvm::sys::path::filename(Place.File)) << ':'
+         << Place.Line;
+    OS << ": " << plain(R.Was.Message) << ".\n\nReduced from "
+       << R.InstructionsBefore << " to "
+       << counted(countInstructions(R.Test), "IR instruction")
+       << (R.CutShort ? ", until the time limit" : "")
+       << ", it shows: " << plain(Is.Found.Message) << ".\n";
+    block("llvm", R.Test);
+
+    OS << "\nThe SASS that shows it, each line with its PTX and the passes "
+          "behind that:\n";
+    constexpr size_t MostShown = 12;
+    std::string Shown;
+    for (uint32_t Offset : ArrayRef(Is.Found.Offsets).take_front(MostShown))
+      Shown +=
+          describe(R.Reduced.Code->Instructions[Offset / InstructionBytes]);
+    if (Is.Found.Offsets.size() > MostShown)
+      Shown += text("and {0} more", Is.Found.Offsets.size() - MostShown);
+    block("", Shown);
+  }
+
+  std::string describe(const Instruction &I) const {
+    std::string Line = text("/*{0:x-4}*/ {1}\n", I.Offset, I.Text);
+    const PtxStatement *S = R.Reduced.Made.Ptx->statementOf(I);
+    const Ledger &Book = *R.Reduced.Made.History;
+    // Spill code has only its neighbour's PTX.
+    if (!S || I.IsSpill || S->Node.value_or(0) - 1 >= Book.Nodes.size() - 1)
+      return Line;
+    SmallVector<StringRef> Words;
+    llvm::SplitString(S->Text, Words);
+    return Line + text("         {0}  // {1}\n", llvm::join(Words, " "),
+                       llvm::join(Book.passes(*S->Node), " "));
+  }
+
+  void changeAndResult() {
+    heading("Change");
+    if (!Proof) {
+      OS << "No experiment singles the culprit out";
+      llvm::ListSeparator Next("; ");
+      for (const Experiment &E : Is.Found.Experiments)
+        OS << (&E == Is.Found.Experiments.data() ? ". Tried: " : "") << Next
+           << plain(E.Change) << " (" << plain(E.Result) << ')';
+      OS << ". What should remove the finding: " << plain(R.Was.Remedy.Text)
+         << ".\n";
+      heading("Result");
+      OS << (R.Was.Remedy.Verified
+                 ? "That change of the original source was compiled: " +
+                       plain(R.Was.Remedy.Result)
+                 : "That change was not compiled")
+         << ".\n";
+      return;
+    }
+    OS << "Compile the same IR " << plain(Proof->Change) << ".\n";
+    heading("Result");
+    OS << "The finding is gone.\n\n| | as it is | " << plain(Proof->Change)
+       << " |\n|---|---|---|\n";
+    row("instructions that show it", &Figures::Flagged);
+    row("registers", &Figures::Registers);
+    row("bytes spilled", &Figures::SpillBytes);
+    row("bytes of stack", &Figures::StackBytes);
+    row("instructions", &Figures::Instructions);
+    row("instructions in the loop", &Figures::LoopInstructions);
+    for (const Experiment &E : R.Was.Experiments)
+      if (E.Proof)
+        OS << "\nIn the original kernel, " << plain(E.Change) << ", "
+           << plain(E.Result) << ".\n";
+  }
+
+  void row(StringRef Name, std::optional<unsigned> Figures::*Figure) {
+    std::optional<unsigned> Old = Proof->Before.*Figure;
+    std::optional<unsigned> New = Proof->After.*Figure;
+    if (Old && New && (*Old || *New))
+      OS << "| " << Name << " | " << *Old << " | " << *New << " |\n";
+  }
+
+  void versions() {
+    heading("Versions");
+    OS << "- LLVM " LLVM_VERSION_STRING "\n- ptxas "
+       << plain(Tools.version(Tool::Ptxas)) << "\n- nvdisasm "
+       << plain(Tools.version(Tool::Nvdisasm))
+       << "\n- Gestell " GESTELL_VERSION "\n- target " << Arch << '\n';
+  }
+
+  void reproduce() {
+    heading("How to reproduce");
+    Replayer Runs(Judge.recipe(), Tools, Serial);
+    if (std::string Stock = stockCommand(Runs); !Stock.empty()) {
+      OS << "With stock tools, the finding:\n";
+      block("sh", Stock);
+      OS << '\n';
+    }
+    if (Proof && !Proof->Command.empty()) {
+      OS << "And the change:\n";
+      block("sh", Proof->Command);
+      OS << '\n';
+    }
+    OS << "With Gestell; `lit .` runs the same as a test:\n";
+    block("sh", text("gestell-lower {0} --notes {1}", TestName,
+                     argumentsOf(Arch, Judge)));
+  }
+
+  const Reduction &R;
+  const Oracle &Judge;
+  const Toolchain &Tools;
+  const ExperimentOptions Serial;
+  raw_ostream &OS;
+  const Observation &Is;
+  const std::string Arch;
+  const Experiment *Proof = nullptr;
+};
+
+} // namespace
+
+std::string bugReport(const Reduction &R, const Oracle &Judge,
+                      const Toolchain &Tools) {
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  ReportWriter(R, Judge, Tools, OS).write();
+  return Text;
+}
+
+} // namespace gestell::reduce
