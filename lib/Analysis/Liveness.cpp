@@ -20,8 +20,11 @@ namespace {
 class BlockWalk {
 public:
   explicit BlockWalk(RegSet LiveOut) : Live(std::move(LiveOut)) {
-    for (unsigned Id : Live.set_bits())
-      General += Reg::fromId(Id).isGeneral();
+    static const RegSet AllGeneral =
+        RegSet(Reg::IdLimit)
+            .set(Reg{RegFile::General, 0}.id(),
+                 Reg{RegFile::General, Reg::Fixed}.id());
+    General = (RegSet(AllGeneral) &= Live).count();
   }
 
   /// Returns whether the old value of \p R is still needed above the write.
@@ -254,18 +257,25 @@ RegSet Liveness::liveBefore(unsigned Inst) const {
   return Live;
 }
 
+const Liveness::CallEffect *Liveness::effectOf(unsigned Inst) const {
+  if (K.Instructions[Inst].pipe() != Pipe::Control)
+    return nullptr;
+  auto Call = Calls.find(Inst);
+  return Call == Calls.end() ? nullptr : &Call->second;
+}
+
 ArrayRef<Reg> Liveness::uses(unsigned Inst) const {
   if (K.Instructions[Inst].neverRuns())
     return {};
-  auto Call = Calls.find(Inst);
-  return Call == Calls.end() ? K.Instructions[Inst].Uses : Call->second.Uses;
+  const CallEffect *Call = effectOf(Inst);
+  return Call ? Call->Uses : K.Instructions[Inst].Uses;
 }
 
 ArrayRef<Reg> Liveness::defs(unsigned Inst) const {
   if (K.Instructions[Inst].neverRuns())
     return {};
-  if (auto Call = Calls.find(Inst); Call != Calls.end())
-    return Call->second.Defs;
+  if (const CallEffect *Call = effectOf(Inst))
+    return Call->Defs;
   return K.Instructions[Inst].Defs;
 }
 

@@ -301,9 +301,9 @@ bool LoopReader::onlyWaits() const {
 }
 
 /// Whether each iteration of a source loop has its own copy of \p I. Integer
-/// arithmetic is folded across iterations.
+/// arithmetic is folded across iterations, and a reciprocal may be shared.
 static bool isCopiedByUnrolling(const Instruction &I) {
-  if (I.IsSpill || I.isMove())
+  if (I.IsSpill || I.isMove() || I.Mnemonic == "MUFU.RCP")
     return false;
   switch (I.category()) {
   case Category::Float:
@@ -375,6 +375,9 @@ LoopReader::unroll(const std::optional<ExitTest> &Test) const {
   if (!All)
     return L.Children.empty() ? std::nullopt : std::optional<unsigned>(1);
   unsigned Common = std::gcd(All, Step);
+  // A wide access may be one iteration's vector, or several iterations merged.
+  if (Body.Narrow && std::gcd(Body.Narrow, Step) != Common)
+    return std::nullopt;
   if (Common == 1 || (Body.HasLines && Common <= LargestUnroll) ||
       (Common == Step && Step <= LargestUnroll))
     return Common;

@@ -297,6 +297,17 @@ Schedule gestell::computeSchedule(const KernelFacts &Facts,
   return TripModel(Facts, LoopIndex, *M).run();
 }
 
+/// The first instruction of the loop whose last branch back is \p I, or
+/// NoIndex.
+static unsigned loopEndedBy(const KernelFacts &Facts, const Instruction &I) {
+  if (!I.isBranch() || I.Targets.size() != 1 || I.Targets[0] > I.index())
+    return NoIndex;
+  unsigned Index = Facts.loopOf(I.Targets[0]);
+  bool IsLast = Index != NoIndex && Facts.loops()[Index].Latches.back() ==
+                                        Facts.flow().blockOf(I.index());
+  return IsLast ? I.Targets[0] : NoIndex;
+}
+
 std::vector<SmallVector<unsigned, 2>>
 gestell::awaitedResults(const KernelFacts &Facts) {
   std::vector<SmallVector<unsigned, 2>> Awaited(Facts.instructions().size());
@@ -313,17 +324,20 @@ gestell::awaitedResults(const KernelFacts &Facts) {
     Wait(I);
     if (I.Control.WriteBarrier < Scoreboards)
       Pending[I.Control.WriteBarrier].push_back(I.index());
-    if (!I.isBranch() || I.Targets.size() != 1 || I.Targets[0] > I.index() ||
-        Facts.loopOf(I.index()) == NoIndex)
+    unsigned First = loopEndedBy(Facts, I);
+    if (First == NoIndex)
       continue;
     // What is still pending at a branch back is waited for in the next trip.
     auto AtExit = Pending;
     for (auto &Setters : Pending)
-      llvm::erase_if(Setters,
-                     [&](unsigned Inst) { return Inst < I.Targets[0]; });
-    for (unsigned Inst : llvm::seq(I.Targets[0], I.index()))
+      llvm::erase_if(Setters, [&](unsigned Inst) { return Inst < First; });
+    for (unsigned Inst : llvm::seq(First, I.index()))
       Wait(Facts.instruction(Inst));
     Pending = std::move(AtExit);
+  }
+  for (SmallVector<unsigned, 2> &Setters : Awaited) {
+    llvm::sort(Setters);
+    Setters.erase(llvm::unique(Setters), Setters.end());
   }
   return Awaited;
 }

@@ -37,8 +37,3 @@ ArrayRef<unsigned> Arch::knownNumbers() {
 std::string Arch::name() const {
   return "sm_" + std::to_string(Number) + std::string(Suffix != 0, Suffix);
 }
-
-std::string Arch::rawName() const {
-  // nvdisasm has no name for a family; its instructions are among the 'a' ones.
-  return "SM" + std::to_string(Number) + (Suffix ? "a" : "");
-}

@@ -25,9 +25,14 @@ std::string Kernel::whyNotAnalysable() const {
                 Target.name());
   if (Instructions.empty())
     return "its code was not disassembled";
-  for (const Instruction &I : Instructions)
+  for (const Instruction &I : Instructions) {
+    if (I.Text == UndecodedText)
+      return text("nvdisasm cannot decode the instruction at {0:x}; the code "
+                  "may be damaged, or need a newer nvdisasm",
+                  I.Offset);
     if (I.isUnknown())
       return text("Gestell does not know the instruction '{0}' at {1:x}",
                   I.Text, I.Offset);
+  }
   return "";
 }

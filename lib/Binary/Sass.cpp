@@ -3,17 +3,57 @@
 
 #include "gestell/Binary/Sass.h"
 #include "SassSyntax.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
 #include <deque>
 
 using namespace gestell;
 
+using llvm::support::endian::read64le;
+
+/// The control bits start here in an instruction's upper half, at its bit 105.
+constexpr unsigned FirstControlBit = 41;
+
+/// All but the stall and the scoreboards. The yield bit stays, since it bears
+/// on whether `.reuse` is printed.
+static std::pair<uint64_t, uint64_t> visibleBits(const char *Word) {
+  constexpr uint64_t Hidden = uint64_t(0x1ffef) << FirstControlBit;
+  return {read64le(Word), read64le(Word + 8) & ~Hidden};
+}
+
+static void forEachWord(const Kernel &K,
+                        function_ref<void(const char *, size_t Offset)> Visit) {
+  for (size_t At = 0; At + InstructionBytes <= K.Code.size();
+       At += InstructionBytes)
+    Visit(K.Code.data() + At, At);
+}
+
 std::string gestell::joinCode(ArrayRef<Kernel *> Kernels) {
   std::string Joined;
+  llvm::DenseSet<std::pair<uint64_t, uint64_t>> Seen;
   for (const Kernel *K : Kernels)
-    Joined += K->Code;
+    forEachWord(*K, [&](const char *Word, size_t) {
+      if (Seen.insert(visibleBits(Word)).second)
+        Joined.append(Word, InstructionBytes);
+    });
   return Joined;
+}
+
+std::vector<unsigned> gestell::blankRefused(std::string &Joined,
+                                            StringRef Complaints) {
+  constexpr llvm::StringLiteral Lead = "at address 0x";
+  std::vector<unsigned> Refused;
+  while (!(Complaints = Complaints.split(Lead).second).empty()) {
+    size_t At = 0;
+    if (Complaints.consumeInteger(16, At) || At % InstructionBytes ||
+        At >= Joined.size())
+      continue;
+    llvm::support::endian::write64le(&Joined[At], 0x7918);
+    llvm::support::endian::write64le(&Joined[At + 8], 0xfc00000000000);
+    Refused.push_back(At / InstructionBytes);
+  }
+  return Refused;
 }
 
 /// Takes the next line of the form "/*0010*/  TEXT ;" off \p Listing.
@@ -21,10 +61,10 @@ static bool takeInstruction(StringRef &Listing, uint64_t &Address,
                             StringRef &Text) {
   while (!Listing.empty()) {
     std::tie(Text, Listing) = Listing.split('\n');
-    Text = Text.ltrim();
+    Text = Text.drop_while(llvm::isSpace);
     if (Text.consume_front("/*") && !Text.consumeInteger(16, Address) &&
         Text.consume_front("*/")) {
-      Text = Text.split(';').first.trim();
+      Text = Text.split(';').first.trim(' ');
       return true;
     }
   }
@@ -32,8 +72,7 @@ static bool takeInstruction(StringRef &Listing, uint64_t &Address,
 }
 
 static ControlBits decodeControl(const char *Word) {
-  // Bits 105 to 125 of the instruction.
-  uint64_t Bits = llvm::support::endian::read64le(Word + 8) >> 41;
+  uint64_t Bits = read64le(Word + 8) >> FirstControlBit;
   ControlBits Control;
   Control.Stall = Bits & 15;
   Control.Yield = !(Bits >> 4 & 1);
@@ -44,27 +83,29 @@ static ControlBits decodeControl(const char *Word) {
   return Control;
 }
 
+/// Whether the last operand is stored as a distance and printed as an address.
 static bool hasCodeAddress(StringRef Text) {
   if (Text.starts_with("@"))
-    Text = Text.split(' ').second.ltrim();
-  StringRef Opcode = Text.take_while(llvm::isAlpha);
-  return llvm::is_contained({"BRA", "BSSY", "RET", "LEPC", "ULEPC"}, Opcode) ||
-         Text.starts_with("CALL.REL") ||
-         Text.starts_with("WARPSYNC.COLLECTIVE");
+    Text = Text.split(' ').second.ltrim(' ');
+  return llvm::any_of(
+      std::initializer_list<StringRef>{"BRA", "BSSY", "CALL.REL", "RET.REL",
+                                       "LEPC", "ULEPC", "WARPSYNC.COLLECTIVE"},
+      [&](StringRef Name) { return Text.starts_with(Name); });
 }
 
-/// Appends an instruction's text as it would be printed if its kernel were
-/// alone in the listing, so that what else was in the batch never shows.
-static void appendText(StringRef Text, uint64_t Base, std::string &Out) {
-  auto [Head, Last] = Text.rsplit(' ');
-  uint64_t Address = 0;
-  if (Base && hasCodeAddress(Text) && Last.consume_front("0x") &&
-      !Last.getAsInteger(16, Address) && Address >= Base) {
-    Out += Head;
-    Out += " 0x" + llvm::utohexstr(Address - Base, /*LowerCase=*/true);
-  } else {
+/// Appends an instruction's text as it would be printed \p Moved bytes further
+/// on, so that what else was in the listing never shows.
+static void appendText(StringRef Text, uint64_t Moved, std::string &Out) {
+  int64_t Address = 0;
+  if (!hasCodeAddress(Text) || !parseHex(Text.rsplit(' ').second, Address)) {
     Out += Text;
+    return;
   }
+  uint64_t Target = Address + Moved;
+  bool Negative = static_cast<int64_t>(Target) < 0;
+  Out += Text.rsplit(' ').first;
+  Out += Negative ? " -0x" : " 0x";
+  Out += llvm::utohexstr(Negative ? -Target : Target, /*LowerCase=*/true);
 }
 
 namespace {
@@ -229,42 +270,61 @@ void Linker::run() {
   spreadRows(K.Notes.Frames, K, &Instruction::Frames);
 }
 
-static Error parseKernel(StringRef &Listing, uint64_t Base, Kernel &K) {
-  size_t Count = K.Code.size() / InstructionBytes;
-  auto Owned = std::make_shared<KernelText>();
-  std::vector<size_t> Ends;
-  for (size_t Index = 0; Index != Count; ++Index) {
-    uint64_t Address = 0;
-    StringRef Text;
-    if (!takeInstruction(Listing, Address, Text) ||
-        Address != Base + Index * InstructionBytes)
+Expected<SassListing> SassListing::read(StringRef Text,
+                                        ArrayRef<Kernel *> Kernels,
+                                        ArrayRef<unsigned> Refused) {
+  SassListing L;
+  for (const Kernel *K : Kernels) {
+    std::optional<size_t> Missing;
+    forEachWord(*K, [&](const char *Word, size_t Offset) {
+      if (Missing ||
+          !L.LineOf.try_emplace(visibleBits(Word), L.Lines.size()).second)
+        return;
+      uint64_t Address = 0, Wanted = L.Lines.size() * InstructionBytes;
+      if (!takeInstruction(Text, Address, L.Lines.emplace_back()) ||
+          Address != Wanted)
+        Missing = Offset;
+    });
+    if (Missing)
       return failure("nvdisasm printed no instruction at {0:x} of {1}; the "
                      "code may be damaged, or need a newer nvdisasm",
-                     Index * InstructionBytes, K.Name);
-    appendText(Text, Base, Owned->Instructions);
-    Ends.push_back(Owned->Instructions.size());
+                     *Missing, K->Name);
   }
+  for (unsigned Line : Refused)
+    L.Lines[Line] = UndecodedText;
+  return L;
+}
 
-  K.Instructions.assign(Count, Instruction());
-  for (auto [Index, I] : llvm::enumerate(K.Instructions)) {
+void SassListing::fill(Kernel &K) const {
+  auto Owned = std::make_shared<KernelText>();
+  std::vector<size_t> Ends;
+  forEachWord(K, [&](const char *Word, size_t Offset) {
+    size_t Line = LineOf.at(visibleBits(Word));
+    appendText(Lines[Line], Offset - Line * InstructionBytes,
+               Owned->Instructions);
+    Ends.push_back(Owned->Instructions.size());
+  });
+
+  K.Instructions.clear();
+  K.Instructions.reserve(Ends.size());
+  for (auto [Index, End] : llvm::enumerate(Ends)) {
+    Instruction &I = K.Instructions.emplace_back();
     I.Offset = Index * InstructionBytes;
-    I.Text = StringRef(Owned->Instructions)
-                 .slice(Index ? Ends[Index - 1] : 0, Ends[Index]);
+    I.Text =
+        StringRef(Owned->Instructions).slice(Index ? Ends[Index - 1] : 0, End);
     I.Control = decodeControl(K.Code.data() + I.Offset);
     parseInstruction(I);
   }
   Linker(K, Owned->Names).run();
   K.Storage = std::move(Owned);
-  return Error::success();
 }
 
 Error gestell::parseSass(StringRef Listing, ArrayRef<Kernel *> Kernels) {
-  uint64_t Base = 0;
-  for (Kernel *K : Kernels) {
-    if (Error Failure = parseKernel(Listing, Base, *K))
-      return Failure;
-    Base += K->Code.size();
-  }
+  Expected<SassListing> Read = SassListing::read(Listing, Kernels);
+  if (!Read)
+    return Read.takeError();
+  for (Kernel *K : Kernels)
+    Read->fill(*K);
   return Error::success();
 }
 

@@ -28,7 +28,7 @@ static Reg takeRegister(StringRef &Text) {
   return {File, static_cast<uint8_t>(Number)};
 }
 
-static bool parseHex(StringRef Text, int64_t &Value) {
+bool gestell::parseHex(StringRef Text, int64_t &Value) {
   bool Negative = Text.consume_front("-");
   uint64_t Magnitude = 0;
   if (!Text.consume_front("0x") || Text.getAsInteger(16, Magnitude))

@@ -61,7 +61,7 @@ static std::string literalOf(const Operand &Op) {
     // Either sense of a predicate can serve, so its inversion tells nothing.
     if (Op.isPredicate() || Op.Base.isFixed())
       return {};
-    return text("{0}{1}", Sign, Op.Absolute ? "||" : "");
+    return Sign.str() + (Op.Absolute ? "||" : "");
   case OperandKind::Address:
     return Op.Value ? text("[{0}]", Op.Value) : "";
   case OperandKind::Constant:

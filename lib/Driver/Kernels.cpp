@@ -89,19 +89,25 @@ static std::vector<Batch> makeBatches(Batch Jobs, unsigned Threads) {
   return Batches;
 }
 
-static Error disassembleBatch(const Unit &U, Batch Jobs) {
+/// The result refers to \p Text.
+static Expected<SassListing> disassembleBatch(const Unit &U, Batch Jobs,
+                                              std::string &Text) {
   SmallVector<Kernel *> Kernels;
   for (KernelJob &Job : Jobs)
     Kernels.push_back(Job.Code);
-  Arch Target = Kernels.front()->Target;
-  Expected<std::string> Listing =
-      U.Tools.disassemble(Target.name(), joinCode(Kernels));
-  Error Problem = Listing ? parseSass(*Listing, Kernels) : Listing.takeError();
-  if (Target.isKnown())
-    return Problem;
-  // Its kernels are still listed, as not analysed.
-  llvm::consumeError(std::move(Problem));
-  return Error::success();
+  std::string Code = joinCode(Kernels);
+  auto Run = [&] {
+    return U.Tools.disassemble(Kernels.front()->Target.name(), Code)
+        .moveInto(Text);
+  };
+  std::vector<unsigned> Refused;
+  if (Error E =
+          llvm::handleErrors(Run(), [&](std::unique_ptr<ToolFailure> Failed) {
+            Refused = blankRefused(Code, Failed->result().Err);
+            return Refused.empty() ? Error(std::move(Failed)) : Run();
+          }))
+    return E;
+  return SassListing::read(Text, Kernels, Refused);
 }
 
 /// What the launch sites in the source say, if the kernel allows it.
@@ -190,13 +196,24 @@ static Error examineAll(const Unit &U, Batch Jobs) {
   U.Run.progress(
       text("analysing {0} of {1}", counted(Jobs.size(), "kernel"), U.In.Name));
   forEachIndex(Batches.size(), U.Run.ThreadsEach, [&](size_t Index) {
-    if (Error E = disassembleBatch(U, Batches[Index])) {
-      Failures[Index] = toString(std::move(E));
-      return;
-    }
     Batch Part = Batches[Index];
+    std::string Text;
+    std::optional<SassListing> Listing;
+    if (Error E = disassembleBatch(U, Part, Text).moveInto(Listing)) {
+      std::string Why = toString(std::move(E));
+      // The kernels of an unknown architecture are listed, as not analysed.
+      if (Part.front().Code->Target.isKnown()) {
+        Failures[Index] = Why;
+        return;
+      }
+    }
+    // One kernel's instructions at a time, so that their memory is used again.
     forEachIndex(Part.size(), Batches.size() == 1 ? U.Run.ThreadsEach : 1,
-                 [&](size_t Job) { examineOne(U, Own, Part[Job]); });
+                 [&](size_t Job) {
+                   if (Listing)
+                     Listing->fill(*Part[Job].Code);
+                   examineOne(U, Own, Part[Job]);
+                 });
   });
   for (const std::string &Failure : Failures)
     if (!Failure.empty())

@@ -23,6 +23,14 @@ KERNEL counted(float *x) {
   x[threadIdx.x] = sum;
 }
 
+// CHECK-LABEL: kernel divides
+KERNEL divides(float *x, int by) {
+  // CHECK: loop line=[[@LINE+2]] depth=1 trips={{.*}} unroll=4
+#pragma unroll 4
+  for (int i = 0; i < 1024; ++i)
+    x[i * 32 + threadIdx.x] += i / by;
+}
+
 // CHECK-LABEL: kernel downwards
 KERNEL downwards(float *x) {
   float sum = 0;
@@ -53,6 +61,20 @@ KERNEL grid_stride(float *x, int n) {
 #pragma unroll 1
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += step)
     x[i] *= 2;
+}
+
+// Four loads became one, which leaves the factor in doubt.
+// CHECK-LABEL: kernel merged
+KERNEL merged(float *x) {
+  __shared__ __align__(16) float row[64];
+  row[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  float sum = 0;
+  // CHECK: loop line=[[@LINE+2]] depth=1 trips=16 unroll={{[4?]}}
+#pragma unroll 4
+  for (int i = 0; i < 64; ++i)
+    sum += row[i];
+  x[threadIdx.x] = sum;
 }
 
 // CHECK-LABEL: kernel nested

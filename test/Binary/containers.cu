@@ -69,11 +69,5 @@
 // RUN: llvm-ar rcT thin.a nvcc.o && not %{images} thin.a 2>&1 | FileCheck %s --check-prefix=THIN
 // THIN: error: a thin archive holds no code; give its objects instead
 
-// An architecture from the future is read, but not analysed.
-// RUN: %python %S/Inputs/damage.py k.cubin arch=250 future.cubin
-// RUN: print-model --kernels future.cubin | FileCheck %s --check-prefix=FUTURE
-// FUTURE: kernel {{.*}}clear{{.*}} sm_250 registers={{[0-9]+}}
-// FUTURE-NEXT: not analysed: Gestell knows sm_75 to sm_121, but not sm_250
-
 static __global__ void clear(float *x) { x[threadIdx.x] = 0; }
 __attribute__((used)) static const void *keep = (const void *)clear;

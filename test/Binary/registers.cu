@@ -5,7 +5,7 @@
 // DEFINE: %{arch} =
 // DEFINE: %{build} = %clang-cuda --cuda-gpu-arch=%{arch} -O3 -S %s -o %t.ptx && \
 // DEFINE:   %ptxas -arch=%{arch} %t.ptx -o %t.%{arch}.cubin
-// REQUIRES: ptxas-sm_120
+// REQUIRES: ptxas-sm_120, nvdisasm, cuobjdump, clang-cuda
 // REDEFINE: %{arch} = sm_75
 // RUN: %{build}
 // REDEFINE: %{arch} = sm_90a
@@ -13,6 +13,10 @@
 // REDEFINE: %{arch} = sm_120
 // RUN: %{build}
 // RUN: %python %S/Inputs/compare_registers.py %nvdisasm %t.sm_75.cubin \
+// RUN:   %t.sm_90a.cubin %t.sm_120.cubin | FileCheck %s
+
+// Each distinct instruction is disassembled once, and that must not show.
+// RUN: %python %S/Inputs/compare_text.py %cuobjdump %nvdisasm %t.sm_75.cubin \
 // RUN:   %t.sm_90a.cubin %t.sm_120.cubin | FileCheck %s
 // CHECK: {{[0-9][0-9][0-9][0-9]+}} compared, 0 differ
 

@@ -46,7 +46,8 @@ inline Expected<Kernel> kernelFromText(StringRef Text) {
       Bits.trim().getAsInteger(0, Control);
       Listing += "/*" + llvm::utohexstr(K.Code.size()) + "*/ " +
                  Instruction.str() + ";\n";
-      char Word[InstructionBytes] = {};
+      char Word[InstructionBytes];
+      llvm::support::endian::write64le(Word, K.Code.size());
       llvm::support::endian::write64le(Word + 8, uint64_t(Control)
                                                      << ControlShift);
       K.Code.append(Word, InstructionBytes);

@@ -38,6 +38,7 @@ private:
     SmallVector<Reg, 8> Uncertain;
   };
 
+  const CallEffect *effectOf(unsigned Inst) const;
   RegSet liveOut(unsigned Block) const;
 
   const Kernel &K;

@@ -20,8 +20,6 @@ struct Arch {
   bool isKnown() const { return llvm::is_contained(knownNumbers(), Number); }
   /// "sm_90a".
   std::string name() const;
-  /// The argument of `nvdisasm -b`: "SM90a".
-  std::string rawName() const;
 
   explicit operator bool() const { return Number != 0; }
   bool operator==(Arch Other) const {

@@ -11,6 +11,9 @@ namespace gestell {
 /// Every instruction from sm_70 on has this many bytes.
 constexpr unsigned InstructionBytes = 16;
 
+/// The text of an instruction that nvdisasm cannot decode.
+constexpr llvm::StringLiteral UndecodedText = "???";
+
 /// R, UR, P and UP.
 enum class RegFile : uint8_t {
   None,

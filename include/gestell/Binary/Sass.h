@@ -3,7 +3,7 @@
 // through one call:
 //
 //   write joinCode(Kernels) to FILE
-//   parseSass(the output of `nvdisasm -b Target.rawName() FILE`, Kernels)
+//   parseSass(the output of `nvdisasm -b SM90 FILE`, Kernels)
 
 #ifndef GESTELL_BINARY_SASS_H
 #define GESTELL_BINARY_SASS_H
@@ -12,12 +12,31 @@
 
 namespace gestell {
 
-/// The code of \p Kernels, end to end.
+/// Each distinct instruction of \p Kernels once. About two thirds of a large
+/// cubin repeat an earlier instruction, and nvdisasm's time goes by the count.
 std::string joinCode(ArrayRef<Kernel *> Kernels);
 
-/// Fills the instructions of the same \p Kernels from the raw disassembly of
-/// their joined code. Branch targets become relative to each kernel. An
-/// instruction that is not understood is marked unknown, and is no error.
+/// nvdisasm prints nothing if it cannot decode one instruction. This makes a
+/// NOP of each that its \p Complaints name, and returns their indices.
+std::vector<unsigned> blankRefused(std::string &Joined, StringRef Complaints);
+
+/// The raw disassembly of some kernels' joined code. It refers to its text.
+class SassListing {
+public:
+  static Expected<SassListing> read(StringRef Text, ArrayRef<Kernel *> Kernels,
+                                    ArrayRef<unsigned> Refused = {});
+
+  /// Fills the instructions of one of those kernels; threads may fill several
+  /// at once. An instruction that is not understood is marked unknown.
+  void fill(Kernel &K) const;
+
+private:
+  /// The line of each instruction, by the bits that show in its text.
+  DenseMap<std::pair<uint64_t, uint64_t>, unsigned> LineOf;
+  std::vector<StringRef> Lines;
+};
+
+/// Reads \p Listing, and fills all of \p Kernels.
 Error parseSass(StringRef Listing, ArrayRef<Kernel *> Kernels);
 
 /// Prints a kernel's instructions, one a line, with their offsets.

@@ -12,8 +12,8 @@ from collections import Counter
 Marks = dict[tuple[str, int], tuple[set[str], set[str]]]
 
 FILES = {"GPR": "R", "PRED": "P", "UGPR": "UR", "UPRED": "UP"}
-# nvdisasm marks the whole calling convention on these.
-CONVENTIONS = ("CALL", "RET")
+# nvdisasm marks the whole calling convention on a call, and no predicate for PR.
+UNMARKED = ("CALL", "RET", "P2R", "R2P")
 
 
 def output(*command: str) -> list[str]:
@@ -69,7 +69,7 @@ def main() -> int:
             if line.startswith("kernel "):
                 kernel = line.split()[1]
             found = re.match(r"(\w+) ((?:@\S+ +)?([\w.]+).*) ; \[(.*)\] \[(.*)\]( unknown)?", line)
-            if not found or found[3].startswith(CONVENTIONS):
+            if not found or found[3].startswith(UNMARKED):
                 continue
             writes, reads = marks.get((kernel, int(found[1], 16)), (set(), set()))
             ours = set(found[4].split()), set(found[5].split())

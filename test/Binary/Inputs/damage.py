@@ -1,6 +1,6 @@
 """Writes a damaged copy of a binary.
 
-usage: damage.py INPUT cut|inflate=BYTES|arch=NUMBER OUTPUT
+usage: damage.py INPUT cut|inflate=BYTES|arch=NUMBER|opcode OUTPUT
 """
 
 import struct
@@ -9,6 +9,7 @@ from pathlib import Path
 
 FIRST_IMAGE_SIZE = 16 + 56  # In a fat binary.
 ARCHITECTURE = 48 + 1  # In the flags of a cubin of ELF ABI 8.
+BREAKPOINT = bytes.fromhex("5c79000004000000")  # BPT.TRAP on sm_90.
 
 source, how, target = sys.argv[1:]
 data = bytearray(Path(source).read_bytes())
@@ -17,6 +18,8 @@ if verb == "cut":
     del data[-100:]
 elif verb == "inflate":
     struct.pack_into("<Q", data, FIRST_IMAGE_SIZE, int(number))
+elif verb == "opcode":
+    data = data.replace(BREAKPOINT, b"\xff\x7f" + BREAKPOINT[2:])
 else:
     data[ARCHITECTURE] = int(number)
 Path(target).write_bytes(data)

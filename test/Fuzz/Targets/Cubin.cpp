@@ -8,12 +8,13 @@
 using namespace gestell;
 
 /// Stands in for nvdisasm, with the instructions that a cubin has notes on.
-static std::string listingFor(const Kernel &K) {
+static std::string listingFor(Kernel &K) {
   static constexpr const char *Lines[] = {
       "STL [R1], R2", "@P0 BRX R2 -0x10", "LDC.64 R2, c[0x4][0x0]",
       "CALL.ABS.NOINC R2", "CALL.REL.NOINC 0x40"};
   std::string Listing;
-  for (size_t At = 0; At < K.Code.size(); At += InstructionBytes)
+  for (size_t At = 0, End = joinCode({&K}).size(); At != End;
+       At += InstructionBytes)
     Listing += "/*" + llvm::utohexstr(At) + "*/ " +
                Lines[At / InstructionBytes % std::size(Lines)] + ";\n";
   return Listing;

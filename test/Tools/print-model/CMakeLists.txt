@@ -1,1 +1,1 @@
-gestell_tool(print-model USES Analysis)
+gestell_tool(print-model USES Analysis Toolchain)

@@ -5,12 +5,10 @@
 #include "gestell/Binary/Cubin.h"
 #include "gestell/Binary/FatBinary.h"
 #include "gestell/Binary/Sass.h"
+#include "gestell/Toolchain/Files.h"
+#include "gestell/Toolchain/Toolchain.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Program.h"
 
 using namespace gestell;
 namespace cl = llvm::cl;
@@ -43,10 +41,6 @@ static cl::opt<Part> Wanted(
                clEnumValN(Part::Expansion, "expansion", "PTX beside SASS")));
 
 static llvm::ExitOnError OrExit("error: ", 2);
-
-static std::unique_ptr<llvm::MemoryBuffer> readFile(StringRef Path) {
-  return OrExit(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(Path)));
-}
 
 template <typename T> static std::string known(const std::optional<T> &Value) {
   return Value ? std::to_string(*Value) : "?";
@@ -89,22 +83,12 @@ static void printPtx(const PtxModule &M, raw_ostream &OS) {
 }
 
 static void disassemble(ArrayRef<Kernel *> Kernels) {
-  llvm::SmallString<64> Code, Listing;
-  OrExit(llvm::errorCodeToError(
-      llvm::sys::fs::createTemporaryFile("code", "bin", Code)));
-  OrExit(llvm::errorCodeToError(
-      llvm::sys::fs::createTemporaryFile("code", "sass", Listing)));
-  llvm::FileRemover RemoveCode(Code), RemoveListing(Listing);
-  OrExit(llvm::writeToOutput(Code, [&](raw_ostream &OS) {
-    OS << joinCode(Kernels);
-    return Error::success();
-  }));
-  std::string Program =
-      OrExit(llvm::errorOrToExpected(llvm::sys::findProgramByName(Nvdisasm)));
-  llvm::sys::ExecuteAndWait(
-      Program, {Program, "-b", Kernels.front()->Target.rawName(), Code},
-      std::nullopt, {std::nullopt, StringRef(Listing), std::nullopt});
-  OrExit(parseSass(readFile(Listing)->getBuffer(), Kernels));
+  ToolchainOptions Options;
+  Options.Chosen[Tool::Nvdisasm] = Nvdisasm;
+  Options.UseCache = false;
+  std::string Listing = OrExit(Toolchain(Options).disassemble(
+      Kernels.front()->Target.name(), joinCode(Kernels)));
+  OrExit(parseSass(Listing, Kernels));
 }
 
 static void printHeading(const Kernel &K, raw_ostream &OS) {
@@ -216,17 +200,16 @@ int main(int Argc, char **Argv) {
   SourceFiles Sources;
   std::vector<Kernel> Kernels;
   for (const std::string &Path : Inputs) {
-    std::unique_ptr<llvm::MemoryBuffer> File = readFile(Path);
+    std::string File = OrExit(readFile(Path));
     if (Wanted == Part::Ptx) {
-      printPtx(OrExit(parsePtx(File->getBuffer())), OS);
+      printPtx(OrExit(parsePtx(File)), OS);
       continue;
     }
     if (StringRef(Path).ends_with(".sass")) {
-      Kernels.push_back(OrExit(kernelFromText(File->getBuffer())));
+      Kernels.push_back(OrExit(kernelFromText(File)));
       continue;
     }
-    for (const DeviceImage &Image :
-         OrExit(findDeviceImages(File->getBuffer()))) {
+    for (const DeviceImage &Image : OrExit(findDeviceImages(File))) {
       static constexpr const char *Packings[] = {"plain", "lz4", "zstd"};
       std::string Bytes = OrExit(Image.contents());
       bool IsCubin = Image.Kind == ImageKind::Cubin;
@@ -251,7 +234,7 @@ int main(int Argc, char **Argv) {
   });
   std::optional<PtxModule> Ptx;
   if (!PtxPath.empty())
-    Ptx = OrExit(parsePtx(readFile(PtxPath)->getBuffer()));
+    Ptx = OrExit(parsePtx(OrExit(readFile(PtxPath))));
   for (const Kernel &K : Kernels)
     printKernel(K, Ptx ? &*Ptx : nullptr, Sources, OS);
   return 0;
