@@ -9,9 +9,6 @@
 using namespace gestell;
 using namespace gestell::driver;
 
-/// Spelt as neither compiler does, to tell it from the flags of their builds.
-constexpr llvm::StringLiteral AsRelocatable = "--compile-only=true";
-
 Error driver::debugBuild() {
   return failure("this is a debug build (-G), whose code is not optimised and "
                  "says nothing of the real kernel; build it without -G "
@@ -54,7 +51,8 @@ static Error explainPtxas(Error E, const Unit &U) {
 }
 
 /// Code that calls a function of another file assembles only as relocatable.
-static Expected<Assembly> assemble(const Toolchain &Tools, Recipe &Made) {
+static Expected<Assembly> assemble(const Toolchain &Tools, Module &M) {
+  Recipe &Made = M.Made;
   Expected<Assembly> First = Tools.assemble(Made.Ptx, Made.PtxasFlags);
   if (First)
     return First;
@@ -65,7 +63,8 @@ static Expected<Assembly> assemble(const Toolchain &Tools, Recipe &Made) {
                        : Error(std::move(Failed));
           }))
     return Other;
-  Made.PtxasFlags.emplace_back(AsRelocatable);
+  Made.PtxasFlags.emplace_back("--compile-only");
+  M.LacksSymbols = true;
   return Tools.assemble(Made.Ptx, Made.PtxasFlags);
 }
 
@@ -109,7 +108,7 @@ Expected<Module> driver::assembleModule(const Unit &U, StringRef Text,
     return debugBuild();
 
   auto Assembling =
-      std::async(std::launch::async, [&] { return assemble(U.Tools, M.Made); });
+      std::async(std::launch::async, [&] { return assemble(U.Tools, M); });
   Error Unread = readLineage(M, Trailer);
   Expected<Assembly> Assembled = Assembling.get();
   if (Unread) {
@@ -135,7 +134,7 @@ Error driver::adopt(Unit &U, Expected<Module> M) {
     return M.takeError();
   U.used(Tool::Ptxas);
   U.Result.Inputs.front().PtxasFlags = M->Made.PtxasFlags;
-  if (llvm::is_contained(M->Made.PtxasFlags, AsRelocatable))
+  if (M->LacksSymbols)
     U.remark(text("{0} uses a symbol that it does not define, so it was "
                   "assembled as relocatable code; linking may change its "
                   "registers.",

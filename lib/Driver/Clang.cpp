@@ -1,12 +1,12 @@
 // Compiles CUDA with stock clang and the plugin, as the user's own build would.
 
 #include "FrontEnds.h"
+#include "NvccHabits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/Regex.h"
 #include <future>
 
 using namespace gestell;
@@ -15,27 +15,10 @@ namespace fs = llvm::sys::fs;
 
 namespace {
 
-/// A part of nvcc-compat.h. It is supplied only once clang has asked for it,
-/// since many projects define these names themselves.
-struct Supplement {
-  const char *Macro;
-  /// Matches the errors that it cures.
-  const char *Symptom;
-  const char *What;
-};
-
-constexpr Supplement Supplements[] = {
-    {"-DGESTELL_NVCC_CACHE_HINTS",
-     "error: [^\n]*'__(stcs|stcg|stwb|ldlu|ldca)'",
-     "the loads and stores with cache hints (__stcs and its kin)"},
-    {"-DGESTELL_NVCC_MIN_MAX", "error: [^\n]*'(u|ll|ull)?(min|max)'",
-     "min and max for host code"},
-};
-
 /// The commands that compile one unit.
 class ClangCompile {
 public:
-  explicit ClangCompile(Unit &U) : U(U) {}
+  explicit ClangCompile(Unit &U) : U(U), Habits(U) {}
 
   Error configure();
   Expected<std::string> compileFirst();
@@ -46,33 +29,21 @@ public:
   /// The command that gives the same PTX without Gestell, less its -o.
   Words stockCommand() const;
 
-  Words suppliedFlags() const {
-    auto All =
-        llvm::concat<const std::string>(VersionFlags, CcclFlags, CompatFlags);
-    return {All.begin(), All.end()};
-  }
+  const NvccHabits &habits() const { return Habits; }
   std::string savedInput() const { return U.Scratch.path("input.bc"); }
 
 private:
-  Expected<ProcessResult> runWatched(ArrayRef<std::string> Extra) const;
+  Expected<ProcessResult> runWatched(ArrayRef<std::string> Extra,
+                                     std::vector<SourceEdit> Edits = {}) const;
   Error addToolkit(Words &UserFlags);
-  bool supplement(StringRef Errors);
-  void remarkOnNvccHabits();
 
   Unit &U;
   Words Base;
-  std::string Plugin, Cccl;
-  /// What nvcc would supply. The stock command has only what the source used.
-  Words VersionFlags, CcclFlags, CompatFlags;
-  std::vector<const Supplement *> Supplied;
+  std::string Plugin;
+  NvccHabits Habits;
 };
 
 } // namespace
-
-static bool hasFlag(ArrayRef<std::string> Flags, StringRef Prefix) {
-  return llvm::any_of(Flags,
-                      [&](StringRef F) { return F.starts_with(Prefix); });
-}
 
 Error ClangCompile::addToolkit(Words &UserFlags) {
   std::string Root, Headers;
@@ -83,25 +54,9 @@ Error ClangCompile::addToolkit(Words &UserFlags) {
   Base.push_back("--cuda-path=" + Root);
   if (!fs::equivalent(joinPath(Root, "include"), Headers))
     Base.insert(Base.end(), {"-isystem", Headers});
-  // From CUDA 13 on, only nvcc knows where Thrust, CUB and libcu++ are.
-  if (std::string Folder = joinPath(Headers, "cccl"); fs::exists(Folder)) {
-    Cccl = Folder;
-    CcclFlags = {"-idirafter", Cccl};
-  }
   if (std::optional<unsigned> Limit = ptxLimit(U.Tools);
-      Limit && !hasFlag(UserFlags, "--cuda-feature=+ptx"))
+      Limit && !hasPrefixed(UserFlags, "--cuda-feature=+ptx"))
     UserFlags.insert(UserFlags.begin(), text("--cuda-feature=+ptx{0}", *Limit));
-
-  SmallVector<StringRef, 3> Version;
-  std::string PtxasVersion = U.Tools.version(Tool::Ptxas);
-  StringRef(PtxasVersion).split(Version, '.');
-  // They would change what a clang build compiles.
-  bool ClangBuild = U.In.isFromBuild() && !isNvcc(U.In.BuildCompiler);
-  if (Version.size() == 3 && !ClangBuild &&
-      !hasFlag(valuesOf(UserFlags, "-D"), "__CUDACC_VER_"))
-    for (auto [Part, Number] :
-         llvm::zip(std::array{"MAJOR", "MINOR", "BUILD"}, Version))
-      VersionFlags.push_back(text("-D__CUDACC_VER_{0}__={1}", Part, Number));
   return Error::success();
 }
 
@@ -128,7 +83,7 @@ Error ClangCompile::configure() {
   if (Error E = addToolkit(Flags))
     return E;
   // The command of a clang build is taken as it is.
-  if (!hasFlag(Flags, "-O") && (AllNvcc || !U.In.isFromBuild()))
+  if (!hasPrefixed(Flags, "-O") && (AllNvcc || !U.In.isFromBuild()))
     Flags.insert(Flags.begin(), "-O3");
   if (U.In.Copy)
     Base.emplace_back("-iquote.");
@@ -153,59 +108,56 @@ static std::string shortName(const std::string &Clang) {
 Words ClangCompile::stockCommand() const {
   Words Stock = Base;
   Stock.front() = shortName(Base.front());
-  llvm::append_range(Stock, suppliedFlags());
+  llvm::append_range(Stock, Habits.flags());
   if (!U.In.Directory.empty())
     Stock.push_back("-working-directory=" + U.In.Directory);
   Stock.insert(Stock.end(), {"-S", U.In.Copy ? U.In.Name : U.In.Path});
   return Stock;
 }
 
+/// An overlay puts each edited copy in the place of its file.
+static Expected<std::string> writeOverlay(const Unit &U,
+                                          const ScratchFolder &Folder,
+                                          ArrayRef<SourceEdit> Edits) {
+  auto Edited = applyEdits(U, Edits);
+  if (!Edited)
+    return Edited.takeError();
+  llvm::json::Array Roots;
+  for (const auto &[File, Text] : *Edited) {
+    Expected<std::string> Copy = Folder.write(Twine(Roots.size()), Text);
+    if (!Copy)
+      return Copy.takeError();
+    Roots.push_back(llvm::json::Object{
+        {"type", "file"}, {"name", File}, {"external-contents", *Copy}});
+  }
+  llvm::json::Value Overlay = llvm::json::Object{{"version", 0},
+                                                 {"use-external-names", false},
+                                                 {"roots", std::move(Roots)}};
+  return Folder.write("overlay.json", text("{0}", Overlay));
+}
+
 Expected<ProcessResult>
-ClangCompile::runWatched(ArrayRef<std::string> Extra) const {
+ClangCompile::runWatched(ArrayRef<std::string> Extra,
+                         std::vector<SourceEdit> Edits) const {
   Command C{Base, U.In.Directory};
   // A remark that matches no pass makes clang track source lines and print
   // none. Line tables would put labels in the PTX, which change the SASS.
   C.Args.insert(C.Args.begin() + 1,
                 {"-Rpass=^$", "-Qunused-arguments", "-fpass-plugin=" + Plugin});
-  llvm::append_range(C.Args, suppliedFlags());
+  llvm::append_range(C.Args, Habits.flags());
   llvm::append_range(C.Args, Extra);
+  llvm::append_range(Edits, Habits.edits());
+  std::optional<ScratchFolder> Copies;
+  if (!Edits.empty()) {
+    if (Error E = ScratchFolder::create().moveInto(Copies))
+      return E;
+    C.Args.emplace_back("-ivfsoverlay");
+    if (Error E =
+            writeOverlay(U, *Copies, Edits).moveInto(C.Args.emplace_back()))
+      return E;
+  }
   C.Args.insert(C.Args.end(), {"-S", U.In.Path, "-o", "-"});
   return U.Tools.run(std::move(C));
-}
-
-/// Adds what cures \p Errors to the command. False if nothing new would.
-bool ClangCompile::supplement(StringRef Errors) {
-  std::optional<std::string> Header =
-      llvm::expectedToOptional(U.Tools.path(Tool::CompatHeader));
-  size_t Before = Supplied.size();
-  for (const Supplement &S : Supplements) {
-    if (!Header || llvm::is_contained(Supplied, &S) ||
-        !llvm::Regex(S.Symptom).match(Errors))
-      continue;
-    if (Supplied.empty())
-      CompatFlags = {"-include", *Header};
-    CompatFlags.emplace_back(S.Macro);
-    Supplied.push_back(&S);
-  }
-  return Supplied.size() > Before;
-}
-
-void ClangCompile::remarkOnNvccHabits() {
-  for (const Supplement *S : Supplied)
-    U.remark(text("Supplied {0}, which nvcc has and clang lacks.", S->What));
-  if (Cccl.empty() || !hasFlag(U.Dependencies, Cccl) ||
-      hasFlag(includeFolders(U.In.Flags), Cccl))
-    CcclFlags.clear();
-  else
-    U.remark("Supplied the include path of Thrust, CUB and libcu++, as nvcc "
-             "does.");
-  if (VersionFlags.empty() || llvm::none_of(U.userFiles(), [&](StringRef File) {
-        return U.Sources.text(File).value_or("").contains("__CUDACC_VER_");
-      }))
-    VersionFlags.clear();
-  else
-    U.remark("Defined __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__ and "
-             "__CUDACC_VER_BUILD__, as nvcc does.");
 }
 
 static Error clangFailure(ProcessResult Result, const Toolchain &Tools) {
@@ -233,12 +185,10 @@ Expected<std::string> ClangCompile::compileFirst() {
     Extra.insert(Extra.end(), {"-mllvm", "-gestell-timeline"});
 
   Expected<ProcessResult> Ran = runWatched(Extra);
-  while (Ran && !Ran->succeeded() && supplement(Ran->Err)) {
+  while (Ran && !Ran->succeeded() && Habits.cure(Ran->Err)) {
     Expected<ProcessResult> Again = runWatched(Extra);
     // The user should see errors in their own code, not a clash with ours.
-    if (Again && !Again->succeeded() &&
-        StringRef(Again->Err).contains("previous definition") &&
-        StringRef(Again->Err).contains("nvcc-compat.h"))
+    if (Again && !Again->succeeded() && NvccHabits::clashes(Again->Err))
       break;
     Ran = std::move(Again);
   }
@@ -252,45 +202,15 @@ Expected<std::string> ClangCompile::compileFirst() {
 
   U.Diagnostics = std::move(Ran->Err);
   U.addDependencies(Depfile);
-  remarkOnNvccHabits();
+  Habits.settle();
   return std::move(Ran->Out);
-}
-
-/// An overlay puts each edited copy in the place of its file.
-static Expected<std::string> writeOverlay(const Unit &U,
-                                          const ScratchFolder &Folder,
-                                          ArrayRef<SourceEdit> Edits) {
-  auto Edited = applyEdits(U, Edits);
-  if (!Edited)
-    return Edited.takeError();
-  llvm::json::Array Roots;
-  for (const auto &[File, Text] : *Edited) {
-    Expected<std::string> Copy = Folder.write(Twine(Roots.size()), Text);
-    if (!Copy)
-      return Copy.takeError();
-    Roots.push_back(llvm::json::Object{
-        {"type", "file"}, {"name", File}, {"external-contents", *Copy}});
-  }
-  llvm::json::Value Overlay = llvm::json::Object{{"version", 0},
-                                                 {"use-external-names", false},
-                                                 {"roots", std::move(Roots)}};
-  return Folder.write("overlay.json", text("{0}", Overlay));
 }
 
 Expected<std::string>
 ClangCompile::compileAgain(const FrontEndChange &Change) const {
-  Expected<ScratchFolder> Folder = ScratchFolder::create();
-  if (!Folder)
-    return Folder.takeError();
   Words Extra = Change.ExtraFlags;
   Extra.insert(Extra.end(), {"-w", "-fno-crash-diagnostics"});
-  if (!Change.Edits.empty()) {
-    Expected<std::string> Overlay = writeOverlay(U, *Folder, Change.Edits);
-    if (!Overlay)
-      return Overlay.takeError();
-    Extra.insert(Extra.end(), {"-ivfsoverlay", *Overlay});
-  }
-  Expected<ProcessResult> Ran = runWatched(Extra);
+  Expected<ProcessResult> Ran = runWatched(Extra, Change.Edits);
   if (!Ran)
     return Ran.takeError();
   if (!Ran->succeeded())
@@ -382,7 +302,7 @@ Error driver::compileWithClang(Unit &U) {
     return Made.takeError();
 
   U.used(Tool::Clang);
-  llvm::append_range(U.Result.Inputs.front().Flags, Compile->suppliedFlags());
+  llvm::append_range(U.Result.Inputs.front().Flags, Compile->habits().flags());
   if (llvm::is_contained(Made->CompileFlags, "-O0") ||
       llvm::is_contained(Made->PtxasFlags, "-O0"))
     U.remark(text("{0} is compiled without optimisation; add -O3 to see the "
@@ -393,7 +313,8 @@ Error driver::compileWithClang(Unit &U) {
   if (!U.Options.SaveTemps.empty() && !Made->InputIR.empty())
     if (Error E = Compile->saveIR(*Made))
       return E;
-  Made->StockCommand = Compile->stockCommand();
+  if (Compile->habits().edits().empty())
+    Made->StockCommand = Compile->stockCommand();
   Made->FromSource = [Compile](const FrontEndChange &Change) {
     return Compile->compileAgain(Change);
   };

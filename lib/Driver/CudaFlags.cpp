@@ -23,7 +23,8 @@ enum class FlagRole : uint8_t {
   Ptxas,
   MaxRegisters,
   HostFlags,
-  List, ///< nvcc splits its value at commas.
+  Standard, ///< nvcc also takes its value as the next word.
+  List,     ///< nvcc splits its value at commas.
   ResponseFile,
   NvccOnly,
 };
@@ -59,6 +60,7 @@ constexpr OptionRow Rows[] = {
     {"-Xptxas --ptxas-options -Xcuda-ptxas", true, FlagRole::Ptxas},
     {"-maxrregcount --maxrregcount", true, FlagRole::MaxRegisters},
     {"-Xcompiler --compiler-options", true, FlagRole::HostFlags},
+    {"-std --std", true, FlagRole::Standard},
     {"--options-file -optf", true, FlagRole::ResponseFile},
     {"-I --include-path", true, FlagRole::List, "-I"},
     {"-isystem --system-include", true, FlagRole::List, "-isystem"},
@@ -223,6 +225,8 @@ Words driver::toClangFlags(ArrayRef<std::string> Flags, bool AllNvcc) {
     if (isForPtxas(A)) {
       for (const std::string &Flag : ptxasFlagsOf(A))
         Clang.insert(Clang.end(), {"-Xcuda-ptxas", Flag});
+    } else if (A.Does == FlagRole::Standard) {
+      Clang.push_back("-std=" + A.Value.str());
     } else if (A.Does == FlagRole::HostFlags) {
       for (StringRef Flag : itemsOf(A.Value))
         if (Flag.starts_with("-D") || Flag.starts_with("-I"))

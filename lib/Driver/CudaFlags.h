@@ -38,6 +38,11 @@ Words ptxasFlagsIn(ArrayRef<std::string> Job);
 
 bool isNvcc(StringRef Compiler);
 
+inline bool hasPrefixed(ArrayRef<std::string> List, StringRef Prefix) {
+  return llvm::any_of(List,
+                      [&](StringRef Word) { return Word.starts_with(Prefix); });
+}
+
 /// The values of each use of the option \p Name, joined to it or not.
 Words valuesOf(ArrayRef<std::string> Flags, StringRef Name);
 

@@ -60,7 +60,10 @@ void Collector::fail(const Input &In, std::string Why) {
          At = Why.find(In.Path, At + In.Name.size()))
       Why.replace(At, In.Path.size(), In.Name);
   Report Failed;
-  Failed.Inputs.push_back({In.Name, formatName(In.Form).str()});
+  bool Recognized =
+      In.Failure.empty() || In.isFromBuild() || In.Form != Format::Cuda;
+  Failed.Inputs.push_back(
+      {In.Name, Recognized ? formatName(In.Form).str() : "unknown"});
   Failed.Inputs.front().Failure = std::move(Why);
   mergeReports(Whole, std::move(Failed));
 }
@@ -69,12 +72,20 @@ void Collector::addSaved(const Input &In) {
   UnitOutput Saved;
   if (Error E = readReport(In.content()).moveInto(Saved.Result))
     return fail(In, toString(std::move(E)));
+  auto OnTarget = [&](const KernelReport &K) {
+    return llvm::any_of(Options.Archs, [&](StringRef Name) {
+      return serves(Arch::parse(K.Arch).value_or(Arch()),
+                    Arch::parse(Name).value_or(Arch()));
+    });
+  };
+  // Nothing can be compiled again, so --arch can only choose among these.
+  if (llvm::any_of(Saved.Result.Kernels, OnTarget))
+    llvm::erase_if(Saved.Result.Kernels, std::not_fn(OnTarget));
   llvm::erase_if(Saved.Result.Kernels, [&](const KernelReport &K) {
-    if (!matchesKernel(Options.KernelPattern, K)) {
-      Saved.Unmatched.push_back(K.Demangled);
-      return true;
-    }
-    return false;
+    if (matchesKernel(Options.KernelPattern, K))
+      return false;
+    Saved.Unmatched.push_back(K.Demangled);
+    return true;
   });
   // An empty report was allowed when it was made.
   Answered.insert(&In);
@@ -112,6 +123,12 @@ void Collector::requireKernels(const Input &In) {
   fail(In, (whyEmpty(In.Form) + " (--allow-empty accepts such a file)").str());
 }
 
+std::string gestell::describeFailure(const InputReport &In) {
+  return StringRef(In.Failure).starts_with(In.Path + ":")
+             ? In.Failure
+             : In.Path + ": " + In.Failure;
+}
+
 Error Collector::noMatch() const {
   constexpr size_t MaxListed = 50;
   ArrayRef<std::string> Names = Unmatched.getArrayRef();
@@ -131,7 +148,7 @@ Expected<Report> Collector::finish() {
   for (const InputReport &In : Whole.Inputs)
     if (!In.Failure.empty())
       Problems = joinErrors(std::move(Problems),
-                            failure("{0}: {1}", In.Path, In.Failure));
+                            llvm::createStringError(describeFailure(In)));
   return Matched ? std::move(Problems)
                  : joinErrors(std::move(Problems), noMatch());
 }

@@ -36,6 +36,11 @@ std::optional<unsigned> ptxLimit(const Toolchain &Tools);
 Expected<std::map<std::string, std::string>>
 applyEdits(const Unit &U, ArrayRef<SourceEdit> Edits);
 
+/// The edits that make the __shared__ variable declared at \p Name a reference
+/// to bare bytes, so that no constructor is due. None if it cannot be done.
+std::vector<SourceEdit> leaveUnconstructed(const SourceFiles &Sources,
+                                           const SourceLine &Name);
+
 /// The architecture that IR or MLIR names for itself, if it names one.
 Arch declaredTarget(const Input &In, const DriverOptions &Options,
                     const Toolchain &Tools);

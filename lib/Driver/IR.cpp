@@ -104,7 +104,7 @@ Arch driver::declaredTarget(const Input &In, const DriverOptions &Options,
 }
 
 /// Bitcode keeps its metadata strings as they are, so one search serves both.
-static bool isAnnotated(StringRef IR) { return IR.contains("gestell-ledger "); }
+static bool isAnnotated(StringRef IR) { return IR.contains("ledger version "); }
 
 Error driver::compileIR(Unit &U) {
   Recipe Made = recipeFor(U);
@@ -112,12 +112,10 @@ Error driver::compileIR(Unit &U) {
     return Flag.starts_with("-O") || Flag.starts_with("--passes=") ||
            Flag == "--codegen-only";
   });
-  if (!ChosePipeline && isAnnotated(U.In.content())) {
-    Made.CompileFlags.emplace_back("--codegen-only");
-    U.remark(text("{0} has been through its own pipeline, so only code was "
-                  "generated; add -O3 after -- to optimise it again.",
+  if (!ChosePipeline && isAnnotated(U.In.content()))
+    U.remark(text("{0} has been through a pipeline, and was optimised again at "
+                  "-O3; --codegen-only takes it as it is.",
                   U.In.Name));
-  }
   addDefault(Made.CompileFlags, "-O3");
   addToolkit(U, Made.CompileFlags);
   Made.InputIR = U.In.Path;

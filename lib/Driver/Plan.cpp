@@ -54,9 +54,7 @@ static Arch targetOfPtx(StringRef Ptx) {
   return {};
 }
 
-/// Whether code for \p Target is what someone means who asks for \p Wanted:
-/// sm_90 stands for sm_90a too.
-static bool serves(Arch Target, Arch Wanted) {
+bool driver::serves(Arch Target, Arch Wanted) {
   return Target == Wanted || (Target.Number == Wanted.Number && !Wanted.Suffix);
 }
 

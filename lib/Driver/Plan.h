@@ -7,6 +7,10 @@
 
 namespace gestell::driver {
 
+/// Whether code for \p Target is what someone means who asks for \p Wanted:
+/// sm_90 stands for sm_90a too.
+bool serves(Arch Target, Arch Wanted);
+
 /// It must outlive its tasks.
 class Plan {
 public:

@@ -67,6 +67,8 @@ struct Module {
   std::optional<Ledger> History;
   Recipe Made;
   std::vector<std::string> Stages;
+  /// It assembled only as relocatable code.
+  bool LacksSymbols = false;
   /// Kept only for --save-temps.
   std::string PtxText, CubinBytes;
 

@@ -132,6 +132,16 @@ Error gestell::writeFileAtomically(const Twine &Path, StringRef Content) {
   return writeFileAtomically(Path, [&](raw_ostream &OS) { OS << Content; });
 }
 
+Error gestell::checkWritable(StringRef Path) {
+  std::error_code Why;
+  if (fs::is_directory(Path))
+    Why = std::make_error_code(std::errc::is_a_directory);
+  else if (!fs::exists(Path))
+    Why = fs::access(path::parent_path(absolutePath(Path)),
+                     fs::AccessMode::Write);
+  return Why && Path != "-" ? cannotWrite(Path, Why) : Error::success();
+}
+
 Error gestell::createFolder(const Twine &Path) {
   std::error_code Why = fs::create_directories(Path);
   if (!Why && !fs::is_directory(Path))

@@ -95,4 +95,11 @@ GESTELL_EXTREME(ullmax, >)
 #undef GESTELL_EXTREME
 #endif // GESTELL_NVCC_MIN_MAX
 
+#ifdef GESTELL_NVCC_HOST_MATH
+#include <math.h>
+
+__host__ float rsqrtf(float);
+__host__ double rsqrt(double);
+#endif // GESTELL_NVCC_HOST_MATH
+
 #endif

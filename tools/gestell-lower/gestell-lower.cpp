@@ -97,6 +97,8 @@ Expected<DriverOptions> optionsFrom(const LowerFlags &Flags) {
         absolutePath(Input) == absolutePath(Flags.reportPath()))
       return failure("-o would overwrite the input '{0}'; name another file",
                      Input);
+  if (Error E = checkWritable(Flags.reportPath()))
+    return E;
   if (Flags.Reduce.empty())
     return Options;
   if (Error E = parseKind(Flags.Reduce).moveInto(Options->Reduce))
@@ -152,7 +154,7 @@ Expected<ExitCode> judge(const LowerFlags &Flags, const Report &R,
   for (const InputReport &In : R.Inputs) {
     if (In.Failure.empty())
       continue;
-    error() << In.Path << ": " << In.Failure << '\n';
+    error() << describeFailure(In) << '\n';
     Code = CouldNotRun;
   }
   return Code;

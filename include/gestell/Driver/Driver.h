@@ -69,6 +69,9 @@ Expected<Report> analyze(ArrayRef<std::string> Inputs,
                          const DriverOptions &Options, const Toolchain &Tools,
                          std::vector<std::string> *Dependencies = nullptr);
 
+/// The Failure of \p In, after its path.
+std::string describeFailure(const InputReport &In);
+
 /// Analyses PTX, annotated or plain, IR or a binary that is held in memory. The
 /// report calls it \p Name.
 Expected<Report> analyzeBuffer(StringRef Content, StringRef Name,

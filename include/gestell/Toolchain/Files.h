@@ -39,6 +39,9 @@ Error writeFileAtomically(const Twine &Path,
                           function_ref<void(raw_ostream &)> Write);
 Error writeFileAtomically(const Twine &Path, StringRef Content);
 
+/// Fails if \p Path plainly cannot be written: worth knowing before long work.
+Error checkWritable(StringRef Path);
+
 /// Creates \p Path and its parents, unless they exist.
 Error createFolder(const Twine &Path);
 

@@ -83,6 +83,9 @@ LaunchSites driver::findLaunchSites(const Input &In) {
   SourceTokens Source(In);
   LaunchSites Sites;
   forEachLaunch(Source.Code, [&](StringRef Name, size_t First) {
+    if (std::optional<Tokens> Body = Source.Macros.lookup(Name);
+        Body && Body->size() == 1)
+      Name = Body->front();
     addSite(Sites, Name.str(), readLaunch(Source, First));
   });
   forEachLaunch(Source.InMacros, [&](StringRef Name, size_t) {

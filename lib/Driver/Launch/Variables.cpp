@@ -106,7 +106,8 @@ findDeclarations(const SourceTokens &S, StringRef Name, size_t From) {
       for (size_t In = stepBack(S, At) + 1; In < At; ++In)
         if (S.at(In) == Name && mayDeclare(S, In))
           return {};
-    } else if (Token == Name && mayDeclare(S, At)) {
+    } else if (Token == Name && mayDeclare(S, At) &&
+               (InHeading || S.at(startOfStatement(S, At)) != "template")) {
       Found.push_back(At);
     }
     At = stepBack(S, At);
