@@ -22,8 +22,8 @@ void accumulate(MeasuredInstruction &Sum, const MeasuredInstruction &More) {
     Sum.Stalls[Reason] += Samples;
 }
 
-static uint64_t stalledOn(const MeasuredInstruction &Counts,
-                          ArrayRef<const char *> Reasons) {
+uint64_t stalledOn(const MeasuredInstruction &Counts,
+                   ArrayRef<const char *> Reasons) {
   uint64_t Samples = 0;
   for (const char *Reason : Reasons)
     if (auto Found = Counts.Stalls.find(Reason); Found != Counts.Stalls.end())

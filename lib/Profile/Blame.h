@@ -9,6 +9,10 @@ namespace gestell::profile {
 
 void accumulate(MeasuredInstruction &Sum, const MeasuredInstruction &More);
 
+/// The samples of \p Counts with any of these reasons.
+uint64_t stalledOn(const MeasuredInstruction &Counts,
+                   ArrayRef<const char *> Reasons);
+
 /// \p Part over \p Whole, or 0 if there is no whole.
 inline double share(uint64_t Part, uint64_t Whole) {
   return Whole ? static_cast<double>(Part) / static_cast<double>(Whole) : 0;

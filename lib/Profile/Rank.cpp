@@ -1,6 +1,7 @@
 // Ranks findings by measured cost, and corrects their severity by it.
 
 #include "Rank.h"
+#include "Metrics.h"
 #include "Wording.h"
 
 namespace gestell::profile {
@@ -20,9 +21,8 @@ static bool isAccessPattern(Kind What) {
 
 /// The other kinds slow down instructions that they do not point at.
 static bool costsWhereItIs(Kind What) {
-  return !llvm::is_contained({Kind::RegisterPressure, Kind::Divergence,
-                              Kind::Tensor, Kind::Stall, Kind::Call},
-                             What);
+  return !llvm::is_contained(
+      {Kind::Divergence, Kind::Tensor, Kind::Stall, Kind::Call}, What);
 }
 
 /// Curing one of these moves no fewer bytes through DRAM.
@@ -66,6 +66,25 @@ static bool isBorneOut(const Finding &F, const MeasuredFinding &M,
          M.Share >= LargeShare && isWellSampled(Kernel);
 }
 
+/// Too few warps cost nothing where the registers peak. They cost the waits
+/// that more warps would hide, unless some unit is busy already. Returns why
+/// they do not matter, if so.
+static std::string weighOccupancy(const MeasuredKernel &Kernel,
+                                  MeasuredFinding &M) {
+  if (auto Busiest = Kernel.Utilisation.find(Kernel.LimitUnit);
+      Busiest != Kernel.Utilisation.end()) {
+    M.Summary = text("more warps would help little: {0} is at {1:f0}% of peak",
+                     unitName(Busiest->first), Busiest->second);
+    return M.Summary;
+  }
+  if (Kernel.Total)
+    M.Share = share(stalledOn(*Kernel.Total, {"long_sb", "short_sb"}),
+                    Kernel.Total->Samples);
+  M.Summary = text("{0} of stall samples are waits that more warps could hide",
+                   percent(M.Share));
+  return "";
+}
+
 static void measure(Finding &F, const KernelReport &K, const Blame &Causes,
                     const ProfiledCode &Code) {
   std::vector<unsigned> Indices = Causes.indicesOf(F.Offsets);
@@ -93,6 +112,8 @@ static void measure(Finding &F, const KernelReport &K, const Blame &Causes,
   std::string Refuted = "never ran";
   if (Code.HasExecutions && !M.Counts.Executions) {
     M.Summary = Refuted;
+  } else if (F.What == Kind::RegisterPressure) {
+    Refuted = weighOccupancy(*K.Measured, M);
   } else {
     M.Share = Causes.shareOf(Indices);
     // An ideal access would still cost its part.

@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from cure import NoCureError, edited_copy, verified_fix
+from cure import NoCureError, edited_copy, verified_fixes
 from device import Device, DeviceError
 from suite import Run, read_suite
 from tables import print_tables
@@ -57,10 +57,10 @@ def kernel_arguments(run: Run) -> list[str]:
 
 def take_verified_fix(tool: Path, faulty: Run, fixed: Run, folder: Path) -> None:
     kernel = lower(tool, kernel_arguments(faulty), prove=True)["kernels"][0]
-    fix = verified_fix(kernel, faulty.kind)
-    print(f"{faulty.label}: {fix['text']}")
+    fixes = verified_fixes(kernel, faulty.kind)
+    print(f"{faulty.label}:", "; ".join(fix["text"] for fix in fixes), flush=True)
     source = Path(faulty.source).resolve()
-    fixed.source = str(edited_copy(source, fix["edits"], folder.resolve() / fixed.label))
+    fixed.source = str(edited_copy(source, fixes, folder.resolve() / fixed.label))
     fixed.flags = [*fixed.flags, f"-I{source.parent}"]
 
 

@@ -1,4 +1,4 @@
-"""Applies one of Gestell's verified fixes to a copy of the source."""
+"""Applies Gestell's verified fixes to a copy of the source."""
 
 import shutil
 from pathlib import Path
@@ -9,20 +9,26 @@ class NoCureError(Exception):
     pass
 
 
-def verified_fix(kernel: Any, kind: str) -> Any:
-    """The fix of the costliest finding of this kind that has a verified edit."""
-    for finding in kernel["findings"]:
-        if finding["kind"] == kind and finding["fix"]["verified"] and finding["fix"]["edits"]:
-            return finding["fix"]
+def verified_fixes(kernel: Any, kind: str) -> list[Any]:
+    """The verified source edits for the warnings of this kind."""
+    fixes = [f["fix"] for f in kernel["findings"] if (f["kind"], f["severity"]) == (kind, "warning")]
+    if fixes := [fix for fix in fixes if fix["verified"] and fix["edits"]]:
+        return fixes
     raise NoCureError(f"Gestell has no verified fix for {kind} in {kernel['demangled']}")
 
 
-def edited_copy(source: Path, edits: list[Any], folder: Path) -> Path:
+def edited_copy(source: Path, fixes: list[Any], folder: Path) -> Path:
     """Copies the source's folder, since an edit may be in a header."""
     shutil.copytree(source.parent, folder, dirs_exist_ok=True)
+    # Two fixes may make the same edit.
+    edits = {
+        (edit["source"]["line"], edit["source"]["column"], edit["source"]["file"]): edit
+        for fix in fixes
+        for edit in fix["edits"]
+    }
     # From the end, so that an edit does not move the places of the others.
-    places = sorted(edits, key=lambda e: (e["source"]["line"], e["source"]["column"]), reverse=True)
-    for edit in places:
+    for place in sorted(edits, reverse=True):
+        edit = edits[place]
         at = edit["source"]
         original = Path(at["file"]).resolve()
         if not original.is_relative_to(source.parent):

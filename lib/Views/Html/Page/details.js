@@ -86,7 +86,6 @@ function findingCard(finding, model, go) {
         ),
       ],
     ]),
-    finding.experiments.map(experimentEntry),
   );
 }
 
@@ -109,6 +108,8 @@ function exampleCards(rows, culprits, model, go, item) {
 export function findingCards(finding, model, go) {
   return [
     findingCard(finding, model, go),
+    finding.experiments.length > 0 &&
+      card(".experiments", "Experiments", finding.experiments.map(experimentEntry)),
     exampleCards(model.evidenceOf(finding), culpritsOf([finding]), model, go),
   ];
 }

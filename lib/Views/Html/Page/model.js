@@ -152,8 +152,9 @@ export class KernelModel {
     for (const stage of STAGES) lit[stage] ??= new Set();
     for (const item of items) {
       for (const frame of framesOf(item)) lit.source.add(this.rowOfSource(frame));
-      lit.ir.add(this.indices.ir.get(`${item.ir_line}`));
-      lit.ptx.add(this.indices.ptx.get(`${item.ptx_line}`));
+      const ptx = this.indices.ptx.get(`${item.ptx_line}`);
+      lit.ir.add(this.indices.ir.get(`${item.ir_line ?? this.rows.ptx[ptx]?.item.ir_line}`));
+      lit.ptx.add(ptx);
     }
     for (const stage of STAGES) lit[stage].delete(undefined);
     return lit;

@@ -67,7 +67,7 @@ export class Pane {
     this.list.reset(this.rows.length, gutter + most((row) => row.text.length));
   }
 
-  /** Lights rows, and scrolls to `first` unless one is in sight. */
+  /** Lights rows, and scrolls to the chosen one, or `first`, or any. */
   light(lit, chosen, first) {
     this.lit = lit;
     this.chosen = chosen;
@@ -75,10 +75,7 @@ export class Pane {
     show(this.tally, lit.size ? `${lit.size} of ${all}` : all);
     show(this.marks, scrollMarks([...lit], this.rows.length));
     this.list.redraw();
-    const [top, bottom] = this.list.visible();
-    if (chosen !== null) this.list.reveal(chosen);
-    else if (lit.size && ![...lit].some((row) => row > top && row < bottom - 1))
-      this.list.reveal(first ?? this.nextLit(-1));
+    if (chosen !== null || lit.size) this.list.reveal(chosen ?? first ?? this.nextLit(-1));
   }
 
   /** The first lit row after `index`, going round. */
