@@ -66,7 +66,7 @@ PassRole roleOf(StringRef Pass) {
 bool isOptionalInMlir(StringRef Pass) {
   return !Pass.starts_with("convert-") && !Pass.contains("lower") &&
          !Pass.contains("-to-") && !Pass.contains("bufferize") &&
-         !Pass.starts_with("expand-") && !Pass.starts_with("reconcile-") &&
+         !Pass.contains("expand") && !Pass.starts_with("reconcile-") &&
          Pass != "gpu-kernel-outlining" && Pass != "gpu-map-parallel-loops";
 }
 

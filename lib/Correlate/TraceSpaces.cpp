@@ -110,6 +110,11 @@ Suspicion traceGenericAccess(const Trail &T, const Observation &Seen) {
                                 "generic access",
                                 spaceName(S->space()))));
   NodeId Access = T.irNode(Inst);
+  if (llvm::is_contained({"extractelement", "insertelement"},
+                         T.operation(Access)))
+    return only(blamePass(T, T.Book.birth(T.machineNode(Inst)),
+                          "copies a vector to the stack, through a generic "
+                          "pointer, to index it at run time"));
   HistoryEntry Lost =
       T.since(Access, [](const Shape &Was) { return Was.Space == 0; });
   if (Access && T.role(*Lost.What) == PassRole::Foreign)

@@ -232,6 +232,18 @@ Suspicion traceBulk(const Trail &T, const Event &Lowering, NodeId Bulk) {
            Name, Was.Align));
   const Event &Formed =
       *T.since(Bulk, [&](const Shape &S) { return isBulk(T, S); }).What;
+  if (Book.phase(Formed) == Phase::Mlir &&
+      llvm::any_of(Book.sources(Formed), [&](NodeId Source) {
+        return Book.opcode(Source) == "memref.copy";
+      })) {
+    Suspect Former = blamePass(
+        T, Formed,
+        text("made memref.copy a {0} with no alignment, so {1} may only move "
+             "bytes",
+             Name, Book.pass(Lowering)));
+    Former.Cause.Chain.push_back(Book.pass(Lowering).str());
+    return only(std::move(Former));
+  }
   if (T.isSources(Formed) || Book.phase(Formed) == Phase::Unwatched)
     return only(Was.Align > 1 || !T.isSources(Formed)
                     ? Lowerer
