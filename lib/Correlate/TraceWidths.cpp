@@ -35,10 +35,15 @@ public:
     const Shape &Is = Book.shape(Lowest);
     if (T.operation(Lowest) == "asm")
       return only(blameSource("the inline PTX asks for this width"));
+    // A vector with a lane missing is not what the source wrote.
+    if (std::optional<Suspect> Eraser = erasedNeighbour();
+        Eraser && Is.Align >= Wide && coveredBytes() < Wide)
+      return only(*Eraser);
     if (Is.Bytes > Bytes || isBulk(T, Is))
       return splitInSelection(Is);
-    if (std::optional<Suspicion> Split = splitEarlier())
-      return *Split;
+    // Promotion splits every struct, and counts on the pieces being joined.
+    if (const Event *Split = splitting(); Split && !T.isSources(*Split))
+      return only(blameSplit(*Split));
     return keptApart(Is);
   }
 
@@ -84,26 +89,32 @@ private:
              Bytes)));
   }
 
-  /// A pass took apart an access that was wide and aligned.
-  std::optional<Suspicion> splitEarlier() const {
+  /// The event that took apart an access that was wide and aligned, or null.
+  const Event *splitting() const {
     const Event &E = *T.since(Lowest, [&](const Shape &S) {
                          return S.Bytes <= Bytes && !isBulk(T, S);
                        }).What;
-    for (NodeId Source : Book.sources(E)) {
+    bool WasWide = llvm::any_of(Book.sources(E), [&](NodeId Source) {
       const Shape &Was = T.shapeBefore(Source, E.Step);
-      if (Was.Bytes <= Bytes || Was.Align <= Bytes ||
-          T.operation(Was) == "alloca")
-        continue;
-      // Splitting is harmless as long as the pieces can be joined again.
-      if (T.isSources(E) && firstDecision(Reason::MayAlias))
-        return std::nullopt;
-      return only(blamePass(
-          T, E,
-          text("split a {0}-byte access, aligned to {1}, into {2}-byte ones "
-               "that were never joined again",
-               Was.Bytes, Was.Align, Bytes)));
-    }
-    return std::nullopt;
+      return Was.Bytes > Bytes && Was.Align > Bytes &&
+             T.operation(Was) != "alloca";
+    });
+    return WasWide ? &E : nullptr;
+  }
+
+  Suspect blameSplit(const Event &E) const {
+    return blamePass(
+        T, E,
+        text("split a wide, aligned access into {0}-byte ones that "
+             "were never joined again",
+             Bytes));
+  }
+
+  unsigned coveredBytes() const {
+    unsigned Sum = 0;
+    for (unsigned Inst : Group)
+      Sum += T.Facts.instruction(Inst).accessBytes();
+    return Sum;
   }
 
   const Decision *firstDecision(Reason Why) const {
@@ -135,25 +146,27 @@ private:
     return Found;
   }
 
-  /// A pass erased or moved one of them, and left the rest too few.
-  std::optional<Suspect> disturbed(bool Scattered) const {
-    for (unsigned Inst : Group) {
-      NodeId N = T.machineNode(Inst);
-      if (const Event *Moved =
-              T.movement(N, {Detail::Later, Detail::Earlier, Detail::IntoLoop,
-                             Detail::OutOfLoop, Detail::Speculated});
-          Moved && Scattered)
-        return blamePass(T, *Moved,
-                         "moved one of them away from its neighbours, and "
-                         "load-store-vectorizer works within a block");
-      for (HistoryEntry Entry : Book.history(N))
+  std::optional<Suspect> erasedNeighbour() const {
+    for (unsigned Inst : Group)
+      for (HistoryEntry Entry : Book.history(T.machineNode(Inst)))
         if (Entry.What->How == Detail::NeighbourErased &&
             !T.isSources(*Entry.What))
           return blamePass(T, *Entry.What,
-                           "erased the access beside them, which leaves a gap "
-                           "in a wide one",
-                           Confidence::Inferred);
-    }
+                           text("erased the needless {0} beside them, and what "
+                                "is left no longer fills one access",
+                                T.operation(Lowest)));
+    return std::nullopt;
+  }
+
+  std::optional<Suspect> movedNeighbour() const {
+    for (unsigned Inst : Group)
+      if (const Event *Moved =
+              T.movement(T.machineNode(Inst),
+                         {Detail::Later, Detail::Earlier, Detail::IntoLoop,
+                          Detail::OutOfLoop, Detail::Speculated}))
+        return blamePass(T, *Moved,
+                         "moved one of them away from its neighbours, and "
+                         "load-store-vectorizer works within a block");
     return std::nullopt;
   }
 
@@ -179,8 +192,7 @@ private:
                       : blameSource("load-store-vectorizer may not merge "
                                     "volatile accesses"));
     }
-    bool Scattered = isScattered();
-    std::optional<Suspect> Disturber = disturbed(Scattered);
+
     const Decision *Alias = firstDecision(Reason::MayAlias);
     unsigned Align = 0;
     for (unsigned Inst : Group)
@@ -194,11 +206,14 @@ private:
     }
     if (Alias)
       return obstructed(*Alias);
-    if (Disturber)
-      return only(*Disturber);
-    if (Scattered)
-      return only(blameSource("they run under different conditions, and "
-                              "load-store-vectorizer works within a block"));
+    if (isScattered())
+      return only(movedNeighbour().value_or(
+          blameSource("they run under different conditions, and "
+                      "load-store-vectorizer works within a block")));
+    if (std::optional<Suspect> Eraser = erasedNeighbour()) {
+      Eraser->Cause.Sure = Confidence::Inferred;
+      return only(*Eraser);
+    }
     if (llvm::all_of(Group,
                      [&](unsigned Inst) { return T.irNode(Inst) == Lowest; }))
       return only(blameSource("they are one access in a loop that only ptxas "
