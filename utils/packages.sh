@@ -13,6 +13,14 @@ die() {
   exit 2
 }
 
+# quietly COMMAND... shows the end of the command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) && return
+  tail -n 20 <<<"$output" >&2
+  return 1
+}
+
 # need_debian PACKAGE...
 need_debian() {
   if ! command -v dpkg-query >/dev/null; then
@@ -37,7 +45,7 @@ need_debian() {
     apt-get -qq -o DPkg::Lock::Timeout=300 -o Acquire::Retries=3)
   # One stale source fails the update, though the others may have everything.
   "${apt[@]}" update || say "apt-get update failed; trying the lists at hand."
-  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
+  quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}" ||
     die "could not run: $cure (Debian 12 has LLVM 22 in bookworm-security)"
 }
 
@@ -46,11 +54,11 @@ need_conda() {
   local folder=$1 client action=create
   shift
   [[ -d $folder/conda-meta ]] && action=install
-  local arguments=("$action" -y -q -p "$folder" --override-channels -c conda-forge "$@")
+  local arguments=("$action" -y -p "$folder" --override-channels -c conda-forge "$@")
   for client in micromamba mamba conda; do
     if ((may_install)) && command -v "$client" >/dev/null; then
       say "Installing with $client into $folder: $*"
-      "$client" "${arguments[@]}" >/dev/null || die "could not run: $client ${arguments[*]}"
+      quietly "$client" "${arguments[@]}" || die "could not run: $client ${arguments[*]}"
       return
     fi
   done
