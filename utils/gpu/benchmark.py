@@ -142,7 +142,10 @@ def report(options: argparse.Namespace) -> int:
     predicted, profiled = {}, {}
     for run in runs:
         saved = folder / f"{run.label}.json"
-        alone = lower(options.tool, kernel_arguments(run))
+        # A severity may rest on the source; a schedule needs only the SASS.
+        is_fault = run.kind and not run.cures
+        seen = run if is_fault else dataclasses.replace(run, source=str(folder / run.cubin), flags=[])
+        alone = lower(options.tool, kernel_arguments(seen))
         saved.write_text(json.dumps(alone))
         joined = lower(options.tool, [str(saved), f"--profile={folder / run.label}.csv"])
         predicted[run.label], profiled[run.label] = alone["kernels"][0], joined["kernels"][0]

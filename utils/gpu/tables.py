@@ -1,6 +1,7 @@
 """Prints the benchmark's results as Markdown tables."""
 
 import statistics
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -47,6 +48,8 @@ def print_limits(profiled: Kernels) -> None:
         rows.append([label, schedule.get("limit", "unknown"), profile["limit"] + unit, *cycles])
     print_table(["kernel", "predicted limit", "measured", "predicted cycles", "measured"], rows)
     print(f"The limit agrees on {agreed} of {len(rows)} kernels ({agreed / len(rows):.0%}).")
+    commonest, count = Counter(k["profile"]["limit"] for k in profiled.values()).most_common(1)[0]
+    print(f"Always answering {commonest} would agree on {count}.")
     if ratios:
         print(
             f"Of {len(ratios)} loops, {sum(ratio <= 1.25 for ratio in ratios)} are within a factor "
@@ -57,5 +60,6 @@ def print_limits(profiled: Kernels) -> None:
 
 def print_tables(runs: list[Run], measured: Any, predicted: Kernels, profiled: Kernels) -> None:
     print(f"Measured on {measured['device']}.\n")
-    print_pairs(runs, measured, predicted, profiled)
+    if any(run.cures for run in runs):
+        print_pairs(runs, measured, predicted, profiled)
     print_limits(profiled)
