@@ -14,7 +14,8 @@ using InstructionSet = llvm::DenseSet<unsigned>;
 
 bool usesOnlyAsAddress(const KernelFacts &Facts, const Instruction &Access,
                        unsigned Producer) {
-  if (!Access.accessesMemory())
+  // The index into a local array is a part of what that array costs.
+  if (!Access.accessesMemory() || Access.space() == Space::Local)
     return false;
   const Operand *Data = Access.isLoad() ? nullptr : Access.data();
   return !Data ||

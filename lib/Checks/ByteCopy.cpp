@@ -60,32 +60,37 @@ bool formsRun(const KernelFacts &Facts, ArrayRef<unsigned> Stores) {
 void report(const KernelFacts &Facts, ArrayRef<ByteStore> All, Variant Form,
             std::vector<Observation> &Out) {
   DenseMap<unsigned, unsigned> LoadOf;
-  Occurrences Stores;
+  // Stores from one base are one run, whatever lines ptxas has given them.
+  std::map<SmallVector<unsigned, 4>, Group> ByBase;
   for (const ByteStore &S : All) {
     LoadOf[S.Store] = S.Load;
-    Stores.push_back({S.Store});
+    ByBase[addressOf(Facts, S.Store)].push_back(S.Store);
   }
+  Occurrences Stores;
+  for (auto &[Base, Run] : ByBase)
+    leadWithBusiestLine(Facts, Stores.emplace_back(std::move(Run)));
   bool Fill = Form == Variant::ByteFill;
   for (Occurrences &Cause : foldByPlace(Facts, std::move(Stores))) {
     // A fill repeats one value, so its stores are kept apart by their data.
     std::map<std::pair<unsigned, unsigned>, Group> Parts;
-    Group Members;
-    for (const Group &G : Cause) {
-      unsigned Store = G.front();
+    Group Written;
+    for (const Group &Run : Cause)
+      llvm::append_range(Written, Run);
+    for (unsigned Store : Written) {
       unsigned Data = Facts.defUse().valueRead(
           Store, Facts.instruction(Store).data()->Base);
       Parts[{Facts.loopOf(Store), Fill ? Data : NoIndex}].push_back(Store);
-      Members.push_back(Store);
     }
     if (llvm::none_of(Parts, [&](const auto &Part) {
           return formsRun(Facts, Part.second);
         }))
       continue;
     size_t Count = 0;
-    for (const Group &G : Cause) {
+    Group Members = Written;
+    for (unsigned Store : Written) {
       if (!Fill)
-        Members.push_back(LoadOf[G.front()]);
-      Count += Facts.loopOf(G.front()) == Facts.loopOf(Members.front());
+        Members.push_back(LoadOf[Store]);
+      Count += Facts.loopOf(Store) == Facts.loopOf(Members.front());
     }
 
     Observation Seen = observe(Facts, Kind::ByteCopy, {Members}, Form);
@@ -93,7 +98,7 @@ void report(const KernelFacts &Facts, ArrayRef<ByteStore> All, Variant Form,
         text("memory is {0} a byte at a time: {1}{2}",
              Fill ? "filled" : "copied", counted(Count, "one-byte store"),
              Seen.Found.Loop ? eachTrip(Facts, Seen) : " in each thread");
-    Seen.Found.Metrics["byte_stores"] = Cause.size();
+    Seen.Found.Metrics["byte_stores"] = Written.size();
     Seen.Found.Remedy.Text =
         text("{0} in the widest type that the alignment allows (int4 for 16 "
              "bytes), in a loop that is not unrolled into one {1}",

@@ -150,7 +150,7 @@ private:
   }
 
   void findLibraryFunctions() {
-    constexpr unsigned MinLibraryInstructions = 40;
+    constexpr unsigned MinMnemonics = 12;
     for (Group &Line :
          linesOf([](const Instruction &I) { return I.IsLibrary; })) {
       std::map<StringRef, Group> ByFunction;
@@ -160,8 +160,7 @@ private:
         bool Power = Name.starts_with("pow") &&
                      raisesToSmallPower(codeOf(Facts, Members.front()));
         if (Name.empty() || Name.starts_with("__") ||
-            Name.starts_with("fast_") ||
-            Members.size() < (Power ? MinInstructions : MinLibraryInstructions))
+            Name.starts_with("fast_") || varietyOf(Members) < MinMnemonics)
           continue;
         report({std::move(Members)},
                {text("{0} is computed to full precision", Name),
@@ -215,13 +214,19 @@ private:
 
   /// A PTX instruction that the GPU lacks, and that ptxas writes out.
   void findLongStatements() {
+    constexpr unsigned MinMnemonics = 3;
     std::map<StringRef, Occurrences> ByMnemonic;
     for (const auto &[Position, Sass] : Facts.expansion().SassOf) {
       const PtxStatement &Statement = Facts.ptx()->Statements[Position];
       if (Statement.space() != Space::None || !mayBeEmulated(Statement))
         continue;
-      Group Members = distinctCode(Sass);
-      if (Members.size() >= MinInstructions ||
+      Group Members(Sass.begin(), Sass.end());
+      llvm::erase_if(Members, [&](unsigned Index) {
+        return Taken[Index] || !runs(Facts, Index) ||
+               Facts.instruction(Index).IsLibrary;
+      });
+      if ((Members.size() >= MinInstructions &&
+           varietyOf(Members) >= MinMnemonics) ||
           countOf(Members, [](const Instruction &I) { return I.isCall(); }))
         ByMnemonic[Statement.Mnemonic].push_back(std::move(Members));
     }
@@ -260,24 +265,13 @@ private:
     }
   }
 
-  /// What runs of one statement's code, unless it is long only because ptxas
-  /// unrolled its loop: then a few instructions repeat.
-  Group distinctCode(ArrayRef<unsigned> Sass) const {
-    constexpr unsigned MinMnemonics = 3;
-    Group Members;
-    SmallVector<StringRef, 8> Mnemonics;
-    bool Calls = false;
-    for (unsigned Index : Sass) {
-      const Instruction &I = Facts.instruction(Index);
-      if (Taken[Index] || !runs(Facts, Index) || I.isMove() || I.IsLibrary ||
-          I.space() == Space::Constant)
-        continue;
-      Members.push_back(Index);
-      Calls |= I.isCall();
-      if (!is_contained(Mnemonics, I.Mnemonic))
-        Mnemonics.push_back(I.Mnemonic);
-    }
-    return Calls || Mnemonics.size() >= MinMnemonics ? Members : Group();
+  /// The different mnemonics in \p Code: a length that unrolling leaves alone.
+  size_t varietyOf(const Group &Code) const {
+    llvm::SmallDenseSet<StringRef, 16> Mnemonics;
+    for (unsigned Index : Code)
+      if (!Facts.instruction(Index).isMove())
+        Mnemonics.insert(Facts.instruction(Index).Mnemonic);
+    return Mnemonics.size();
   }
 
   void findWideArithmetic() {

@@ -8,28 +8,28 @@ namespace gestell {
 
 namespace {
 
-// Figures with two decimals were measured on an H200, on pairs of kernels that
-// differ in one thing. The others are estimates.
+// The slowdowns come from pairs of kernels that differ in one thing, timed on
+// an H100 or an H200. Those of expansion and stall are estimates.
 constexpr CheckInfo Table[] = {
-    {Kind::Spill, checkSpill, Resource::LoadStore, 4},
+    {Kind::Spill, checkSpill, Resource::LoadStore, 3.7},
     {Kind::LocalMemory, checkLocalMemory, Resource::Bandwidth, 6.53},
     {Kind::RegisterPressure, checkRegisterPressure, Resource::Overlap, 1.3},
     {Kind::NarrowAccess, checkNarrowAccess, Resource::LoadStore, 3.90},
     {Kind::Uncoalesced, checkUncoalesced, Resource::Bandwidth, 2.46},
     {Kind::BankConflict, checkBankConflict, Resource::LoadStore, 7.55},
-    {Kind::GenericAccess, checkGenericAccess, Resource::LoadStore, 1.2},
-    {Kind::ByteCopy, checkByteCopy, Resource::Bandwidth, 8},
+    {Kind::GenericAccess, checkGenericAccess, Resource::LoadStore, 1.4},
+    {Kind::ByteCopy, checkByteCopy, Resource::Bandwidth, 4},
     {Kind::UnfusedFma, checkUnfusedFma, Resource::Issue, 1.65},
     {Kind::Fp64, checkFp64, Resource::Issue, 10.98},
     {Kind::SlowDiv, checkSlowDiv, Resource::Issue, 2.01},
     {Kind::Expansion, checkExpansion, Resource::Issue, 3},
-    {Kind::AddressArithmetic, checkAddressArithmetic, Resource::Issue, 1.5},
-    {Kind::RedundantMove, checkRedundantMove, Resource::Issue, 1.5},
+    {Kind::AddressArithmetic, checkAddressArithmetic, Resource::Issue, 2},
+    {Kind::RedundantMove, checkRedundantMove, Resource::Issue, 6},
     {Kind::Divergence, checkDivergence, Resource::Issue, 1.91},
-    {Kind::AtomicLoop, checkAtomicLoop, Resource::Bandwidth, 3},
-    {Kind::Call, checkCall, Resource::Issue, 1.5},
-    {Kind::Tensor, checkTensor, Resource::Issue, 2},
-    {Kind::Stall, checkStall, Resource::Overlap, 2},
+    {Kind::AtomicLoop, checkAtomicLoop, Resource::Bandwidth, 4.6},
+    {Kind::Call, checkCall, Resource::Issue, 3},
+    {Kind::Tensor, checkTensor, Resource::Issue, 1.2},
+    {Kind::Stall, checkStall, Resource::Overlap, 1.1},
 };
 
 constexpr Kind AllKinds[] = {

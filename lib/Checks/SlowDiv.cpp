@@ -53,8 +53,10 @@ bool matters(const KernelFacts &Facts, const Observation &Seen,
       (Loop != NoIndex && isGridStride(Facts, Loop)))
     return Here.Dividing >= MinBulkShare * Here.Instructions &&
            Here.outrunsMemory();
+  // Dividing overlaps with the waits of a loop that goes to global memory.
   if (!First.IsFloat)
-    return Total >= MinLoopShare;
+    return Here.Bytes > 0 ? Here.Dividing >= MinBulkShare * Here.Instructions
+                          : Total >= MinLoopShare;
   // Only a steady floating divisor has a cure that keeps full precision.
   return Total >= (First.HasSteadyDivisor ? MinLoopShare : MinBulkShare) &&
          Here.outrunsMemory();
