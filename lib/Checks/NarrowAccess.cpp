@@ -136,14 +136,11 @@ bool mattersWhenNarrow(const KernelFacts &Facts, const Observation &Seen) {
       llvm::popcount(Lanes.activeLanes(Leader).value_or(0)) < FewLanes ||
       (P && P->WarpShare < FewWarps))
     return false;
-  // These cost an issue slot each and little more, so there must be many.
-  constexpr double LeastShare = 0.1;
-  if (P && P->pieces(1) == 1 && !isInHotLoop(Facts, Leader))
-    return false;
-  if (Facts.instruction(Leader).space() == Space::Shared ||
-      (P && P->pieces(1) == 1))
-    return shareOf(Facts, Seen) >= LeastShare;
-  return true;
+  // Shared memory and a single address cost little more than an issue slot.
+  if (P && P->pieces(1) == 1)
+    return isInHotLoop(Facts, Leader) && shareOf(Facts, Seen) >= 0.1;
+  bool Shared = Facts.instruction(Leader).space() == Space::Shared;
+  return shareOf(Facts, Seen) >= (Shared ? 0.05 : 0.005);
 }
 
 } // namespace
@@ -162,7 +159,8 @@ void checkNarrowAccess(const KernelFacts &Facts,
     unsigned Wide = widthOf(Facts, Run);
     bool Masked = llvm::any_of(Run, [&](unsigned Index) {
       const Instruction &I = Facts.instruction(Index);
-      return I.Guard != First.Guard;
+      return I.Guard != First.Guard ||
+             Facts.flow().blockOf(Index) != Facts.flow().blockOf(Run.front());
     });
     Finding &Found = Seen.Found;
     Found.Message =

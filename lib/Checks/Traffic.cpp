@@ -1,8 +1,31 @@
 // Adds up sectors or wavefronts, and picks out the accesses that waste them.
 
 #include "Traffic.h"
+#include "Alignment.h"
+#include "llvm/ADT/bit.h"
 
 namespace gestell {
+
+namespace {
+
+/// No layout helps atomics on one word, or a wide access whose few lanes are
+/// spread over all its phases.
+bool hasConflict(const AccessPattern &P) {
+  AccessPattern Dense = P;
+  for (auto [Lane, Offset] : llvm::enumerate(Dense.Offsets))
+    Offset = int64_t(Lane * P.Bytes);
+  return P.count().Actual >= 2 * Dense.count().Actual &&
+         !(P.Atomic && P.pieces(LineBytes) == 1);
+}
+
+/// With its neighbours it would be one dense access: that is narrow-access.
+bool isPieceOfVector(const AccessPattern &P) {
+  uint64_t Stride = P.usualStride();
+  return P.SectorUse == 1 && Stride <= WidestAccess &&
+         llvm::has_single_bit(Stride);
+}
+
+} // namespace
 
 Traffic::Traffic(const KernelFacts &Facts, Space Where)
     : Facts(Facts), Where(Where) {
@@ -29,12 +52,9 @@ std::vector<Occurrences> Traffic::wasteful() const {
   Occurrences All;
   for (const Instruction &I : Facts.instructions()) {
     const AccessPattern *P = patternOf(I.index());
-    if (!P || !runs(Facts, I.index()) || P->Actual < 2 * P->Ideal)
-      continue;
-    // Atomics on one word wait for each other under any layout.
-    if (P->Shared && P->Atomic && P->pieces(LineBytes) == 1)
-      continue;
-    All.push_back({I.index()});
+    if (P && runs(Facts, I.index()) && P->Actual >= 2 * P->Ideal &&
+        (P->Shared ? hasConflict(*P) : !isPieceOfVector(*P)))
+      All.push_back({I.index()});
   }
   std::vector<Occurrences> Causes = foldByPlace(Facts, std::move(All));
   for (Occurrences &Cause : Causes)

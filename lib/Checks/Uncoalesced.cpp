@@ -76,7 +76,7 @@ void checkUncoalesced(const KernelFacts &Facts, std::vector<Observation> &Out) {
     Found.Remedy.Text = adviseOnLayout(P);
 
     constexpr unsigned LeastSectors = 8;
-    constexpr double LeastShare = 0.2;
+    constexpr double LeastShare = 0.1;
     bool Sure = P.RestsOn == Premise::None || P.RestsOn == Premise::RowPitch;
     grade(Facts, Seen,
           Sure && P.Actual >= LeastSectors && wastesForGood(P) &&

@@ -23,28 +23,37 @@ struct LaneAnalysis::Results {
   std::vector<std::optional<AccessPosition>> Positions;
 };
 
+static Visits visitsOf(ArrayRef<Trace> Traces, unsigned Index) {
+  Visits All;
+  for (const Trace &Run : Traces)
+    All.add(Run.OfInstruction[Index]);
+  return All;
+}
+
+/// If not, a product of sizes overflowed, and the runs missed the main path.
+static bool reachesStore(const KernelFacts &Facts, ArrayRef<Trace> Traces) {
+  return llvm::any_of(Facts.instructions(), [&](const Instruction &I) {
+    return (I.isStore() || I.isAtomic()) && I.space() != Space::Local &&
+           visitsOf(Traces, I.index()).Doubted == TakenPath;
+  });
+}
+
 void LaneAnalysis::Results::readVisits(const Survey &Runs) {
-  bool RoundSizesStore = false;
+  bool TrustLarge = reachesStore(Runs.Code.Facts, Runs.Large);
+  bool TrustRound = TrustLarge || reachesStore(Runs.Code.Facts, Runs.Round);
   for (auto [Index, Known] : llvm::enumerate(Instructions)) {
-    for (const std::vector<Trace> *Traces : {&Runs.Round, &Runs.Large})
-      for (const Trace &Run : *Traces)
-        Known.Round.add(Run.OfInstruction[Index]);
-    Visits Odd;
-    for (const Trace &Run : Runs.Odd)
-      Odd.add(Run.OfInstruction[Index]);
+    Visits Large = visitsOf(Runs.Large, Index);
+    Visits Odd = visitsOf(Runs.Odd, Index);
+    Known.Round = visitsOf(Runs.Round, Index);
+    Known.Round.add(Large);
     Known.SplitsWhenOdd = Odd.Splits != 0;
-    bool Taken = Known.Round.Doubted == TakenPath;
-    Known.Tail = !Taken && Odd.Doubted == TakenPath;
+    // A size can be round and still too small for a whole block.
+    Known.Tail = Odd.Doubted == TakenPath &&
+                 ((TrustRound && Known.Round.Doubted != TakenPath) ||
+                  (TrustLarge && Large.Doubted >= OtherThreads));
     if (Known.Tail)
       Known.Round.Fullest = Odd.Fullest;
-    const Instruction &I = Runs.Code.Facts.instruction(Index);
-    RoundSizesStore |=
-        Taken && (I.isStore() || I.isAtomic()) && I.space() != Space::Local;
   }
-  // Then a product of round sizes overflowed, and the bulk looks like a tail.
-  if (!RoundSizesStore)
-    for (OfInstruction &Known : Instructions)
-      Known.Tail = false;
 }
 
 LaneAnalysis::LaneAnalysis(const KernelFacts &Facts)

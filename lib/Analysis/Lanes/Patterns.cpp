@@ -26,6 +26,7 @@ private:
   void findPremises();
   void nameTerms(SmallVector<unsigned> Sites);
   void tryOtherBlocks();
+  void tryBlock(const Dim3 &Block);
   void findSectorUse(const Trace &Run);
   bool isWasteful(unsigned Site) const {
     return Patterns[Site] && Patterns[Site]->Actual > Patterns[Site]->Ideal;
@@ -214,24 +215,42 @@ void PatternFinder::tryOtherBlocks() {
     return I.Text.contains("SR_TID.Y") || I.Text.contains("SR_TID.Z");
   };
   if (!Facts.launch().isAssumed() ||
-      llvm::none_of(Facts.instructions(), ReadsOtherAxis))
+      llvm::none_of(Facts.instructions(), ReadsOtherAxis) ||
+      llvm::none_of(llvm::seq<unsigned>(Patterns.size()),
+                    [&](unsigned Site) { return isWasteful(Site); }))
     return;
-  const Dim3 &Assumed = *Facts.launch().Block;
-  for (Dim3 Block : {Dim3{16, 16, 1}, Dim3{8, 8, 4}}) {
-    std::vector<Trace> Other = Runs.rerun([&](World &W) {
-      W.Block = Block;
-      W.Warp %= Block[0] * Block[1] * Block[2] / WarpLanes;
-    });
-    for (auto [Site, P] : llvm::enumerate(Patterns)) {
-      std::optional<AccessPattern> There =
-          isWasteful(Site) ? summarise(Other, Site) : std::nullopt;
-      if (!There || There->Actual >= 2 * There->Ideal ||
-          There->Actual == P->Actual)
-        continue;
-      P->RestsOn = Premise::BlockShape;
-      P->Condition = text("if the block is {0} x {1} x {2}", Assumed[0],
-                          Assumed[1], Assumed[2]);
-    }
+  for (Dim3 Block : {Dim3{16, 16, 1}, Dim3{8, 8, 4}, Dim3{1, 256, 1}})
+    tryBlock(Block);
+}
+
+/// A block is not likely if it makes a good access bad.
+void PatternFinder::tryBlock(const Dim3 &Block) {
+  std::vector<Trace> Other = Runs.rerun([&](World &W) {
+    W.Block = Block;
+    W.Warp %= Block[0] * Block[1] * Block[2] / WarpLanes;
+  });
+  auto Waste = [](const AccessPattern &P) {
+    return double(P.Actual) / P.Ideal;
+  };
+  constexpr double Tolerable = 2;
+  SmallVector<AccessPattern *> Cured;
+  for (auto [Site, Here] : llvm::enumerate(Patterns)) {
+    std::optional<AccessPattern> There = summarise(Other, Site);
+    if (!Here || !There)
+      continue;
+    if (Waste(*There) > Tolerable && Waste(*Here) < Tolerable)
+      return;
+    // A squarish block brings any column down to twice its ideal.
+    bool IsGood =
+        Block[0] == 1 ? Waste(*There) <= Tolerable : Waste(*There) < Tolerable;
+    if (IsGood && Waste(*There) < Waste(*Here))
+      Cured.push_back(&*Here);
+  }
+  const Dim3 &Assumed = *Code.Facts.launch().Block;
+  for (AccessPattern *P : Cured) {
+    P->RestsOn = Premise::BlockShape;
+    P->Condition = text("if the block is {0} x {1} x {2}", Assumed[0],
+                        Assumed[1], Assumed[2]);
   }
 }
 

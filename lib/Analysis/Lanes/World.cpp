@@ -7,7 +7,7 @@
 using namespace gestell;
 using namespace gestell::lanes;
 
-static constexpr uint32_t OddSize = 63;
+static constexpr uint32_t OddSize = 31;
 static constexpr uint32_t LargeSize = 24 * RoundSize;
 static constexpr uint32_t LargeStep = RoundSize / 2;
 
