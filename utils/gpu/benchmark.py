@@ -106,7 +106,9 @@ def collect_profile(folder: Path) -> None:
     subprocess.run(["ncu", *collect, "-f", "-o", report, *program], check=True)
     for page in ("raw", "source"):
         with (folder / f"{page}.csv").open("w") as export:
-            subprocess.run(["ncu", "-i", report, "--csv", "--page", page], check=True, stdout=export)
+            subprocess.run(
+                ["ncu", "-i", report, "--csv", "--page", page], check=True, stdout=export
+            )
 
 
 def measure(options: argparse.Namespace) -> int:
@@ -144,8 +146,8 @@ def report(options: argparse.Namespace) -> int:
         saved = folder / f"{run.label}.json"
         # A severity may rest on the source; a schedule needs only the SASS.
         is_fault = run.kind and not run.cures
-        seen = run if is_fault else dataclasses.replace(run, source=str(folder / run.cubin), flags=[])
-        alone = lower(options.tool, kernel_arguments(seen))
+        binary = dataclasses.replace(run, source=str(folder / run.cubin), flags=[])
+        alone = lower(options.tool, kernel_arguments(run if is_fault else binary))
         saved.write_text(json.dumps(alone))
         joined = lower(options.tool, [str(saved), f"--profile={folder / run.label}.csv"])
         predicted[run.label], profiled[run.label] = alone["kernels"][0], joined["kernels"][0]

@@ -11,8 +11,10 @@ class NoCureError(Exception):
 
 def verified_fixes(kernel: Any, kind: str) -> list[Any]:
     """The verified source edits for the warnings of this kind."""
-    fixes = [f["fix"] for f in kernel["findings"] if (f["kind"], f["severity"]) == (kind, "warning")]
-    if fixes := [fix for fix in fixes if fix["verified"] and fix["edits"]]:
+    offered = [
+        f["fix"] for f in kernel["findings"] if f["kind"] == kind and f["severity"] != "note"
+    ]
+    if fixes := [fix for fix in offered if fix["verified"] and fix["edits"]]:
         return fixes
     raise NoCureError(f"Gestell has no verified fix for {kind} in {kernel['demangled']}")
 
@@ -35,6 +37,7 @@ def edited_copy(source: Path, fixes: list[Any], folder: Path) -> Path:
             raise NoCureError(f"the fix edits {original}, which is not beside {source}")
         copy = folder / original.relative_to(source.parent)
         text = copy.read_bytes()
-        start = sum(len(line) + 1 for line in text.split(b"\n")[: at["line"] - 1]) + at["column"] - 1
+        above = text.split(b"\n")[: at["line"] - 1]
+        start = sum(len(line) + 1 for line in above) + at["column"] - 1
         copy.write_bytes(text[:start] + edit["text"].encode() + text[start + edit["length"] :])
     return folder / source.name

@@ -1,9 +1,10 @@
 """Reads a suite: the kernels to run, how to launch them, and their cures."""
 
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import tomllib
 
 CASES = Path(__file__).resolve().parents[2] / "test" / "Cases"
 

@@ -27,4 +27,6 @@ for kernel in json.load(sys.stdin)["kernels"]:
         print(f"  hottest line {line['line']}", counts(line))
     for finding in kernel["findings"]:
         measured = counts(finding["profile"]) if finding["profile"] else ""
-        print(f"  {finding['severity']} {finding['kind']} line {finding['source']['line']}", measured)
+        print(
+            f"  {finding['severity']} {finding['kind']} line {finding['source']['line']}", measured
+        )

@@ -81,7 +81,10 @@ HARMFUL = [
     (re.sub(r".*BAR\.SYNC.*\n", "", SOURCE), "'transpose'.*has no instruction at"),
     ("".join(SOURCE.splitlines(keepends=True)[:20]), "'transpose'.*ends after 18"),
     (RAW.replace('"9.0"', '"8.0"'), "it ran on sm_80"),
-    (re.sub("transpose|histogram|cold_and_hot", "other", SOURCE), "none of these kernels: it has other"),
+    (
+        re.sub("transpose|histogram|cold_and_hot", "other", SOURCE),
+        "none of these kernels: it has other",
+    ),
     (SOURCE[:5000].rstrip('",0123456789'), "cut short"),
     (SOURCE.replace('"131072"', '"many"', 1), "'many', which is not a count"),
     ("==ERROR== ERR_NVGPUCTRPERM - no permission\n", "the profiler said: .*ERR_NVGPUCTRPERM"),
