@@ -7,11 +7,13 @@
 namespace gestell {
 
 /// Runs one part of \p Inquiries to its end. Each kernel keeps \p Reserve of
-/// its budget for what follows.
+/// its budget for what follows. \p Beside run with the first round, for later.
 static void runPart(ArrayRef<Inquiry *> Inquiries, Inquiry::Part Now,
-                    const Replayer &Runs, unsigned Reserve = 0) {
+                    const Replayer &Runs, unsigned Reserve = 0,
+                    std::vector<Request> Beside = {}) {
   while (true) {
-    std::vector<Request> Batch;
+    std::vector<Request> Batch = std::exchange(Beside, {});
+    size_t Others = Batch.size();
     std::vector<size_t> Counts;
     for (Inquiry *I : Inquiries) {
       Patient &Of = I->patient();
@@ -25,7 +27,7 @@ static void runPart(ArrayRef<Inquiry *> Inquiries, Inquiry::Part Now,
     if (Batch.empty())
       return;
     std::vector<const Replay *> Results = Runs.run(Batch);
-    ArrayRef<const Replay *> Rest = Results;
+    ArrayRef<const Replay *> Rest = ArrayRef(Results).drop_front(Others);
     for (auto [I, Count] : llvm::zip(Inquiries, Counts)) {
       I->learn(Rest.take_front(Count));
       Rest = Rest.drop_front(Count);
@@ -63,9 +65,12 @@ static void experimentOn(ArrayRef<Examination *> Kernels, const Replayer &Runs,
   unsigned Reserve =
       Budget ? std::min(*Budget / 3, 3 * KeptFromSearch) : KeptFromSearch;
   for (ArrayRef<Inquiry *> Findings : {ArrayRef(Warnings), ArrayRef(Notes)}) {
-    runPart(Findings, Inquiry::Part::Suspects, Runs);
+    fixes::FixSearch Fixes(Findings, Runs);
+    // A budget that the user gave goes to proofs first.
+    runPart(Findings, Inquiry::Part::Suspects, Runs, 0,
+            Budget ? std::vector<Request>() : Fixes.firstTrials());
     runPart(Findings, Inquiry::Part::Search, Runs, Reserve);
-    verifyFixes(Findings, Runs);
+    Fixes.finish();
   }
   if (Budget)
     runPart(Warnings, Inquiry::Part::Enablers, Runs);

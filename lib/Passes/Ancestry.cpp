@@ -23,7 +23,7 @@ public:
       ErasedByNode[T.Node] = &T;
   }
 
-  void fromMarks(bool InLoopPass) {
+  void fromMarks(bool PassCopies) {
     DenseMap<NodeId, unsigned> Copies;
     for (const Newcomer &N : New)
       if (N.Mark)
@@ -34,7 +34,7 @@ public:
       add(N, N.Mark);
       // A pass that rebuilds an instruction may copy its metadata too.
       const Traits *Old = ErasedByNode.lookup(N.Mark);
-      N.IsClone = !Old || InLoopPass || Copies[N.Mark] > 1 ||
+      N.IsClone = !Old || PassCopies || Copies[N.Mark] > 1 ||
                   Old->Location != N.Is.Location;
     }
   }
@@ -210,9 +210,9 @@ private:
 } // namespace
 
 void traceAncestry(MutableArrayRef<Newcomer> New, const Tracker &Known,
-                   bool InLoopPass) {
+                   bool PassCopies) {
   Genealogist G(New, Known);
-  G.fromMarks(InLoopPass);
+  G.fromMarks(PassCopies);
   if (all_of(New, [](const Newcomer &N) { return N.IsClone; }))
     return;
   G.fromReplacements();

@@ -23,8 +23,9 @@ struct Newcomer {
 };
 
 /// Fills in Sources and IsClone, from what the same pass erased and replaced.
+/// A pass that \p PassCopies may erase the original of its copies.
 void traceAncestry(llvm::MutableArrayRef<Newcomer> New, const Tracker &Known,
-                   bool InLoopPass);
+                   bool PassCopies);
 
 /// Makes the call the first source of each instruction that inlining put in its
 /// place. MLIR's arithmetic becomes calls of libdevice, so the history that

@@ -190,6 +190,29 @@ void MachineRecorder::findCopies(MutableArrayRef<Newcomer> New) {
     }
 }
 
+/// A pass that touches a block's successors removes its branches and inserts
+/// them again. They are the same branches.
+void MachineRecorder::recognizeBranches(std::vector<Newcomer> &New) {
+  DenseMap<std::pair<const MachineBasicBlock *, unsigned>, unsigned> Vanished;
+  for (const Newcomer &N : New)
+    if (N.MI->isBranch())
+      Vanished[{N.MI->getParent(), N.MI->getOpcode()}] = 0;
+  if (Vanished.empty())
+    return;
+  for (auto [Index, S] : enumerate(Known))
+    if (S.Round + 1 == Round)
+      if (auto It = Vanished.find({S.Block, S.Opcode}); It != Vanished.end())
+        It->second = Index;
+  llvm::erase_if(New, [&](const Newcomer &N) {
+    auto It = Vanished.find({N.MI->getParent(), N.MI->getOpcode()});
+    if (It == Vanished.end() || !It->second)
+      return false;
+    N.MI->setDebugInstrNum(It->second);
+    Known[std::exchange(It->second, 0)].Round = Round;
+    return true;
+  });
+}
+
 void MachineRecorder::recordMoves(MachineFunction &MF,
                                   ArrayRef<const MachineInstr *> Moved) {
   // Out of SSA form, passes only merge blocks and lay them out.
@@ -264,6 +287,7 @@ void MachineRecorder::afterPass(MachineFunction &MF, StringRef Pass) {
   recordMoves(MF, Moved);
   for (const MachineInstr *MI : Moved)
     Known[indexOf(*MI)].Block = MI->getParent();
+  recognizeBranches(New);
   if (New.empty())
     return;
   findCopies(New);

@@ -44,6 +44,7 @@ private:
   };
 
   unsigned indexOf(const llvm::MachineInstr &MI) const;
+  void recognizeBranches(std::vector<Newcomer> &New);
   void findCopies(llvm::MutableArrayRef<Newcomer> New);
   NodeId neighbour(const llvm::MachineInstr &MI) const;
   void admitAll(llvm::MachineFunction &MF, llvm::MutableArrayRef<Newcomer> New);

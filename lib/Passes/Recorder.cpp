@@ -63,6 +63,12 @@ void Recorder::recordModule(StringRef Pass, Phase When) {
 }
 
 void Recorder::adopt() {
+  // Pages that are never touched cost nothing, while a table that grows holds
+  // its old and its new copy at once.
+  constexpr size_t NodesForEach = 4, EventsForEach = 12;
+  size_t Count = M.getInstructionCount();
+  Writer.Book.Nodes.reserve(Count * NodesForEach);
+  Writer.Book.Events.reserve(Count * EventsForEach);
   begin("input", Phase::Input);
   for (Function &F : M) {
     scan(F);
@@ -276,7 +282,8 @@ void Recorder::finish() {
       record(*C.I, C.What, C.How, nullptr);
   recordReplacements();
   if (!Newcomers.empty())
-    traceAncestry(Newcomers, Known, Region != nullptr);
+    traceAncestry(Newcomers, Known,
+                  Region || Writer.pass().ends_with("inline"));
   if (Translated && is_contained({"inline", "always-inline"}, Writer.pass()))
     continueInlinedCalls(Newcomers, Known);
   LastFunction = {};

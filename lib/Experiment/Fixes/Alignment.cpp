@@ -63,8 +63,8 @@ public:
   Remedy finish() {
     R.Text = listed(Done);
     if (!Pointers.empty())
-      R.Caveat = text("{0} must be aligned to {1} bytes, as what cudaMalloc "
-                      "returns is{2}",
+      R.Caveat = text("{0} must be aligned to {1} bytes (cudaMalloc's memory "
+                      "is){2}",
                       listed(Pointers), Bytes,
                       Structs.empty() ? ""
                                       : text("; the struct's size becomes a "

@@ -2,7 +2,6 @@
 // that removes the finding and brings no other.
 
 #include "Fixes.h"
-#include "Remedies.h"
 #include "gestell/Correlate/PassRoles.h"
 
 namespace gestell::fixes {
@@ -110,50 +109,90 @@ static bool addsWarning(const Examination &Before, const Examination &After) {
   });
 }
 
-static void learn(const Inquiry &Settled, const Remedy &R,
-                  const Replay &Result) {
-  const Examination &Original = *Settled.patient().Original;
-  Finding &Found = Settled.finding();
-  Experiment &Tried = Found.Experiments.emplace_back(
-      judge(Original, Settled.index(), trialOf(R), Result));
-  Tried.Change = "with " + R.Text;
-  if (!Tried.Removed)
-    return;
+namespace {
 
-  Origin &Cause = Found.Cause;
-  bool Unseen = Cause.Where == Stage::Unknown && !Original.Made.History;
-  if (!R.Shows.empty() && (Cause.Where == Stage::Source || Unseen) &&
-      Cause.Sure != Confidence::Confirmed) {
-    if (Unseen)
-      Cause.Reason = R.Shows;
-    Cause.Where = Stage::Source;
-    Cause.Sure = Confidence::Confirmed;
-    Tried.Proof = true;
-  }
-  if (!addsWarning(Original, Result.Seen))
-    Found.Remedy = {R.Text, /*Verified=*/true, R.Edits,
-                    StringRef(Tried.Result).split(": ").second.str(), R.Caveat};
+/// A remedy, and what came of compiling it.
+struct Compiled {
+  const Patient *Of;
+  const Remedy *Edit;
+  const Replay *Result;
+};
+
+Experiment judgeFor(const Inquiry &Settled, const Compiled &C) {
+  Experiment Tried =
+      judge(*C.Of->Original, Settled.index(), trialOf(*C.Edit), *C.Result);
+  Tried.Change = "with " + C.Edit->Text;
+  return Tried;
 }
 
-} // namespace gestell::fixes
+/// Whether the edit changed just what the source was blamed for. With no
+/// ledger, that is also the only way to learn that it was the source.
+bool confirms(const Compiled &C, Origin &Cause) {
+  bool Unseen = Cause.Where == Stage::Unknown && !C.Of->Original->Made.History;
+  if (C.Edit->Shows.empty() || Cause.Sure == Confidence::Confirmed ||
+      (Cause.Where != Stage::Source && !Unseen))
+    return false;
+  if (Cause.Sure == Confidence::Inferred)
+    Cause.Reason = C.Edit->Shows;
+  Cause.Where = Stage::Source;
+  Cause.Sure = Confidence::Confirmed;
+  return true;
+}
 
-void gestell::verifyFixes(ArrayRef<Inquiry *> Settled, const Replayer &Runs) {
-  using namespace fixes;
-  if (!Runs.Made.FromSource)
+void record(Finding &Found, const Compiled &C, Experiment Tried) {
+  if (Tried.Removed && !addsWarning(*C.Of->Original, C.Result->Seen))
+    Found.Remedy = {C.Edit->Text, /*Verified=*/true, C.Edit->Edits,
+                    StringRef(Tried.Result).split(": ").second.str(),
+                    C.Edit->Caveat};
+  Found.Experiments.push_back(std::move(Tried));
+}
+
+/// One edit often cures several findings, and that costs no compile to see.
+void borrow(const Inquiry &Settled, ArrayRef<Compiled> Cures) {
+  for (const Compiled &C : Cures)
+    if (C.Of == &Settled.patient() && !Settled.finding().Remedy.Verified)
+      if (Experiment Tried = judgeFor(Settled, C); Tried.Removed)
+        record(Settled.finding(), C, std::move(Tried));
+}
+
+} // namespace
+
+FixSearch::FixSearch(ArrayRef<Inquiry *> Findings, const Replayer &Runs)
+    : Findings(Findings), Runs(Runs), Choices(Findings.size()) {
+  for (size_t Index = 0; Index != Findings.size(); ++Index)
+    choose(Index);
+}
+
+void FixSearch::choose(size_t Index) {
+  if (!Runs.Made.FromSource || !Findings[Index]->patient().Budget)
     return;
-  Library Files;
-  std::vector<std::vector<Remedy>> Choices(Settled.size());
-  for (auto [Own, I] : llvm::zip(Choices, Settled))
-    if (I->patient().Budget)
-      llvm::copy_if(remediesFor(Site(*I, Runs, Files)), std::back_inserter(Own),
-                    [](const Remedy &R) { return bool(R); });
+  Choices[Index] = remediesFor(Site(*Findings[Index], Runs, Files));
+  llvm::erase_if(Choices[Index], [](const Remedy &R) { return !R; });
+}
+
+std::vector<Request> FixSearch::firstTrials() const {
+  std::vector<Request> Batch;
+  std::map<const Patient *, unsigned> Taken;
+  for (auto [I, Own] : llvm::zip(Findings, Choices))
+    if (!Own.empty() && ++Taken[&I->patient()] <= I->patient().Budget / 4)
+      Batch.push_back({&I->patient(), trialOf(Own.front())});
+  return Batch;
+}
+
+void FixSearch::finish() {
+  // A proof may have met more loops or calls than the ledger showed.
+  for (auto [Index, I] : llvm::enumerate(Findings))
+    if (const Inquiry::Attempt *Proof = I->proof();
+        Proof && Proof->Change.Unroll.size() + Proof->Change.Inline.size() > 1)
+      choose(Index);
 
   // Each runs the whole front end, which costs as much as the first compile.
   constexpr size_t MostTried = 2;
+  std::vector<Compiled> Cures;
   for (size_t Round = 0; Round != MostTried; ++Round) {
     std::vector<Request> Batch;
     std::vector<size_t> Askers;
-    for (auto [Index, I] : llvm::enumerate(Settled)) {
+    for (auto [Index, I] : llvm::enumerate(Findings)) {
       if (Round >= Choices[Index].size() || I->finding().Remedy.Verified ||
           !I->patient().Budget)
         continue;
@@ -162,7 +201,18 @@ void gestell::verifyFixes(ArrayRef<Inquiry *> Settled, const Replayer &Runs) {
       Askers.push_back(Index);
     }
     std::vector<const Replay *> Results = Runs.run(Batch);
-    for (auto [Index, Result] : llvm::zip(Askers, Results))
-      learn(*Settled[Index], Choices[Index][Round], *Result);
+    for (auto [Index, Result] : llvm::zip(Askers, Results)) {
+      const Inquiry &I = *Findings[Index];
+      Compiled C{&I.patient(), &Choices[Index][Round], Result};
+      Experiment Tried = judgeFor(I, C);
+      Tried.Proof = Tried.Removed && confirms(C, I.finding().Cause);
+      record(I.finding(), C, std::move(Tried));
+      if (I.finding().Remedy.Verified)
+        Cures.push_back(C);
+    }
+    for (const Inquiry *I : Findings)
+      borrow(*I, Cures);
   }
 }
+
+} // namespace gestell::fixes

@@ -3,14 +3,33 @@
 #ifndef GESTELL_LIB_EXPERIMENT_FIXES_FIXES_H
 #define GESTELL_LIB_EXPERIMENT_FIXES_FIXES_H
 
-#include "../Inquiry.h"
+#include "Remedies.h"
 
-namespace gestell {
+namespace gestell::fixes {
 
-/// Compiles up to two remedies for each finding, one after the other and as far
-/// as its kernel's budget goes, and records the first that cures it.
-void verifyFixes(ArrayRef<Inquiry *> Settled, const Replayer &Runs);
+class FixSearch {
+public:
+  /// Chooses the remedies for each finding. Its origin need not be settled.
+  FixSearch(ArrayRef<Inquiry *> Findings, const Replayer &Runs);
 
-} // namespace gestell
+  /// The trials that finish will most likely begin with. They take longest of
+  /// all replays, so it pays to run them beside others.
+  std::vector<Request> firstTrials() const;
+
+  /// Compiles up to two remedies for each finding, one after the other and as
+  /// far as its kernel's budget goes, and records the first that cures it.
+  void finish();
+
+private:
+  void choose(size_t Index);
+
+  ArrayRef<Inquiry *> Findings;
+  const Replayer &Runs;
+  Library Files;
+  /// For each finding, best first.
+  std::vector<std::vector<Remedy>> Choices;
+};
+
+} // namespace gestell::fixes
 
 #endif

@@ -121,9 +121,18 @@ Remedy allowMoreRegisters(const Site &At) {
   // The two nearest, and then the most that the kernel can have.
   if (Choices.size() > 3)
     Choices.erase(Choices.begin() + 2, Choices.end() - 1);
-  for (Bounds New : Choices)
-    if (spillUnder(At, New) == 0U)
+  // ptxas is quick, so the two nearest run side by side.
+  std::array<std::optional<unsigned>, 3> Spills;
+  auto Try = [&](size_t Index) {
+    Spills[Index] = spillUnder(At, Choices[Index]);
+  };
+  At.Runs.inParallel(std::min<size_t>(Choices.size(), 2), Try);
+  for (auto [Index, New] : llvm::enumerate(Choices)) {
+    if (Index == 2)
+      Try(Index);
+    if (Spills[Index] == 0U)
       return declareBounds(At, New);
+  }
   return {};
 }
 

@@ -42,9 +42,10 @@ Remedy restrictPointers(const Site &At) {
     R.Edits.push_back(Code.before(Name, "__restrict__ "));
   }
   R.Text = "__restrict__ on " + listed(Added);
-  R.Caveat = text("memory that the kernel writes must not be reached through "
-                  "both {0} and another pointer",
-                  Added.size() == 1 ? Added.front() : "one of these");
+  R.Caveat =
+      text("what the kernel reaches through {0} must not overlap what it "
+           "reaches through another pointer, unless it only reads both",
+           Added.size() == 1 ? Added.front() : "each of them");
   R.Shows = "the pointers may overlap, for all that the source says";
   return R;
 }

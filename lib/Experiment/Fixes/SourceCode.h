@@ -15,9 +15,8 @@ struct Span {
   unsigned Begin = 0;
   unsigned End = 0;
 
-  unsigned size() const { return End - Begin; }
-  bool holds(unsigned Index) const { return Begin <= Index && Index < End; }
-  auto indices() const { return llvm::seq(Begin, End); }
+  unsigned size() const { return End > Begin ? End - Begin : 0; }
+  auto indices() const { return llvm::seq(Begin, Begin + size()); }
 };
 
 /// A declaration of a function.

@@ -58,13 +58,14 @@ read -r verdict <answers
 exit "$verdict"
 )";
 
-/// Those that turn operands into poison are left out, so that the result stays
-/// a program, and so are those that only lengthen a GPU kernel's reduction.
+/// Those that make poison or drop flags such as `contract` are left out, so
+/// that the result stays a program, and so are those that only lengthen a GPU
+/// kernel's reduction.
 constexpr llvm::StringLiteral DeltaPasses =
     "functions,special-globals,simplify-conditionals-true,"
     "simplify-conditionals-false,unreachable-basic-blocks,simplify-cfg,"
     "global-variables,metadata,named-metadata,attributes,instructions,"
-    "simplify-instructions,operands-skip,ir-passes,arguments,instruction-flags,"
+    "simplify-instructions,operands-skip,ir-passes,arguments,"
     "function-data,global-objects";
 
 class Shrinker {
