@@ -10,6 +10,9 @@ namespace gestell {
 /// A multiprocessor has this many schedulers, each with its own registers.
 constexpr unsigned Schedulers = 4;
 
+/// A warp has this many counters of results that are still to come.
+constexpr unsigned Scoreboards = 6;
+
 struct Machine {
   unsigned Number;
   unsigned MaxWarps;

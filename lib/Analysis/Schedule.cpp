@@ -1,15 +1,20 @@
 // A first-order model of one trip of a loop: what it asks of each resource, and
 // how long a warp takes over it alone. The largest demand is the limit.
 
+#include "Footprint.h"
 #include "Machine.h"
 #include "gestell/Analysis/KernelFacts.h"
 #include "gestell/Analysis/Lanes.h"
+#include "llvm/ADT/DenseSet.h"
 
 using namespace gestell;
 
-constexpr unsigned Scoreboards = 6;
 /// One multiprocessor's share of L2's bytes in one cycle.
-constexpr double L2Rate = 32;
+constexpr double L2Rate = 44;
+/// What L1 can keep of the resident threads' stack frames.
+constexpr uint64_t L1Bytes = 200 * 1024;
+/// A load's cycles while all multiprocessors stream from DRAM.
+constexpr unsigned StreamingCycles = 800;
 /// The cycles from a barrier's last arrival to the first issue after it.
 constexpr unsigned BarrierCycles = 40;
 
@@ -62,8 +67,13 @@ public:
 private:
   void collect();
   double pipeCycles(const Instruction &I) const;
+  unsigned residentWarps() const;
+  bool indexDiffersByLane(const Instruction &I) const;
+  void countLocal(const Instruction &I);
   void countAccess(const Instruction &I);
   void count(const Instruction &I);
+  /// Tiles that feed this much arithmetic are read by other blocks too.
+  bool fromL2() const { return ReusesTiles && S.Flops > 4 * Traffic; }
   void findChain();
   void runAlone();
   void chooseLimit();
@@ -80,6 +90,9 @@ private:
   double Wavefronts = 0;
   /// The bytes of the sectors that come from beyond L1.
   double Traffic = 0;
+  /// The bytes of local memory that go to or come from L2.
+  double StackTraffic = 0;
+  llvm::SmallDenseSet<unsigned, 16> StreamingLoads;
   bool ReusesTiles = false;
 };
 
@@ -138,14 +151,40 @@ static double flopsOf(const Instruction &I) {
   return Each * WarpLanes * (I.Opcode.ends_with("2") ? 2 : 1);
 }
 
+unsigned TripModel::residentWarps() const {
+  const std::optional<Occupancy> &Fit = Facts.occupancy();
+  return Fit && Fit->Warps ? Fit->Warps : M.MaxWarps;
+}
+
+bool TripModel::indexDiffersByLane(const Instruction &I) const {
+  unsigned Index =
+      Facts.defUse().uniqueDefinition(I.index(), I.address()->Base);
+  return Index != NoIndex &&
+         Facts.lanes().value(Index) == Uniformity::Divergent;
+}
+
+/// Local memory interleaves the lanes' words, and its stores write through.
+void TripModel::countLocal(const Instruction &I) {
+  uint64_t Frame = Facts.kernel().StackBytes.value_or(0);
+  double Lines = llvm::divideCeil(I.accessBytes(), 4),
+         Bytes = Lines * LineBytes;
+  if (indexDiffersByLane(I)) {
+    Bytes = Lines * WarpLanes * SectorBytes;
+    Lines *= std::clamp<uint64_t>(Frame / 4, 1, WarpLanes);
+  }
+  Wavefronts += Lines;
+  if (!I.isLoad() || Frame * WarpLanes * residentWarps() > L1Bytes)
+    StackTraffic += Bytes;
+}
+
 void TripModel::countAccess(const Instruction &I) {
   double Dense = WarpLanes * I.accessBytes();
   if (I.isAny({"LDSM", "STSM"}) && I.data())
     Dense = LineBytes * I.data()->Width;
   const AccessPattern *Seen = Facts.lanes().access(I.index());
-  if (I.space() == Space::Shared || I.space() == Space::Local) {
+  if (I.space() == Space::Shared) {
     Wavefronts += Seen ? Seen->Actual : std::max(1.0, Dense / LineBytes);
-    ReusesTiles |= I.space() == Space::Shared;
+    ReusesTiles = true;
     return;
   }
   // Lanes that load one value load it from one place, known or not.
@@ -154,8 +193,12 @@ void TripModel::countAccess(const Instruction &I) {
   double Bytes = Seen ? Seen->Actual * SectorBytes : Dense;
   S.GlobalBytes += Bytes;
   // A lone sector is one that other trips or other warps read too.
-  if (Bytes > SectorBytes || !I.isLoad())
+  bool Cached =
+      I.isLoad() && (Bytes <= SectorBytes || readsSharedTable(Facts, I));
+  if (!Cached)
     Traffic += Bytes;
+  if (!Cached && I.isLoad())
+    StreamingLoads.insert(I.index());
   bool Scattered = Seen && Seen->Actual >= 4 * Seen->Ideal;
   Wavefronts += std::max(1.0, Scattered ? Seen->Actual : Bytes / LineBytes);
 }
@@ -170,11 +213,13 @@ void TripModel::count(const Instruction &I) {
   S.Flops += flopsOf(I);
   Busy[I.pipe()] += pipeCycles(I);
   if (I.pipe() == Pipe::Fma && I.category() == Category::Integer)
-    ++IntegerProducts;
+    IntegerProducts += I.has("HI") || I.has("WIDE") ? 2 : 1;
   if (I.is("SHFL"))
     ++Wavefronts;
   ReusesTiles |= I.isTensor();
-  if (I.accessesMemory() && I.space() != Space::Tensor)
+  if (I.accessesMemory() && I.space() == Space::Local)
+    countLocal(I);
+  else if (I.accessesMemory() && I.space() != Space::Tensor)
     countAccess(I);
 }
 
@@ -232,8 +277,11 @@ void TripModel::runAlone() {
       for (unsigned Board = 0; Board != Scoreboards; ++Board)
         if (I.Control.WaitMask >> Board & 1)
           Now = std::max(Now, Clear[Board]);
+      unsigned Cycles = !fromL2() && StreamingLoads.contains(Inst)
+                            ? StreamingCycles
+                            : latencyOf(I, M.Number);
       if (unsigned Board = I.Control.WriteBarrier; Board < Scoreboards)
-        Clear[Board] = std::max(Clear[Board], Now + latencyOf(I, M.Number));
+        Clear[Board] = std::max(Clear[Board], Now + Cycles);
       Now += std::max<unsigned>(I.Control.Stall, 1);
       Now += I.isBarrier() ? BarrierCycles : 0;
     }
@@ -249,18 +297,15 @@ void TripModel::chooseLimit() {
     if (Cycles > PipeCycles)
       std::tie(S.BusiestPipe, PipeCycles) = std::pair(Unit, Cycles);
   double MemoryCycles =
-      Schedulers *
-      std::max(Wavefronts,
-               Traffic / (ReusesTiles && S.Flops > 4 * Traffic ? L2Rate
-                                                               : M.DramRate));
+      Schedulers * std::max({Wavefronts, (Traffic + StackTraffic) / L2Rate,
+                             fromL2() ? 0 : Traffic / M.DramRate});
   double Busiest = S.IssueCycles;
   for (auto [Limit, Cycles] : {std::pair(Bound::Pipe, PipeCycles),
                                std::pair(Bound::Memory, MemoryCycles)})
     if (Cycles > Busiest)
       std::tie(S.Limit, Busiest) = std::pair(Limit, Cycles);
 
-  const std::optional<Occupancy> &Fit = Facts.occupancy();
-  unsigned Warps = Fit && Fit->Warps ? Fit->Warps : M.MaxWarps;
+  unsigned Warps = residentWarps();
   double Waiting = S.WarpCycles / std::max(1.0, double(Warps) / Schedulers);
   S.Cycles = std::max(Busiest, Waiting);
   S.OfCeiling = S.Cycles > 0 ? Busiest / S.Cycles : 0;
@@ -274,9 +319,8 @@ void TripModel::chooseLimit() {
   S.Assumptions = text("{0} resident; both sides of each branch run",
                        counted(Warps, "warp"));
   if (Traffic > 0)
-    S.Assumptions += ReusesTiles && S.Flops > 4 * Traffic
-                         ? "; global data comes from L2"
-                         : "; global data comes from DRAM";
+    S.Assumptions += fromL2() ? "; global data comes from L2"
+                              : "; global data comes from DRAM";
 }
 
 Schedule TripModel::run() {
@@ -295,49 +339,4 @@ Schedule gestell::computeSchedule(const KernelFacts &Facts,
   if (!M || Facts.instructions().empty())
     return {};
   return TripModel(Facts, LoopIndex, *M).run();
-}
-
-/// The first instruction of the loop whose last branch back is \p I, or
-/// NoIndex.
-static unsigned loopEndedBy(const KernelFacts &Facts, const Instruction &I) {
-  if (!I.isBranch() || I.Targets.size() != 1 || I.Targets[0] > I.index())
-    return NoIndex;
-  unsigned Index = Facts.loopOf(I.Targets[0]);
-  bool IsLast = Index != NoIndex && Facts.loops()[Index].Latches.back() ==
-                                        Facts.flow().blockOf(I.index());
-  return IsLast ? I.Targets[0] : NoIndex;
-}
-
-std::vector<SmallVector<unsigned, 2>>
-gestell::awaitedResults(const KernelFacts &Facts) {
-  std::vector<SmallVector<unsigned, 2>> Awaited(Facts.instructions().size());
-  std::array<SmallVector<unsigned, 2>, Scoreboards> Pending;
-  auto Wait = [&](const Instruction &I) {
-    for (unsigned Board = 0; Board != Scoreboards; ++Board) {
-      if (!(I.Control.WaitMask >> Board & 1))
-        continue;
-      llvm::append_range(Awaited[I.index()], Pending[Board]);
-      Pending[Board].clear();
-    }
-  };
-  for (const Instruction &I : Facts.instructions()) {
-    Wait(I);
-    if (I.Control.WriteBarrier < Scoreboards)
-      Pending[I.Control.WriteBarrier].push_back(I.index());
-    unsigned First = loopEndedBy(Facts, I);
-    if (First == NoIndex)
-      continue;
-    // What is still pending at a branch back is waited for in the next trip.
-    auto AtExit = Pending;
-    for (auto &Setters : Pending)
-      llvm::erase_if(Setters, [&](unsigned Inst) { return Inst < First; });
-    for (unsigned Inst : llvm::seq(First, I.index()))
-      Wait(Facts.instruction(Inst));
-    Pending = std::move(AtExit);
-  }
-  for (SmallVector<unsigned, 2> &Setters : Awaited) {
-    llvm::sort(Setters);
-    Setters.erase(llvm::unique(Setters), Setters.end());
-  }
-  return Awaited;
 }

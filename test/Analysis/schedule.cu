@@ -9,6 +9,7 @@
 
 #define KERNEL extern "C" __global__ void
 #define LOOP _Pragma("unroll 1") for (int i = 0; i < n; ++i)
+#define OWN ((i * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x)
 #define EIGHT _Pragma("unroll") for (int j = 0; j < 8; ++j)
 
 template <typename T, typename Step> __device__ void iterate(T *x, int n, Step step) {
@@ -65,6 +66,15 @@ KERNEL matrices(float4 *x, int n, unsigned a) {
   });
 }
 
+// Each lane has its own index into a local array, and so its own sector.
+// CHECK-LABEL: kernel own_array
+// CHECK-NEXT: limit=memory
+KERNEL own_array(unsigned *x, int n) {
+  unsigned counts[64] = {}, at = threadIdx.x;
+  LOOP ++counts[(at = at * 5 + 1) % 64];
+  x[threadIdx.x] = counts[at % 64];
+}
+
 // CHECK-LABEL: kernel sines
 // CHECK-NEXT: limit=pipe:xu
 KERNEL sines(float *x, int n) {
@@ -75,5 +85,14 @@ KERNEL sines(float *x, int n) {
 // CHECK-LABEL: kernel stream
 // CHECK-NEXT: limit=memory {{.*}} flops=64 bytes=384
 KERNEL stream(float *x, const float *y, int n) {
-  LOOP x[i * blockDim.x + threadIdx.x] += 3 * y[i * blockDim.x + threadIdx.x];
+  LOOP x[OWN] += 3 * y[OWN];
+}
+
+// The loads of `stream`, but from a table that all blocks share.
+// CHECK-LABEL: kernel table
+// CHECK-NEXT: limit={{issue|latency}}
+KERNEL table(float *x, const float *y, int n) {
+  float sum = 0;
+  LOOP sum += y[OWN % 1024];
+  x[blockIdx.x * blockDim.x + threadIdx.x] = sum;
 }
