@@ -43,6 +43,9 @@ for name, value in {
 }.items():
     config.substitutions.insert(0, (name, shlex.quote(value)))
 
+# "%exits 2 COMMAND" passes if the command has that exit status.
+config.substitutions.append(("%exits", """sh -c '"$@"; test $? = $0'"""))
+
 # A tool that hangs fails its test, and not the whole run. lit needs psutil for that.
 if lit_config.maxIndividualTestTimeIsSupported[0] and not lit_config.maxIndividualTestTime:
     lit_config.maxIndividualTestTime = 1800

@@ -25,7 +25,7 @@ from reference import ROOT, Failed, Source, Tools, parse_arguments, run
 
 SMALL = ROOT / "test/Cases/clean/saxpy/kernel.cu"
 FAULTY = ROOT / "test/Cases/faulty/gemm-tile"
-PARTS = ("plugin", "trace", "cache", "cubin", "culprit", "scale")
+PARTS = ("plugin", "trace", "cache", "cubin", "culprit", "scale", "diff")
 Command = Sequence[str]
 
 
@@ -210,6 +210,24 @@ class Bench:
             yield Row("Gestell's own time", name, large.seconds, small.seconds, "s", 12)
             yield Row("its memory", name, large.bytes / 2**20, small.bytes / 2**20, "MB", 10)
 
+    def diff(self) -> Iterator[Row]:
+        """Two saved reports of a long kernel, with its loops unrolled differently."""
+        source = self.generated(1, 330)
+        reports, disassemblies = [], []
+        for factor in (4, 8):
+            stem = self.folder / f"unrolled{factor}"
+            unrolled = source.path.read_text("utf-8").replace("  for", f"#pragma unroll {factor}\n  for")
+            stem.with_suffix(".cu").write_text(unrolled, encoding="utf-8")
+            reports.append(f"{stem}.json")
+            options = ["--experiments=0", "--format=json", f"--save-temps={self.folder}"]
+            run([*self.tools.program, f"{stem}.cu", "--arch=sm_90", *options, "-o", reports[-1]])
+            disassemblies.append([self.tools.paths["nvdisasm"], "-c", f"{stem}.sm_90.cubin"])
+        kernels = (json.loads(Path(file).read_text("utf-8"))["kernels"][0] for file in reports)
+        name = " and ".join(str(len(k["instructions"])) for k in kernels) + " instructions"
+        ours = [str(Path(self.tools.program[0]).with_name("gestell-diff")), *reports]
+        yield Row("a diff / nvdisasm -c on both", name, *pair(self.times([ours], disassemblies)), "s", 1)
+        yield Row("its memory / the limit", name, self.megabytes([ours])[0], 200, "MB", 1)
+
     def generated(self, kernels: int, steps: int) -> Source:
         path = self.folder / f"{kernels}-kernels-of-{steps}-loops.cu"
         path.write_text(generate(kernels, steps), encoding="utf-8")
@@ -231,6 +249,8 @@ def rows(bench: Bench, sources: list[Source], options: argparse.Namespace) -> It
         yield from bench.culprit()
     if "scale" in parts:
         yield from bench.scale()
+    if "diff" in parts:
+        yield from bench.diff()
 
 
 def main() -> int:

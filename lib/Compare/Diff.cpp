@@ -6,6 +6,7 @@
 #include "KernelPairs.h"
 #include "LoopPairs.h"
 #include "Operations.h"
+#include "gestell/Compare/Inventory.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace gestell {
@@ -80,6 +81,14 @@ static std::optional<double> greatestCure(const KernelDiff &D) {
   return Greatest;
 }
 
+/// Its cost is that of a guess, such as a stride's value.
+static bool isConditional(const Finding &F, const KernelReport &K) {
+  return llvm::any_of(F.Offsets, [&](uint32_t Offset) {
+    const InstructionReport *I = instructionAt(K, Offset);
+    return I && I->Access && !I->Access->Condition.empty();
+  });
+}
+
 /// A cure often costs registers or instructions, and a gate must not stand in
 /// its way. A new warning, a costlier note or code twice as long is too dear.
 static void setPriceAside(KernelDiff &D) {
@@ -87,7 +96,9 @@ static void setPriceAside(KernelDiff &D) {
   auto IsTooDear = [&](const Change &C) {
     if (!C.Found)
       return C.Old && C.New > 2 * *C.Old;
-    return isWarningAtHeart(*C.Found) || C.Found->Cost >= Cured ||
+    return isWarningAtHeart(*C.Found) ||
+           (C.Found->Cost >= Cured && !(C.Found->What == Kind::Uncoalesced &&
+                                        isConditional(*C.Found, *D.New))) ||
            llvm::none_of(D.Improvements, [](const Change &Cure) {
              return Cure.Found && isWarningAtHeart(*Cure.Found);
            });

@@ -23,7 +23,9 @@ public:
 private:
   Kinship relate(const Finding &Mine, const Finding &Theirs);
   FindingList counterparts(const Finding &Mine);
-  bool followsFromUnrolling(const Finding &F) const;
+  const LoopDiff *pairOf(std::optional<unsigned> Loop, bool OfNew) const;
+  bool isUncoveredByUnrolling(const Finding &F) const;
+  bool overheadGrew(const Finding &F) const;
   bool counts(const Finding &F) const;
   std::optional<Change> growth(const Finding &F,
                                const FindingList &Theirs) const;
@@ -35,7 +37,7 @@ private:
   const KernelReport &Other;
 };
 
-/// How bad a finding is, in a unit that unrolling does not change.
+/// How bad a finding is.
 struct Extent {
   double Amount = 0;
   StringRef Unit;
@@ -97,17 +99,65 @@ FindingList WorseFindings::counterparts(const Finding &Mine) {
   return Found;
 }
 
-bool WorseFindings::followsFromUnrolling(const Finding &F) const {
-  return (isOfSchedule(F.What) || F.What == Kind::NarrowAccess) &&
-         llvm::any_of(D.Loops, [&](const LoopDiff &Loop) {
-           const std::optional<LoopSide> &Side = InNew ? Loop.New : Loop.Old;
-           return F.Loop && Side && isUnrolledDifferently(Loop) &&
-                  onSameLine(Side->Source, Own.Loops[*F.Loop].Source);
-         });
+/// The source loop that the machine loop \p Loop of one side belongs to.
+const LoopDiff *WorseFindings::pairOf(std::optional<unsigned> Loop,
+                                      bool OfNew) const {
+  if (!Loop)
+    return nullptr;
+  const SourceLine &Place = (OfNew ? D.New : D.Old)->Loops[*Loop].Source;
+  for (const LoopDiff &Pair : D.Loops)
+    if (const std::optional<LoopSide> &Side = OfNew ? Pair.New : Pair.Old;
+        Side &&
+        (Place ? onSameLine(Side->Source, Place) : Side->Index == *Loop))
+      return &Pair;
+  return nullptr;
 }
 
-/// A warning always counts. A note does if it marks a cost on a path that runs.
+/// Unrolling puts the loads of several iterations side by side, where a check
+/// can see that they are narrow or serial. They were so before.
+bool WorseFindings::isUncoveredByUnrolling(const Finding &F) const {
+  if (F.What != Kind::Stall && F.What != Kind::NarrowAccess)
+    return false;
+  auto Twin =
+      llvm::find_if(Other.Instructions, [&](const InstructionReport &I) {
+        return I.Job == Role::Memory && I.Loop &&
+               (InNew ? Lines.relate(I.Source, F.Source)
+                      : Lines.relate(F.Source, I.Source)) == Kinship::Same;
+      });
+  const LoopDiff *Loop =
+      Twin == Other.Instructions.end() ? nullptr : pairOf(Twin->Loop, !InNew);
+  if (!Loop)
+    return false;
+  const std::optional<LoopSide> &Mine = InNew ? Loop->New : Loop->Old;
+  const LoopSide &Theirs = InNew ? *Loop->Old : *Loop->New;
+  return !Mine || (Mine->Unroll > Theirs.Unroll &&
+                   Mine->perIteration() <= Theirs.perIteration());
+}
+
+/// A note on moves or address arithmetic is raised by their share of the code,
+/// which also rises when other code goes.
+bool WorseFindings::overheadGrew(const Finding &F) const {
+  constexpr double LeastRatio = 1.05;
+  const LoopDiff *Loop = pairOf(F.Loop, InNew);
+  if (!Loop) {
+    Role Job = F.What == Kind::RedundantMove ? Role::Move : Role::Integer;
+    auto Count = [&](const KernelReport &K) {
+      return static_cast<double>(llvm::count_if(
+          K.Instructions, [&](auto &I) { return I.Job == Job; }));
+    };
+    return Count(Own) > LeastRatio * Count(Other);
+  }
+  if (!Loop->Old || !Loop->New)
+    return false;
+  const LoopSide &Mine = InNew ? *Loop->New : *Loop->Old;
+  const LoopSide &Theirs = InNew ? *Loop->Old : *Loop->New;
+  return Mine.perIteration() >= LeastRatio * Theirs.perIteration();
+}
+
+/// A note counts only if it marks a cost on a path that runs.
 bool WorseFindings::counts(const Finding &F) const {
+  if (isUncoveredByUnrolling(F))
+    return false;
   if (isWarningAtHeart(F))
     return true;
   if (D.Result == Verdict::SchedulingOnly && sameLaunch(Own, Other))
@@ -116,7 +166,21 @@ bool WorseFindings::counts(const Finding &F) const {
     const InstructionReport *I = instructionAt(Own, Offset);
     return I && !I->Cold;
   });
-  return Runs && F.Cost > 0 && !followsFromUnrolling(F);
+  if (!Runs || F.Cost <= 0)
+    return false;
+  // A loop that is unrolled less spends more on overhead and has less to
+  // overlap. Only moves that fill it are a fault that unrolling cures.
+  if (const LoopDiff *Loop = pairOf(F.Loop, InNew);
+      Loop && isUnrolledDifferently(*Loop) && !Lines.codeWasEdited()) {
+    unsigned Length = (InNew ? Loop->New : Loop->Old)->Instructions;
+    bool Fills = F.Offsets.size() >= std::max(6U, Length / 4);
+    if (F.What == Kind::Stall || F.What == Kind::NarrowAccess ||
+        F.What == Kind::AddressArithmetic ||
+        (F.What == Kind::RedundantMove && !Fills))
+      return false;
+  }
+  return (F.What != Kind::AddressArithmetic && F.What != Kind::RedundantMove) ||
+         overheadGrew(F);
 }
 
 static Extent worstAccess(const KernelReport &K, const FindingList &Findings) {
@@ -134,26 +198,21 @@ static Extent worstAccess(const KernelReport &K, const FindingList &Findings) {
 /// Only the busiest loop counts: a remainder holds the same iterations again.
 static Extent flaggedInstructions(const KernelReport &K,
                                   const FindingList &Findings) {
-  std::map<std::optional<unsigned>, unsigned> ByLoop;
+  std::map<std::optional<unsigned>, double> ByLoop;
   for (const Finding *F : Findings)
     for (uint32_t Offset : F->Offsets)
       if (const InstructionReport *I = instructionAt(K, Offset); I && !I->Cold)
         ++ByLoop[I->Loop];
-  Extent Most{0, "instructions in an iteration", 2};
-  for (auto [Loop, Count] : ByLoop) {
-    if (!Loop && ByLoop.size() == 1)
-      return {static_cast<double>(Count), "instructions", 2};
-    if (!Loop)
-      continue;
-    unsigned Unroll = K.Loops[*Loop].Unroll.value_or(0);
-    if (!Unroll)
-      return {};
-    Most.Amount = std::max(Most.Amount, static_cast<double>(Count) / Unroll);
-  }
+  Extent Most{0, "instructions", 2};
+  for (auto [Loop, Count] : ByLoop)
+    if (Loop || ByLoop.size() == 1)
+      Most.Amount = std::max(Most.Amount, Count);
   return Most;
 }
 
-static Extent extentOf(const KernelReport &K, const FindingList &Findings) {
+/// \p Countable: equal code would have equal counts of instructions.
+static Extent extentOf(const KernelReport &K, const FindingList &Findings,
+                       bool Countable) {
   Kind What = Findings.front()->What;
   if (What == Kind::Spill)
     return {static_cast<double>(K.SpillBytes.value_or(0)), "bytes of spills",
@@ -161,7 +220,7 @@ static Extent extentOf(const KernelReport &K, const FindingList &Findings) {
   if (What == Kind::Uncoalesced || What == Kind::BankConflict)
     return worstAccess(K, Findings);
   // Occupancy and the lengths of loops are compared by themselves.
-  if (isOfSchedule(What) || What == Kind::Divergence)
+  if (!Countable || isOfSchedule(What) || What == Kind::Divergence)
     return {};
   return flaggedInstructions(K, Findings);
 }
@@ -170,21 +229,18 @@ std::optional<Change> WorseFindings::growth(const Finding &F,
                                             const FindingList &Theirs) const {
   constexpr double LeastRatio = 1.25;
   Change Grown = changeFor(F);
+  Grown.OnBothSides = true;
   if (isWarningAtHeart(F) &&
       llvm::none_of(llvm::make_pointee_range(Theirs), isWarningAtHeart)) {
     Grown.Message += InNew ? " (it was a note)" : " (now a note)";
     return Grown;
   }
-  Extent Large = extentOf(Own, {&F}), Small = extentOf(Other, Theirs);
-  // Without a loop on one side, there is no iteration to count by.
-  bool Counted = Large.Unit.starts_with("instructions");
-  if (Large.Unit != Small.Unit || Small.Amount == 0 ||
-      Large.Amount <
-          std::max(Small.Amount * LeastRatio, Small.Amount + Large.Step) ||
-      (Counted &&
-       (Own.Arch != Other.Arch ||
-        llvm::any_of(
-            D.Loops, [](auto &Loop) { return !Loop.Old || !Loop.New; }))))
+  bool Countable =
+      Own.Arch == Other.Arch && llvm::none_of(D.Loops, isUnrolledDifferently);
+  Extent Large = extentOf(Own, {&F}, Countable),
+         Small = extentOf(Other, Theirs, Countable);
+  if (Small.Amount == 0 || Large.Amount < std::max(Small.Amount * LeastRatio,
+                                                   Small.Amount + Large.Step))
     return std::nullopt;
   Grown.Old = InNew ? Small.Amount : Large.Amount;
   Grown.New = InNew ? Large.Amount : Small.Amount;

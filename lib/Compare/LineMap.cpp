@@ -51,6 +51,17 @@ LineMap::destinations(const std::string &OldFile, const std::string &NewFile) {
   return Result;
 }
 
+bool LineMap::codeWasEdited() const {
+  auto Join = [](ArrayRef<StringRef> Lines) {
+    std::string Code;
+    for (StringRef Line : Lines)
+      if (!Line.ltrim().starts_with("#"))
+        Code += codeOf(Line);
+    return Code;
+  };
+  return Join(OldText.lines(OldHome.File)) != Join(NewText.lines(NewHome.File));
+}
+
 Kinship LineMap::relate(const SourceLine &Old, const SourceLine &New) {
   if (!Old || !New)
     return Kinship::Unknown;

@@ -29,6 +29,8 @@ public:
   }
 
   Kinship relate(const SourceLine &Old, const SourceLine &New);
+  /// Whether the kernels' files differ in more than comments and directives.
+  bool codeWasEdited() const;
 
 private:
   /// Where an old line went: the lines from First up to End, counted from 0.

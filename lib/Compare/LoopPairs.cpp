@@ -2,6 +2,8 @@
 
 #include "LoopPairs.h"
 #include "gestell/Compare/Inventory.h"
+#include <cmath>
+#include <set>
 
 namespace gestell {
 namespace {
@@ -9,10 +11,15 @@ namespace {
 /// What runs in one trip of a loop, or outside all loops.
 struct Body {
   unsigned Instructions = 0;
-  /// What each iteration needs its own copy of, however the loop is unrolled.
-  /// An access counts by its words, since unrolling can merge accesses.
-  double Work = 0;
+  unsigned Maths = 0;
+  /// Accesses count by their words, since unrolling can merge them.
+  double Words = 0;
   unsigned Calls = 0;
+  /// The lines and columns that the maths, and the accesses, come from.
+  std::set<std::pair<unsigned, unsigned>> MathsPlaces, AccessPlaces;
+
+  /// What each iteration needs its own copy of, however the loop is unrolled.
+  double work() const { return Maths + Words; }
 };
 
 } // namespace
@@ -28,18 +35,21 @@ static std::vector<Body> measureBodies(const KernelReport &K) {
     Body &B = Bodies[I.Loop.value_or(K.Loops.size())];
     ++B.Instructions;
     B.Calls += I.Job == Role::Call;
-    if (I.Job == Role::Memory)
-      B.Work += I.Access ? I.Access->Bytes / 4.0 : 1;
-    else if (I.Job == Role::Maths || I.Job == Role::Exchange)
-      ++B.Work;
+    if (I.Job == Role::Memory && I.Synthetic != "spill") {
+      B.Words += I.Access ? I.Access->Bytes / 4.0 : 1;
+      B.AccessPlaces.insert({I.Source.Line, I.Source.Column});
+    } else if (I.Job == Role::Maths || I.Job == Role::Exchange) {
+      ++B.Maths;
+      B.MathsPlaces.insert({I.Source.Line, I.Source.Column});
+    }
   }
   return Bodies;
 }
 
 /// Unrolling leaves a remainder beside the main loop, and inlining leaves
 /// copies. Loops with no line cannot be grouped, so only the hot ones count.
-static std::vector<LoopSide> mainLoops(const KernelReport &K) {
-  std::vector<Body> Bodies = measureBodies(K);
+static std::vector<LoopSide> mainLoops(const KernelReport &K,
+                                       ArrayRef<Body> Bodies) {
   std::vector<LoopSide> Sides;
   std::map<std::tuple<StringRef, unsigned, unsigned>, size_t> Seen;
   auto Rank = [&](const LoopSide &Side) {
@@ -61,11 +71,30 @@ static std::vector<LoopSide> mainLoops(const KernelReport &K) {
   return Sides;
 }
 
+/// A factor that is read from one kernel can be wrong. If one body has several
+/// copies of the other's accesses, it was unrolled, whatever the reports say.
+static void noticeUnrolling(LoopSide &Short, const Body &One, LoopSide &Long,
+                            const Body &Many) {
+  constexpr double MostCopies = 256;
+  bool ByWords = One.Words > 0;
+  auto Places = ByWords ? &Body::AccessPlaces : &Body::MathsPlaces;
+  if (One.work() == 0 || (Many.*Places).size() > (One.*Places).size() ||
+      (One.Maths && Many.Maths <= One.Maths))
+    return;
+  double Copies = ByWords ? Many.Words / One.Words : Many.work() / One.work();
+  if (Copies < 2 || Copies > MostCopies || Copies != std::round(Copies))
+    return;
+  Short.Unroll = Short.Unroll.value_or(1);
+  Long.Unroll = *Short.Unroll * static_cast<unsigned>(Copies);
+}
+
 std::vector<LoopDiff> pairLoops(const KernelReport &Old,
                                 const KernelReport &New, LineMap &Lines) {
-  std::vector<LoopSide> Before = mainLoops(Old);
+  std::vector<Body> OldBodies = measureBodies(Old),
+                    NewBodies = measureBodies(New);
+  std::vector<LoopSide> Before = mainLoops(Old, OldBodies);
   std::vector<LoopDiff> Pairs;
-  for (const LoopSide &Side : mainLoops(New))
+  for (const LoopSide &Side : mainLoops(New, NewBodies))
     Pairs.push_back({std::nullopt, Side});
   // With no lines to go by, order tells only if no loop came or went.
   bool SameCount = Before.size() == Pairs.size();
@@ -80,6 +109,10 @@ std::vector<LoopDiff> pairLoops(const KernelReport &Old,
         continue;
       Pair.Old = *Found;
       Before.erase(Found);
+      const Body &From = OldBodies[Pair.Old->Index],
+                 &To = NewBodies[Pair.New->Index];
+      noticeUnrolling(*Pair.Old, From, *Pair.New, To);
+      noticeUnrolling(*Pair.New, To, *Pair.Old, From);
     }
   for (const LoopSide &Side : Before)
     Pairs.push_back({Side, std::nullopt});
@@ -87,7 +120,9 @@ std::vector<LoopDiff> pairLoops(const KernelReport &Old,
 }
 
 bool isUnrolledDifferently(const LoopDiff &Loop) {
-  return !Loop.Old || !Loop.New || Loop.Old->Unroll != Loop.New->Unroll;
+  return !Loop.Old || !Loop.New || Loop.Old->Unroll != Loop.New->Unroll ||
+         (!Loop.Old->Unroll &&
+          Loop.Old->Instructions != Loop.New->Instructions);
 }
 
 /// Two versions of ptxas differ by less than this in most loops.
@@ -126,7 +161,7 @@ static bool lengthChanged(const Body &Old, unsigned OldUnroll, const Body &New,
   if (SameOverhead)
     return differsMuch(Old.Instructions, New.Instructions, LeastInstructions,
                        InstructionRatio);
-  double OldWork = Old.Work / OldUnroll, NewWork = New.Work / NewUnroll;
+  double OldWork = Old.work() / OldUnroll, NewWork = New.work() / NewUnroll;
   return differsMuch(OldWork, NewWork, LeastWork, WorkRatio) &&
          differsMuch(Before, After, LeastWork, InstructionRatio) &&
          (NewWork > OldWork) == (After > Before);
@@ -168,7 +203,8 @@ std::vector<Change> compareLengths(const KernelDiff &D) {
       continue;
     // Without both factors, only equal work shows that they are equal.
     bool Known = Loop.Old->Unroll.value_or(0) && Loop.New->Unroll.value_or(0);
-    if (!Known && (Before[From].Work != After[To].Work || After[To].Work == 0))
+    if (!Known &&
+        (Before[From].work() != After[To].work() || After[To].work() == 0))
       continue;
     unsigned OldUnroll = Known ? *Loop.Old->Unroll : 1;
     unsigned NewUnroll = Known ? *Loop.New->Unroll : 1;

@@ -14,6 +14,7 @@ std::vector<LoopDiff> pairLoops(const KernelReport &Old,
                                 const KernelReport &New, LineMap &Lines);
 
 /// Whether the loop's unroll factor changed, which includes unrolling it away.
+/// Two unknown factors are taken to differ if the lengths do.
 bool isUnrolledDifferently(const LoopDiff &Loop);
 
 /// Each hot loop of \p D, or its straight-line code, whose length changed by

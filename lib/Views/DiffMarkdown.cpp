@@ -11,13 +11,15 @@ constexpr size_t MostTableBytes = 20000, MostDetailBytes = 40000;
 
 /// Prose that can start no markup, HTML, link or mention.
 static std::string escapeProse(StringRef Text) {
-  std::string Result;
-  for (char C : printable(Text)) {
+  std::string Result, Shown = printable(Text);
+  for (auto [At, C] : llvm::enumerate(Shown)) {
     if (C == '<' || C == '>' || C == '&') {
       Result += C == '<' ? "&lt;" : C == '>' ? "&gt;" : "&amp;";
       continue;
     }
-    if (StringRef("\\`*_[]|~$#@").contains(C))
+    bool InWord = C == '_' && At != 0 && llvm::isAlnum(Shown[At - 1]) &&
+                  llvm::isAlnum(Shown[At + 1]);
+    if (!InWord && StringRef("\\`*_[]|~$#@").contains(C))
       Result += '\\';
     Result += C;
     // GitHub finds mentions after it has read the escapes.
@@ -56,7 +58,7 @@ static std::string tableRow(const KernelDiff &K, StringRef Label) {
 
 static std::string changeItem(const Change &C, StringRef Tag, bool WithFix) {
   std::string Item =
-      text("- {0}, {1}{2}: {3}\n", Tag, codeSpan(C.What),
+      text("- {1}{2}, {0}: {3}\n", Tag, codeSpan(C.What),
            C.Source ? " at " + codeSpan(placeText(C.Source)) : "",
            escapeProse(C.Message));
   auto Add = [&](StringRef Label, StringRef Text) {
@@ -78,12 +80,12 @@ static std::string changeItem(const Change &C, StringRef Tag, bool WithFix) {
 static std::string kernelSection(const KernelDiff &K, StringRef Label) {
   std::string Items;
   for (const Change &C : K.Regressions)
-    Items += changeItem(C, "**Regression**", /*WithFix=*/true);
+    Items += changeItem(C, "**regression**", /*WithFix=*/true);
   for (const Change &C : K.Improvements)
-    Items += changeItem(C, C.Found ? "Improvement on" : "Improvement",
+    Items += changeItem(C, improvementTag(C),
                         /*WithFix=*/false);
   for (const Change &C : K.Price)
-    Items += changeItem(C, "The cure's price", /*WithFix=*/false);
+    Items += changeItem(C, "the cure's price", /*WithFix=*/false);
   if (!K.NotCompared.empty())
     Items +=
         "- Findings were not compared: " + escapeProse(K.NotCompared) + "\n";

@@ -71,6 +71,10 @@ std::string verdictCountsText(const ReportDiff &D) {
          llvm::join(Parts, ", ");
 }
 
+StringRef improvementTag(const Change &C) {
+  return !C.Found ? "improvement" : C.OnBothSides ? "eased" : "cured";
+}
+
 using WordSet = llvm::SetVector<StringRef>;
 
 /// Without the targets, which each kernel shows.

@@ -26,6 +26,9 @@ std::string outcomeText(const ReportDiff &D);
 /// "3 kernels: 1 different, 2 identical".
 std::string verdictCountsText(const ReportDiff &D);
 
+/// "cured" or "eased" for a finding, whose message is the old side's.
+StringRef improvementTag(const Change &C);
+
 /// How the tools and flags of the two sides differ: "ptxas 12.6.85 → 13.0.88".
 std::vector<std::string> setupChanges(const ReportDiff &D);
 /// A sentence for each hot loop that changed.

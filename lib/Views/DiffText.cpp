@@ -75,7 +75,7 @@ static void printKernelDiff(const KernelDiff &K, StringRef Label,
   }
   for (const Change &C : K.Improvements) {
     P.gap();
-    printBriefly(C, C.Found ? "improvement on" : "improvement", Ink::Good, P);
+    printBriefly(C, improvementTag(C), Ink::Good, P);
   }
   for (const Change &C : K.Price) {
     P.gap();

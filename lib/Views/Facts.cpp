@@ -87,7 +87,7 @@ void KernelFactPrinter::printLoops() {
       continue;
     std::string Suffix = " in loop" + at(Main->Source);
     if (Main->Unroll)
-      fact(text("unrolled {0} times{1}", *Main->Unroll, Suffix));
+      fact("unrolled " + counted(*Main->Unroll, "time") + Suffix);
     printCounts(Region(K, [&](auto &L) { return onSameLine(L, Main->Source); }),
                 Suffix);
   }

@@ -121,7 +121,13 @@ void printFinding(const Finding &F, const KernelReport &K,
     P.row("profile", F.Measured->Summary);
   printCause(F.Cause, P);
   printExperiments(F, P);
-  P.row("fix", fixText(F.Remedy));
+  Fix Remedy = F.Remedy;
+  // Where the fix was itself the proof, its figures stand just above.
+  if (llvm::any_of(F.Experiments, [&](const Experiment &E) {
+        return E.Proof && StringRef(E.Result).ends_with(Remedy.Result);
+      }))
+    Remedy.Result.clear();
+  P.row("fix", fixText(Remedy));
   printEdits(F, Sources, P);
   P.row("caveat", F.Remedy.Caveat);
 }

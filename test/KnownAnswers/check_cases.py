@@ -85,9 +85,25 @@ def input_faults(folder: Path, case: Json) -> Iterator[str]:
         yield from culprit_faults(kernel, answer)
 
 
+def diff_faults(folder: Path, case: Json, old: str, new: str, heading: str) -> Iterator[str]:
+    """Bringing the fault in fails a gate. Taking it out may too, by uncovering another."""
+    command = ["gestell-diff", old, new, f"--arch={case['arch']}", "--format=json"]
+    command += ["--experiments=0", "--fail-on=regression", *case["args"], "--", *case["flags"]]
+    run = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+    if run.returncode not in ((1,) if heading == "regressions" else (0, 1)):
+        yield f"from {old} to {new}, gestell-diff exits {run.returncode}"
+        return
+    kinds = {change["kind"] for k in json.loads(run.stdout)["kernels"] for change in k[heading]}
+    for answer in case["expect"]:
+        if kinds.isdisjoint({answer["kind"], *answer.get("or_kinds", ())}):
+            yield f"from {old} to {new}, the {heading} lack {answer['kind']}"
+
+
 def fix_faults(folder: Path, case: Json) -> Iterator[str]:
     kernel = report_on(folder, case, case["fixed"], "--experiments=0")
     yield from warnings(kernel, {answer["kind"] for answer in case["expect"]})
+    yield from diff_faults(folder, case, case["fixed"], case["input"], "regressions")
+    yield from diff_faults(folder, case, case["input"], case["fixed"], "improvements")
 
 
 def main() -> int:

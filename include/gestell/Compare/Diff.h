@@ -28,6 +28,8 @@ struct Change {
   std::optional<Origin> Cause;
   /// The finding that came, went, grew or shrank; null for a metric.
   const Finding *Found = nullptr;
+  /// The other side has that finding too, in another degree.
+  bool OnBothSides = false;
 
   template <typename Fields> void fields(Fields &F) {
     F("kind", What);
