@@ -46,7 +46,9 @@ class Row(NamedTuple):
         ratio = self.ours / self.theirs
         verdict = "" if ratio <= self.goal else " **missed**"
         figures = f"{self.ours:.3g} / {self.theirs:.3g} {self.unit}"
-        return f"| {self.work} | {self.subject} | {figures} | {ratio:.3f} | {self.goal:g}{verdict} |"
+        return (
+            f"| {self.work} | {self.subject} | {figures} | {ratio:.3f} | {self.goal:g}{verdict} |"
+        )
 
 
 def resident_bytes(process: int) -> int:
@@ -103,7 +105,10 @@ class Bench:
 
     def in_turns(self, *sides: Callable[[], Cost]) -> list[Cost]:
         rounds = [[side() for side in sides] for _ in range(self.repeats)]
-        return [Cost(*map(statistics.median, zip(*costs))) for costs in zip(*rounds)]
+        return [
+            Cost(statistics.median(c[0] for c in costs), statistics.median(c[1] for c in costs))
+            for costs in zip(*rounds)
+        ]
 
     def times(self, *sides: Sequence[Command]) -> list[float]:
         def measure(commands: Sequence[Command]) -> Callable[[], Cost]:
@@ -183,7 +188,8 @@ class Bench:
         yield Row(f"a confirmed culprit / {names} recompiles", FAULTY.name, ours, swept, "s", 0.05)
 
         clean = Source(SMALL, "sm_90", [])
-        sides = ([self.tools.lower(clean, "--no-cache", *o)] for o in ([], ["--experiments=0"]))
+        modes: list[list[str]] = [[], ["--experiments=0"]]
+        sides = ([self.tools.lower(clean, "--no-cache", *mode)] for mode in modes)
         yield Row("a clean file, default / tracing", "saxpy", *pair(self.times(*sides)), "s", 1.05)
 
     def own_work(self, kernels: int, steps: int) -> Callable[[], Cost]:
@@ -268,7 +274,9 @@ def main() -> int:
     print("| work | on | measured | ratio | goal: at most |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         try:
-            for row in rows(Bench(tools, Path(folder), options.repeats, options.cpu), sources, options):
+            for row in rows(
+                Bench(tools, Path(folder), options.repeats, options.cpu), sources, options
+            ):
                 print(row, flush=True)
         except Failed as error:
             print(f"error: {error}", file=sys.stderr)

@@ -19,8 +19,12 @@ from pathlib import Path
 from reference import Failed, Json, Source, Tools, parse_arguments, run
 
 # The IR that may stand behind a load or a store: an instruction, an intrinsic or inline PTX.
-READS = re.compile(r"\b(load|atomicrmw|cmpxchg)\b|@llvm\.(mem|masked\.load)|[.\s\"{;](ld[gu]?|load)\.")
-WRITES = re.compile(r"\b(store|atomicrmw|cmpxchg)\b|@llvm\.(mem|masked\.store)|[.\s\"{;](st|store)\.")
+READS = re.compile(
+    r"\b(load|atomicrmw|cmpxchg)\b|@llvm\.(mem|masked\.load)|[.\s\"{;](ld[gu]?|load)\."
+)
+WRITES = re.compile(
+    r"\b(store|atomicrmw|cmpxchg)\b|@llvm\.(mem|masked\.store)|[.\s\"{;](st|store)\."
+)
 ACCESSES = {"LDG": READS, "LDS": READS, "STG": WRITES, "STS": WRITES}
 GOALS = {"instructions": 0.95, "accesses": 0.99}
 
@@ -35,7 +39,9 @@ def code_hashes(cubin: bytes) -> dict[str, str]:
     for name_at, start, length in sections:
         name = cubin[names + name_at : cubin.index(b"\0", names + name_at)].decode()
         if name.startswith(".text."):
-            hashes[name[len(".text.") :]] = hashlib.sha256(cubin[start : start + length]).hexdigest()
+            hashes[name[len(".text.") :]] = hashlib.sha256(
+                cubin[start : start + length]
+            ).hexdigest()
     return hashes
 
 

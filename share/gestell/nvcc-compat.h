@@ -79,7 +79,7 @@ GESTELL_LOAD(__ldlu, "ld.global.lu")
 // Only host code calls these, and Gestell compiles none of that.
 #define GESTELL_EXTREME(Name, Op)                                              \
   template <class A, class B>                                                  \
-  inline __host__ auto Name(A a, B b)->decltype(a + b) {                       \
+  inline __host__ auto Name(A a, B b) -> decltype(a + b) {                     \
     return a Op b ? a : b;                                                     \
   }
 

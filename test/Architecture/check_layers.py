@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # A library may also use whatever these may.
-MAY_USE = {
+MAY_USE: dict[str, list[str]] = {
     "Provenance": [],
     "Passes": ["Provenance"],
     "MLIR": ["Provenance"],
