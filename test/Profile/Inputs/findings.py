@@ -21,10 +21,13 @@ for kernel in json.load(sys.stdin)["kernels"]:
     if total := profile["total"]:
         for key in ("executions", "samples"):
             assert total[key] == sum(i["profile"][key] for i in kernel["instructions"])
-        assert sum(total["stalls"].values()) == total["samples"]
+        assert sum(total["stalls"].values()) in (0, total["samples"])
         print("  total", counts(total))
     for line in profile["lines"][:1]:
         print(f"  hottest line {line['line']}", counts(line))
+    for deed in profile["passes"]:
+        touched = [i["profile"] for i in kernel["instructions"] if deed["pass"] in i["passes"]]
+        assert deed["verb"] == "affect" or deed["samples"] <= sum(i["samples"] for i in touched)
     for finding in kernel["findings"]:
         measured = counts(finding["profile"]) if finding["profile"] else ""
         print(

@@ -75,6 +75,32 @@ for once, twice in zip(expected, kernels(SOURCE + SOURCE, RAW + RAW)):
     assert twice["profile"]["total"]["executions"] == 2 * once["profile"]["total"]["executions"]
     assert twice["profile"]["microseconds"] == once["profile"]["microseconds"]
 
+
+def verdicts(severity, *exports):
+    """What the profile makes of each finding, if all had this severity before."""
+    before = json.loads(Path(report).read_text())
+    for kernel in before["kernels"]:
+        for finding in kernel["findings"]:
+            finding["severity"] = severity
+    (scratch / "before.json").write_text(json.dumps(before))
+    joined = kernels(*exports, into=str(scratch / "before.json"))
+    return {(k["name"], f["kind"]): f["severity"] for k in joined for f in k["findings"]}
+
+
+CONFLICT, DIVISION = ("transpose", "bank-conflict"), ("cold_and_hot", "slow-div")
+lowered = verdicts("warning", SOURCE, RAW)
+assert lowered["cold_and_hot", "uncoalesced"] == "note"
+assert lowered[CONFLICT] == lowered[DIVISION] == "warning"
+raised = verdicts("note", SOURCE, RAW)
+assert raised[CONFLICT] == raised["histogram", "local-memory"] == "warning"
+assert raised[DIVISION] == "note"
+# Each of the four loads had 31 * 131072 wavefronts too many.
+assert verdicts("warning", SOURCE.replace('"4063232"', '"0"'))[CONFLICT] == "note"
+SATURATED = """ID,Kernel Name,gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed
+0,cold_and_hot,95
+"""
+assert verdicts("warning", SOURCE, SATURATED)[DIVISION] == "note"
+
 HARMFUL = [
     (SOURCE.replace("LDS R", "LDS.64 R"), "does not match the SASS of 'transpose'.*LDS.64"),
     (SOURCE.replace("LDS R", "LDS R1", 1), "does not match the SASS of 'transpose'"),
