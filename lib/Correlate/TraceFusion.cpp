@@ -10,10 +10,17 @@ static bool canFuse(const Trail &T, const Shape &S) {
                             T.operation(S));
 }
 
+/// nvptx-ir-peephole fuses across blocks if the product has no other use, so a
+/// distance counts only where nothing worse came after it.
+static bool couldFuse(const Trail &T, const Shape &S, Fusion Finally) {
+  return canFuse(T, S) ||
+         (S.Product == Fusion::OtherBlock && Finally > Fusion::OtherBlock);
+}
+
 /// The latest event after which \p N, or an addition that it came from, could
 /// no longer fuse; null if none ever could.
 static const Event *partingOf(const Trail &T, NodeId N, StepId Until,
-                              llvm::DenseSet<NodeId> &Visited) {
+                              Fusion Finally, llvm::DenseSet<NodeId> &Visited) {
   constexpr size_t MostVisited = 256;
   if (!Visited.insert(N).second || Visited.size() > MostVisited)
     return nullptr;
@@ -23,7 +30,7 @@ static const Event *partingOf(const Trail &T, NodeId N, StepId Until,
     const Event &E = Book.Events[Id];
     if (E.Step >= Until && E.Previous)
       continue;
-    if (canFuse(T, Book.shape(E)))
+    if (couldFuse(T, Book.shape(E), Finally))
       return Next;
     Next = &E;
   }
@@ -31,11 +38,12 @@ static const Event *partingOf(const Trail &T, NodeId N, StepId Until,
     return nullptr;
   ArrayRef<NodeId> From = Book.sources(*Next);
   if (llvm::any_of(From, [&](NodeId Source) {
-        return canFuse(T, T.shapeBefore(Source, Next->Step));
+        return couldFuse(T, T.shapeBefore(Source, Next->Step), Finally);
       }))
     return Next;
   for (NodeId Source : From)
-    if (const Event *Earlier = partingOf(T, Source, Next->Step, Visited))
+    if (const Event *Earlier =
+            partingOf(T, Source, Next->Step, Finally, Visited))
       return Earlier;
   return nullptr;
 }
@@ -45,8 +53,8 @@ static StringRef partingDeed(Fusion Now) {
   case Fusion::Shared:
     return "gave the product another use, so it must exist by itself";
   case Fusion::OtherBlock:
-    return "put the product and its addition in different blocks, and an FMA "
-           "forms only within one";
+    return "put the product in another block than its addition, where it has "
+           "other uses too";
   case Fusion::Merged:
     return "merged the work of several paths, so that their join now lies "
            "between the product and its addition";
@@ -70,8 +78,8 @@ static Suspicion neverTogether(const Trail &T, NodeId Add) {
                             "too, so it must exist by itself"));
   case Fusion::OtherBlock:
   case Fusion::Merged:
-    return only(blameSource("the source multiplies on one path and adds after "
-                            "it, and an FMA forms only within a block"));
+    return only(blameSource("the source multiplies on one path, and adds only "
+                            "where paths part or join"));
   default:
     return only(blameSource("the source never has the product as an operand of "
                             "the addition",
@@ -108,7 +116,8 @@ Suspicion traceUnfusedFma(const Trail &T, const Observation &Seen) {
     if (canFuse(T, T.Book.shape(Add)))
       return partedLate(T, Pair);
     llvm::DenseSet<NodeId> Visited;
-    const Event *Parting = partingOf(T, Add, ~0U, Visited);
+    const Event *Parting =
+        partingOf(T, Add, ~0U, T.Book.shape(Add).Product, Visited);
     if (Parting && !T.isSources(*Parting)) {
       Fusion Then = T.Book.shape(*Parting).Product;
       return only(blamePass(T, *Parting,

@@ -152,7 +152,7 @@ Suspicion traceExpansion(const Trail &T, const Observation &Seen) {
     ++Sizes[N];
   }
   NodeId Largest = llvm::max_element(Sizes, llvm::less_second())->first;
-  if (!Largest)
+  if (!Largest || Sizes[Largest] * 2 < Group.size())
     return {};
   StringId Type = T.Book.shape(Largest).Type;
   const Event &Made =

@@ -21,7 +21,7 @@ enum class Stretch : uint8_t {
 
 /// The values that one pass keeps alive in one way.
 struct Stake {
-  const Event *First = nullptr;
+  const Event *Latest = nullptr;
   double Registers = 0;
   unsigned Values = 0;
   std::vector<SourceLine> Lines;
@@ -177,7 +177,9 @@ private:
       claimsOnPhi(phiOf(Register), Claims);
     claimsOnUses(Register, Claims);
 
-    // Each pass gets the value once, for its strongest claim.
+    // Each pass gets the value once, for its strongest claim; of equal ones the
+    // latest, since a value leaves the outermost loop last.
+    std::reverse(Claims.begin(), Claims.end());
     llvm::stable_sort(Claims, [](const Claim &A, const Claim &B) {
       return A.Strength > B.Strength;
     });
@@ -185,7 +187,7 @@ private:
       return C.How != Stretch::Unrolled && C.Strength > 0.5;
     });
     auto Count = [&](Stake &S, const Event *E, double Share) {
-      S.First = S.First ? S.First : E;
+      S.Latest = !S.Latest || (E && E->Step > S.Latest->Step) ? E : S.Latest;
       S.Registers += Share * Flow.size(Register);
       ++S.Values;
       S.Lines.push_back(T.placeOfNode(Subject));
@@ -216,7 +218,7 @@ std::string valuesOf(const Stake &S) {
 }
 
 std::string deedOf(const Trail &T, Stretch How, const Stake &S) {
-  std::string Values = valuesOf(S), Loop = T.loopName(S.First->Loop);
+  std::string Values = valuesOf(S), Loop = T.loopName(S.Latest->Loop);
   switch (How) {
   case Stretch::Hoisted:
     return text("moved {0} out of {1}, and they stay live across it", Values,
@@ -265,7 +267,7 @@ std::vector<Share> rankPasses(const Trail &T, const Ballot &Votes) {
   // LLVM's unrollers come after the passes that stretch their copies. Whoever
   // put one in an MLIR pipeline chose it, and LLVM only follows.
   auto Rank = [&](const Share &S) {
-    bool InMlir = T.Book.phase(*S.Largest->First) == Phase::Mlir;
+    bool InMlir = T.Book.phase(*S.Largest->Latest) == Phase::Mlir;
     return std::make_tuple(S.How != Stretch::Unrolled || InMlir,
                            S.Registers * (InMlir ? 1.25 : 1));
   };
@@ -308,7 +310,7 @@ Suspicion traceSpill(const Trail &T, const Observation &Seen) {
   constexpr double LeastPart = 0.25, ClearLead = 1.25;
   std::vector<Share> Ranked = rankPasses(T, Votes);
   for (const Share &S : Ranked) {
-    const Event &E = *S.Largest->First;
+    const Event &E = *S.Largest->Latest;
     if (T.Book.phase(E) != Phase::Mlir)
       Found.Involved.insert(Found.Involved.begin(), T.Book.pass(E).str());
     if (S.How == Stretch::Unrolled && T.place(E.Loop))
@@ -326,7 +328,7 @@ Suspicion traceSpill(const Trail &T, const Observation &Seen) {
 
   auto Stretches = [&](const Share &S) {
     return S.How != Stretch::Unrolled ||
-           T.Book.phase(*S.Largest->First) == Phase::Mlir;
+           T.Book.phase(*S.Largest->Latest) == Phase::Mlir;
   };
   bool PassSuffices = !Found.Suspects.empty() && Stretches(Ranked[0]) &&
                       Ranked[0].Registers >= Asked.Excess &&

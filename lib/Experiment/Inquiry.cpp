@@ -91,10 +91,10 @@ std::vector<Inquiry::Attempt> Inquiry::searchRound() const {
   const Ledger *Book = Of.Original->Made.History;
   Origin Now = unconfirmed();
   bool Asked = Runs.Options.Budget.has_value();
-  bool Doubtful = Now.Where == Stage::Unknown ||
-                  (Now.Sure == Confidence::Inferred &&
-                   (Now.Where == Stage::Llvm ? !Now.Missed : Asked) &&
-                   finding().isWarning());
+  bool Doubtful =
+      Now.Where == Stage::Unknown ||
+      (Now.Sure == Confidence::Inferred &&
+       (Now.Where == Stage::Llvm || Asked) && finding().isWarning());
   if (!Book || proof() || !Doubtful)
     return {};
   // The passes that can be authors first; then the others that had a hand in
@@ -247,9 +247,34 @@ Origin Inquiry::unconfirmed() const {
   return Fallback;
 }
 
+/// Skipping a simplifier changes all that follows, so it proves no authorship.
+/// It is still the best guess where it alone helps and the ledger has no
+/// better.
+Origin Inquiry::bestGuess() const {
+  Origin Cause = unconfirmed();
+  bool Weak = Cause.Sure == Confidence::Inferred &&
+              (Cause.Where == Stage::Unknown || Cause.Where == Stage::Llvm);
+  auto Helps = [&](const Attempt &A) {
+    return holds(A) && A.Change.Skip.size() == 1 &&
+           roleOf(A.Change.Skip.front()) >= PassRole::Simplifier;
+  };
+  if (!Weak || llvm::count_if(Attempts, Helps) != 1)
+    return Cause;
+  const std::string &Pass = llvm::find_if(Attempts, Helps)->Change.Skip.front();
+  if (!llvm::is_contained(Lead.Involved, Pass))
+    return Cause;
+  return {Stage::Llvm,
+          Pass,
+          {Pass},
+          Confidence::Inferred,
+          Pass +
+              " changed the instructions behind it, and is the only pass "
+              "tried without which it goes; it may be no more than an enabler"};
+}
+
 void Inquiry::conclude() {
   const Attempt *Proof = proof();
-  Origin Cause = Proof ? confirmed(*Proof) : unconfirmed();
+  Origin Cause = Proof ? confirmed(*Proof) : bestGuess();
   for (const Attempt &A : Attempts) {
     finding().Experiments[A.Recorded].Proof = &A == Proof;
     if (!holds(A) || A.Change.Skip.size() != 1 ||

@@ -59,6 +59,7 @@ private:
 
   Origin confirmed(const Attempt &Proof) const;
   Origin unconfirmed() const;
+  Origin bestGuess() const;
 
   Patient &Of;
   unsigned Index;

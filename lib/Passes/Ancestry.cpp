@@ -84,10 +84,16 @@ public:
     for (Newcomer &N : New) {
       if (ByBase.empty() || !N.Sources.empty() || !N.Is.Writes)
         continue;
-      if (const auto *Step = dyn_cast<GetElementPtrInst>(N.Is.Base))
-        if (NodeId Bulk = ByBase.lookup(
-                Step->getPointerOperand()->stripInBoundsConstantOffsets()))
-          add(N, Bulk);
+      const Value *Start = N.Is.Base;
+      if (const auto *Step = dyn_cast<GetElementPtrInst>(Start);
+          Step && ByValue.contains(Step)) {
+        const DataLayout &DL = N.I->getDataLayout();
+        APInt Offset(DL.getIndexTypeSizeInBits(Step->getType()), 0);
+        Start = Step->getPointerOperand()->stripAndAccumulateConstantOffsets(
+            DL, Offset, true);
+      }
+      if (NodeId Bulk = ByBase.lookup(Start))
+        add(N, Bulk);
     }
   }
 
