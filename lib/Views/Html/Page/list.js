@@ -3,10 +3,13 @@
 import { h, show } from "./dom.js";
 
 export const ROW_HEIGHT = 19;
-const OVERSCAN = 12;
+const OVERSCAN = 8;
 
 export class VirtualList {
-  /** `draw(index)` makes a row; `pick(index)` hears that one was clicked. */
+  /**
+   * `draw(index)` makes a row; `pick(index)` hears that one was clicked, and
+   * `scrolled(range)` which are visible.
+   */
   constructor({ label, draw, pick, scrolled = () => {} }) {
     this.draw = draw;
     this.scrolled = scrolled;
@@ -57,6 +60,7 @@ export class VirtualList {
 
   update() {
     const [top, bottom] = this.visible();
+    this.element.classList.toggle("panned", this.element.scrollLeft > 0);
     const first = Math.max(0, top - OVERSCAN);
     const end = Math.min(this.count, bottom + OVERSCAN);
     for (const [index, row] of this.drawn)
@@ -64,18 +68,17 @@ export class VirtualList {
         row.remove();
         this.drawn.delete(index);
       }
-    // The document keeps the rows' order, so that copied text does too.
+    this.canvas.style.paddingTop = `${first * ROW_HEIGHT}px`;
     for (let index = end - 1; index >= first; --index) {
       if (this.drawn.has(index)) continue;
       const row = this.draw(index);
       row.dataset.index = index;
       row.setAttribute("role", "option");
       row.setAttribute("aria-selected", row.classList.contains("chosen"));
-      row.style.top = `${index * ROW_HEIGHT}px`;
       this.canvas.insertBefore(row, this.drawn.get(index + 1) ?? null);
       this.drawn.set(index, row);
     }
-    this.scrolled();
+    this.scrolled([top, bottom]);
   }
 
   /** Scrolls a row into view: by a little if it is next to the edge. */

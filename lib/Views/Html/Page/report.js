@@ -59,7 +59,7 @@ export class ReportPage {
       this.panes[stage] = new Pane(
         stage,
         (row) => this.chooseLine(stage, row),
-        () => stage === "sass" && this.track.frame(this.panes.sass.list.visible()),
+        (range) => stage === "sass" && this.track.frame(range),
       );
     this.active = this.panes.sass;
     this.kernels = new KernelList(
