@@ -222,7 +222,8 @@ class Bench:
         reports, disassemblies = [], []
         for factor in (4, 8):
             stem = self.folder / f"unrolled{factor}"
-            unrolled = source.path.read_text("utf-8").replace("  for", f"#pragma unroll {factor}\n  for")
+            rolled = source.path.read_text("utf-8")
+            unrolled = rolled.replace("  for", f"#pragma unroll {factor}\n  for")
             stem.with_suffix(".cu").write_text(unrolled, encoding="utf-8")
             reports.append(f"{stem}.json")
             options = ["--experiments=0", "--format=json", f"--save-temps={self.folder}"]
@@ -231,7 +232,8 @@ class Bench:
         kernels = (json.loads(Path(file).read_text("utf-8"))["kernels"][0] for file in reports)
         name = " and ".join(str(len(k["instructions"])) for k in kernels) + " instructions"
         ours = [str(Path(self.tools.program[0]).with_name("gestell-diff")), *reports]
-        yield Row("a diff / nvdisasm -c on both", name, *pair(self.times([ours], disassemblies)), "s", 1)
+        seconds = self.times([ours], disassemblies)
+        yield Row("a diff / nvdisasm -c on both", name, *pair(seconds), "s", 1)
         yield Row("its memory / the limit", name, self.megabytes([ours])[0], 200, "MB", 1)
 
     def generated(self, kernels: int, steps: int) -> Source:

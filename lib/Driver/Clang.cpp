@@ -24,11 +24,12 @@ public:
   Expected<std::string> compileFirst();
   Expected<std::string> compileAgain(const FrontEndChange &Change) const;
   /// Asks clang's driver what it would give the back end and ptxas.
-  Expected<Recipe> askDriver(Words Args) const;
+  Expected<Recipe> askDriver(Words Args);
   Error saveIR(const Recipe &Made) const;
   /// The command that gives the same PTX without Gestell, less its -o.
   Words stockCommand() const;
 
+  const std::string &version() const { return Version; }
   const NvccHabits &habits() const { return Habits; }
   std::string savedInput() const { return U.Scratch.path("input.bc"); }
 
@@ -39,7 +40,7 @@ private:
 
   Unit &U;
   Words Base;
-  std::string Plugin;
+  std::string Plugin, Version;
   NvccHabits Habits;
 };
 
@@ -246,7 +247,11 @@ static Words backEndFlags(ArrayRef<std::string> Cc1, Arch Target) {
   return Flags;
 }
 
-Expected<Recipe> ClangCompile::askDriver(Words Args) const {
+Expected<Recipe> ClangCompile::askDriver(Words Args) {
+  // The stock command is written for people: it may name neither by its path.
+  Args.front() = Base.front();
+  Args.back() = U.In.Path;
+  llvm::erase(Args, "-S");
   Args.insert(Args.end(), {"-###", "-c", "-o", "unused.cubin"});
   // It takes no job's slot, so that it runs beside the compile.
   Expected<ProcessResult> Said = runProcess({std::move(Args),
@@ -255,6 +260,7 @@ Expected<Recipe> ClangCompile::askDriver(Words Args) const {
                                              U.Tools.options().Seconds});
   if (!Said)
     return Said.takeError();
+  Version = versionIn(Said->Err);
   Recipe Made;
   for (StringRef Line : llvm::split(Said->Err, '\n')) {
     Words Job = Line.starts_with(" \"") ? splitCommand(Line) : Words();
@@ -285,11 +291,6 @@ Error driver::compileWithClang(Unit &U) {
     return E;
   auto Asking = std::async(std::launch::async,
                            [&, Args = Compile->stockCommand()]() mutable {
-                             llvm::erase(Args, "-S");
-                             Args.front() = cantFail(U.Tools.path(Tool::Clang));
-                             Args.back() = U.In.Path;
-                             U.Tools.version(Tool::Clang);
-                             U.Tools.version(Tool::Nvdisasm);
                              return Compile->askDriver(std::move(Args));
                            });
   Expected<std::string> Ptx = Compile->compileFirst();
@@ -301,7 +302,7 @@ Error driver::compileWithClang(Unit &U) {
   if (!Made)
     return Made.takeError();
 
-  U.used(Tool::Clang);
+  U.Result.Toolchain["clang"] = Compile->version();
   llvm::append_range(U.Result.Inputs.front().Flags, Compile->habits().flags());
   if (llvm::is_contained(Made->CompileFlags, "-O0") ||
       llvm::is_contained(Made->PtxasFlags, "-O0"))

@@ -1,9 +1,42 @@
 // Loads the cubins of a binary, and assembles the PTX that has no cubin.
 
 #include "FrontEnds.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
 
 using namespace gestell;
 using namespace gestell::driver;
+
+/// A line table names files as they were where it was made. A relative name may
+/// start at the binary. For Triton, whose caches travel, a file of the same
+/// name nearby serves if it defines the kernel.
+static void findMovedSource(Unit &U, const Kernel &K, const std::string &File) {
+  namespace path = llvm::sys::path;
+  bool IsTriton = U.In.Form == Format::Triton;
+  if (U.Sources.text(File) || (!IsTriton && path::is_absolute(File)))
+    return;
+  StringRef Folder = path::parent_path(U.In.Path);
+  for (const std::string &Near :
+       {Folder.str(), joinPath(Folder, ".."), std::string(".")}) {
+    std::string Candidate =
+        absolutePath(IsTriton ? path::filename(File) : StringRef(File), Near);
+    U.Dependencies.push_back(Candidate);
+    std::optional<StringRef> Text = U.Sources.text(Candidate);
+    if (!Text || (IsTriton && !Text->contains("def " + K.Name + "(")))
+      continue;
+    U.Sources.setText(File, Text->str());
+    U.Moved[File] = Candidate;
+    return;
+  }
+}
+
+static void findMovedSources(Unit &U, const Kernel &K) {
+  llvm::StringSet<> Sought;
+  for (const auto &[Offset, Frames] : K.Notes.Frames)
+    for (const Frame &F : Frames ? ArrayRef(*Frames) : ArrayRef<Frame>())
+      if (Sought.insert(F.File).second)
+        findMovedSource(U, K, F.File);
+}
 
 static Error loadCubin(Unit &U, std::string Bytes, bool &SawDebug) {
   Module M;
@@ -13,6 +46,8 @@ static Error loadCubin(Unit &U, std::string Bytes, bool &SawDebug) {
     SawDebug |= !M.Binary.Kernels.empty();
     return Error::success();
   }
+  for (const Kernel &K : M.Binary.Kernels)
+    findMovedSources(U, K);
   if (!M.Binary.Ptx.empty())
     M.Ptx = llvm::expectedToOptional(parsePtx(M.Binary.Ptx));
   if (M.hasSourceLines())

@@ -29,6 +29,8 @@ constexpr Supplement Supplements[] = {
      "the loads and stores with cache hints (__stcs and its kin)"},
     {"-DGESTELL_NVCC_MIN_MAX", "error: [^\n]*'(u|ll|ull)?(min|max)'",
      "min and max for host code"},
+    {"-DGESTELL_NVCC_ATOMICS", "error: [^\n]*'(__nv_atomic_|__NV_ATOMIC_)",
+     "__nv_atomic_load_n and its kin"},
     {"-DGESTELL_NVCC_HOST_MATH",
      "error: "
      "[^\n]*'(isfinite|isnan|isinf|isnormal|signbit|fpclassify|rsqrtf?)'",
@@ -106,36 +108,86 @@ bool NvccHabits::cureStrictness(StringRef Errors) {
   return Cures.size() > Before;
 }
 
-bool NvccHabits::cureSharedObjects(StringRef Errors) {
-  size_t Before = Edits.size();
-  llvm::Regex Symptom("^(.+):([0-9]+):([0-9]+): error: initialization is not "
-                      "supported for __shared__");
+/// Where clang reported the errors that start with \p Message.
+std::vector<SourceLine> NvccHabits::placesOf(StringRef Errors,
+                                             StringRef Message) const {
+  llvm::Regex Symptom(("^(.+):([0-9]+):([0-9]+): error: " + Message).str());
+  std::vector<SourceLine> Places;
   for (StringRef Line : llvm::split(Errors, '\n')) {
     SmallVector<StringRef, 4> Match;
-    SourceLine Name;
-    if (!Symptom.match(Line, &Match) || Match[2].getAsInteger(10, Name.Line) ||
-        Match[3].getAsInteger(10, Name.Column))
+    SourceLine At;
+    if (!Symptom.match(Line, &Match) || Match[2].getAsInteger(10, At.Line) ||
+        Match[3].getAsInteger(10, At.Column))
       continue;
-    Name.File = absolutePath(Match[1], U.In.Directory);
-    // Each instantiation of a template repeats the error.
-    for (SourceEdit &Edit : leaveUnconstructed(U.Sources, Name))
-      if (llvm::none_of(Edits, [&](const SourceEdit &Known) {
-            return onSameLine(Known.At, Edit.At) &&
-                   Known.At.Column == Edit.At.Column && Known.Text == Edit.Text;
-          }))
-        Edits.push_back(std::move(Edit));
+    At.File = absolutePath(Match[1], U.In.Directory);
+    Places.push_back(std::move(At));
   }
-  if (Edits.size() == Before)
+  return Places;
+}
+
+bool NvccHabits::addEdits(std::vector<SourceEdit> More, StringRef Remark) {
+  size_t Before = Edits.size();
+  // Each instantiation of a template repeats an error.
+  for (SourceEdit &Edit : More)
+    if (llvm::none_of(Edits, [&](const SourceEdit &Known) {
+          return onSameLine(Known.At, Edit.At) &&
+                 Known.At.Column == Edit.At.Column && Known.Text == Edit.Text;
+        }))
+      Edits.push_back(std::move(Edit));
+  if (Edits.size() > Before)
+    Remarks.push_back(Remark.str());
+  return Edits.size() > Before;
+}
+
+bool NvccHabits::cureSharedObjects(StringRef Errors) {
+  bool Cured = false;
+  for (const SourceLine &Name :
+       placesOf(Errors, "initialization is not supported for __shared__"))
+    Cured |= addEdits(leaveUnconstructed(U.Sources, Name),
+                      "Left __shared__ objects unconstructed, as nvcc does; "
+                      "clang alone refuses them.");
+  return Cured;
+}
+
+/// Editors that format CUDA as C++ write a launch as `k << <1, 32>> >()`.
+bool NvccHabits::cureSplitChevrons(StringRef Errors) {
+  std::vector<SourceEdit> Joined;
+  for (SourceLine At : placesOf(Errors, "expected expression")) {
+    StringRef Line = U.Sources.line(At.File, At.Line);
+    for (auto [Split, Whole] :
+         {std::pair("<< <", "<<< "), std::pair(">> >", ">>> ")})
+      if (size_t Start = Line.rfind(Split); Start != StringRef::npos) {
+        At.Column = Start + 1;
+        Joined.push_back({At, 4, Whole});
+      }
+  }
+  return addEdits(std::move(Joined),
+                  "Read << < and >> > as a launch, as nvcc does.");
+}
+
+/// Code may take nvcc's version as leave to use more than can be supplied.
+bool NvccHabits::withdrawVersion(StringRef Errors) {
+  if (Version.empty() ||
+      llvm::none_of(placesOf(Errors, ""), [&](const SourceLine &At) {
+        return mentionsVersion(At.File);
+      }))
     return false;
-  Remarks.emplace_back("Left __shared__ objects unconstructed, as nvcc does; "
-                       "clang alone refuses them.");
+  Version.clear();
+  Remarks.emplace_back(
+      "Left __CUDACC_VER_MAJOR__ undefined, since clang cannot "
+      "compile what it enables; nvcc may see other kernels.");
   return true;
+}
+
+bool NvccHabits::mentionsVersion(StringRef File) const {
+  return U.Sources.text(File).value_or("").contains("__CUDACC_VER_");
 }
 
 bool NvccHabits::cure(StringRef Errors) {
   bool Cured = cureMissingHeader(Errors);
   Cured |= cureStrictness(Errors);
   Cured |= cureSharedObjects(Errors);
+  Cured |= cureSplitChevrons(Errors);
   std::optional<std::string> Header =
       llvm::expectedToOptional(U.Tools.path(Tool::CompatHeader));
   for (const Supplement &S : Supplements) {
@@ -148,7 +200,7 @@ bool NvccHabits::cure(StringRef Errors) {
     supplied(S.What);
     Cured = true;
   }
-  return Cured;
+  return Cured || withdrawVersion(Errors);
 }
 
 bool NvccHabits::clashes(StringRef Errors) {
@@ -164,7 +216,7 @@ void NvccHabits::settle() {
   else
     supplied("the include path of Thrust, CUB and libcu++");
   if (Version.empty() || llvm::none_of(U.userFiles(), [&](StringRef File) {
-        return U.Sources.text(File).value_or("").contains("__CUDACC_VER_");
+        return mentionsVersion(File);
       }))
     Version.clear();
   else

@@ -28,6 +28,11 @@ private:
   bool cureMissingHeader(StringRef Errors);
   bool cureStrictness(StringRef Errors);
   bool cureSharedObjects(StringRef Errors);
+  bool cureSplitChevrons(StringRef Errors);
+  bool withdrawVersion(StringRef Errors);
+  bool mentionsVersion(StringRef File) const;
+  std::vector<SourceLine> placesOf(StringRef Errors, StringRef Message) const;
+  bool addEdits(std::vector<SourceEdit> More, StringRef Remark);
 
   Unit &U;
   Words Version, Cures;

@@ -72,25 +72,6 @@ std::vector<std::string> driver::findTritonCubins(StringRef Path) {
   return Cubins;
 }
 
-/// A cache that came from another machine names Python files that are not here.
-/// One of the same name near it serves, if it defines the kernel.
-static void findMovedSource(Unit &U, const Kernel &K, const std::string &File) {
-  if (U.Sources.text(File))
-    return;
-  StringRef Folder = path::parent_path(U.In.Path);
-  for (const std::string &Near :
-       {Folder.str(), joinPath(Folder, ".."), std::string(".")}) {
-    std::string Candidate = absolutePath(path::filename(File), Near);
-    std::optional<StringRef> Text = U.Sources.text(Candidate);
-    if (!Text || !Text->contains("def " + K.Name + "("))
-      continue;
-    U.Sources.setText(File, Text->str());
-    U.Moved[File] = Candidate;
-    U.Dependencies.push_back(Candidate);
-    return;
-  }
-}
-
 Error driver::loadTriton(Unit &U) {
   std::optional<Metadata> Said = readMetadata(U.In.Path);
   if (!Said)
@@ -100,13 +81,5 @@ Error driver::loadTriton(Unit &U) {
   U.Result.Inputs.front().Compiler = "triton";
   if (!Said->Version.empty())
     U.Result.Toolchain["triton"] = Said->Version;
-  if (Error E = loadImages(U))
-    return E;
-
-  for (Module &M : U.Modules)
-    for (const Kernel &K : M.Binary.Kernels)
-      for (const auto &[Offset, Frames] : K.Notes.Frames)
-        for (const Frame &F : Frames ? ArrayRef(*Frames) : ArrayRef<Frame>())
-          findMovedSource(U, K, std::string(F.File));
-  return Error::success();
+  return loadImages(U);
 }

@@ -91,15 +91,19 @@ Expected<std::string> Toolchain::path(Tool T) const {
   return Known.Path;
 }
 
+std::string gestell::versionIn(StringRef Banner) {
+  SmallVector<StringRef, 3> Match;
+  if (llvm::Regex("(, V|[Vv]ersion )([0-9]+(\\.[0-9]+)+)")
+          .match(Banner, &Match))
+    return Match[2].str();
+  return "";
+}
+
 /// It takes no job's slot: the answer is quick, and other work waits for it.
 static std::string askVersion(const std::string &Program) {
   std::optional<ProcessResult> Said = llvm::expectedToOptional(
       runProcess({{Program, "--version"}, "", {}, /*Seconds=*/10}));
-  SmallVector<StringRef, 3> Match;
-  if (Said && llvm::Regex("(, V|[Vv]ersion )([0-9]+(\\.[0-9]+)+)")
-                  .match(Said->Out, &Match))
-    return Match[2].str();
-  return "";
+  return Said ? versionIn(Said->Out) : "";
 }
 
 std::string Toolchain::version(Tool T) const {

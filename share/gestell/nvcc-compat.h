@@ -95,6 +95,48 @@ GESTELL_EXTREME(ullmax, >)
 #undef GESTELL_EXTREME
 #endif // GESTELL_NVCC_MIN_MAX
 
+#ifdef GESTELL_NVCC_ATOMICS
+
+#define __NV_ATOMIC_RELAXED __ATOMIC_RELAXED
+#define __NV_ATOMIC_CONSUME __ATOMIC_CONSUME
+#define __NV_ATOMIC_ACQUIRE __ATOMIC_ACQUIRE
+#define __NV_ATOMIC_RELEASE __ATOMIC_RELEASE
+#define __NV_ATOMIC_ACQ_REL __ATOMIC_ACQ_REL
+#define __NV_ATOMIC_SEQ_CST __ATOMIC_SEQ_CST
+#define __NV_THREAD_SCOPE_THREAD __MEMORY_SCOPE_SINGLE
+#define __NV_THREAD_SCOPE_BLOCK __MEMORY_SCOPE_WRKGRP
+#define __NV_THREAD_SCOPE_CLUSTER __MEMORY_SCOPE_CLUSTR
+#define __NV_THREAD_SCOPE_DEVICE __MEMORY_SCOPE_DEVICE
+#define __NV_THREAD_SCOPE_SYSTEM __MEMORY_SCOPE_SYSTEM
+
+// The scope may be left out. clang 22 widens each to the system.
+constexpr int __gestell_scope(int scope = __NV_THREAD_SCOPE_SYSTEM) {
+  return scope;
+}
+
+#define __gestell_atomic(Op, at, value, order, ...)                            \
+  __scoped_atomic_##Op(at, value, order, __gestell_scope(__VA_ARGS__))
+
+#define __nv_atomic_load_n(at, order, ...)                                     \
+  __scoped_atomic_load_n(at, order, __gestell_scope(__VA_ARGS__))
+#define __nv_atomic_thread_fence(order, ...)                                   \
+  __scoped_atomic_thread_fence(order, __gestell_scope(__VA_ARGS__))
+#define __nv_atomic_compare_exchange_n(at, old, value, weak, pass, fail, ...)  \
+  __scoped_atomic_compare_exchange_n(at, old, value, weak, pass, fail,         \
+                                     __gestell_scope(__VA_ARGS__))
+#define __nv_atomic_load(...) __gestell_atomic(load, __VA_ARGS__)
+#define __nv_atomic_store(...) __gestell_atomic(store, __VA_ARGS__)
+#define __nv_atomic_store_n(...) __gestell_atomic(store_n, __VA_ARGS__)
+#define __nv_atomic_exchange_n(...) __gestell_atomic(exchange_n, __VA_ARGS__)
+#define __nv_atomic_fetch_add(...) __gestell_atomic(fetch_add, __VA_ARGS__)
+#define __nv_atomic_fetch_sub(...) __gestell_atomic(fetch_sub, __VA_ARGS__)
+#define __nv_atomic_fetch_and(...) __gestell_atomic(fetch_and, __VA_ARGS__)
+#define __nv_atomic_fetch_or(...) __gestell_atomic(fetch_or, __VA_ARGS__)
+#define __nv_atomic_fetch_xor(...) __gestell_atomic(fetch_xor, __VA_ARGS__)
+#define __nv_atomic_fetch_min(...) __gestell_atomic(fetch_min, __VA_ARGS__)
+#define __nv_atomic_fetch_max(...) __gestell_atomic(fetch_max, __VA_ARGS__)
+#endif // GESTELL_NVCC_ATOMICS
+
 #ifdef GESTELL_NVCC_HOST_MATH
 #include <math.h>
 

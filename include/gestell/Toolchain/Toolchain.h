@@ -37,6 +37,9 @@ enum class Tool : uint8_t {
 /// "ptxas", "gestell-compile".
 StringRef toolName(Tool T);
 
+/// The version that a tool states in \p Banner; empty if there is none.
+std::string versionIn(StringRef Banner);
+
 struct ToolchainOptions {
   /// Tools that the user chose, by path or by a name on PATH.
   std::map<Tool, std::string> Chosen;
