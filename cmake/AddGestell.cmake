@@ -54,8 +54,11 @@ function(gestell_configure target)
     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
     $<$<BOOL:${GESTELL_WERROR}>:-Werror>)
   # clang objects to the way that libstdc++ 12 writes std::stable_sort.
+  # g++ objects to LLVM's way of returning an Error, and takes each source of a
+  # batch for a header.
   target_compile_options(${target} PRIVATE
-    $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+    $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-redundant-move;-Wno-subobject-linkage>")
 endfunction()
 
 # One precompiled header of LLVM Support serves every library.

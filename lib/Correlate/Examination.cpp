@@ -101,6 +101,7 @@ Examination examine(Kernel &K, const Lineage &Made, const Launch &Shape) {
           blameNobody("the ledger does not show where it came in"));
     if (T.isWatched())
       addInvolved(T, Seen, Found);
+    adviseInMlir(T, Seen);
     Seen.Found.Cause = Found.Suspects.front().Cause;
     E.Suspicions.push_back(std::move(Found));
   }

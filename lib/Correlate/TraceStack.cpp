@@ -178,7 +178,13 @@ Suspicion traceStackObject(const Trail &T, NodeId Object) {
   if (T.Book.pass(Made) == "expand-variadics")
     return only(blameSource("the arguments of a variadic call go through "
                             "local memory"));
-  if (invents(T, Made) && T.role(Made) != PassRole::Copier)
+  // A lowering in MLIR may stage a value on the stack. The private buffers of a
+  // gpu.func, though, are the source's.
+  bool Staged = T.Book.phase(Made) == Phase::Mlir &&
+                llvm::any_of(T.Book.sources(Made), [&](NodeId Source) {
+                  return !T.Book.opcode(Source).starts_with("gpu.");
+                });
+  if (Staged || (invents(T, Made) && T.role(Made) != PassRole::Copier))
     return only(blamePass(T, Made, "put a value in a new stack object"));
   return StackObstacles(T, Object).verdict();
 }

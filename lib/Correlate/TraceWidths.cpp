@@ -35,6 +35,12 @@ public:
     const Shape &Is = Book.shape(Lowest);
     if (T.operation(Lowest) == "asm")
       return only(blameSource("the inline PTX asks for this width"));
+    for (HistoryEntry Entry : Book.history(Lowest))
+      if (Entry.What->What == Verb::Create &&
+          Book.pass(*Entry.What) == "scalarize-masked-mem-intrin")
+        return only(blamePass(T, *Entry.What,
+                              "split a masked vector access into one for each "
+                              "element, since PTX has none with such a mask"));
     // A vector with a lane missing is not what the source wrote.
     if (std::optional<Suspect> Eraser = erasedNeighbour();
         Eraser && Is.Align >= Wide && coveredBytes() < Wide)

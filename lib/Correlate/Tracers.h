@@ -41,6 +41,9 @@ Suspicion traceCallNode(const Trail &T, NodeId Call);
 /// Why the stack object \p Object stayed in memory.
 Suspicion traceStackObject(const Trail &T, NodeId Object);
 
+/// Rewords the remedy of \p Seen, if its kernel was written in MLIR.
+void adviseInMlir(const Trail &T, Observation &Seen);
+
 /// The instructions of \p Seen, its first group's first.
 std::vector<unsigned> evidenceOf(const Observation &Seen);
 

@@ -13,3 +13,6 @@ set_source_files_properties(Comparison.cpp Operations.cpp Tags.cpp Watcher.cpp
   PROPERTIES UNITY_GROUP watching)
 set_source_files_properties(Expand.cpp Lowering.cpp Pipeline.cpp Translation.cpp
   PROPERTIES UNITY_GROUP lowering)
+
+# MLIR's headers are slow to optimise, and the time goes in MLIR's own passes.
+target_compile_options(GestellMLIR PRIVATE $<$<CONFIG:Release>:-O1>)

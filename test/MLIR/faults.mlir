@@ -1,7 +1,7 @@
 // Under the default pipeline, each fault is found on its line, with its author.
 
 // REQUIRES: mlir, ptxas-sm_90, nvdisasm
-// RUN: gestell-lower %s --experiments=0 --verify
+// RUN: gestell-lower %s --experiments=0 --verify --notes | FileCheck %s
 
 gpu.module @kernels {
   // The pass that lowers the load has only the element's alignment to go by.
@@ -185,3 +185,9 @@ gpu.module @kernels {
 // gestell-expect(atomic_max): atomic-loop from atomic-expand at line 138
 // gestell-expect(power): expansion from source at line 149
 // gestell-expect(unswizzled): bank-conflict from source at line 166
+// gestell-expect(masked): narrow-access from scalarize-masked-mem-intrin at line 128
+
+// The remedies are in MLIR's terms.
+// CHECK-DAG: move the data with vector.load and vector.store
+// CHECK-DAG: compute in f32, with no arith.extf
+// CHECK-DAG: use memref.atomic_rmw maxs
