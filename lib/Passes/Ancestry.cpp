@@ -51,21 +51,31 @@ public:
     }
   }
 
-  /// Stores have no uses to take over, but a merged one covers the old ones.
+  /// A merged access takes over no uses itself, but it covers the old ones.
   void fromMemory() {
-    DenseMap<const Value *, SmallVector<const Traits *, 4>> ByBase;
+    // Stores may have come from other blocks; a load has its users to tell.
+    auto KeyOf = [](const Traits &T) {
+      return std::pair(T.Base, T.Writes ? nullptr : T.Block);
+    };
+    DenseMap<std::pair<const Value *, SeenBlock *>,
+             SmallVector<const Traits *, 4>>
+        ByBase;
+    for (const Newcomer &N : New)
+      if (N.Is.Base && !N.IsClone && (N.Is.Writes || N.Sources.empty()))
+        ByBase.try_emplace(KeyOf(N.Is));
     for (const Traits &T : Known.Erased)
-      if (T.Base && T.Writes)
-        ByBase[T.Base].push_back(&T);
-    for (auto &[Base, Stores] : ByBase)
-      stable_sort(Stores, [](const Traits *A, const Traits *B) {
+      if (auto It = ByBase.find(KeyOf(T)); It != ByBase.end())
+        It->second.push_back(&T);
+    for (auto &[Base, Accesses] : ByBase)
+      stable_sort(Accesses, [](const Traits *A, const Traits *B) {
         return A->Offset < B->Offset;
       });
     for (Newcomer &N : New) {
-      auto It = ByBase.find(N.Is.Base);
-      if (N.IsClone || !N.Is.Writes || It == ByBase.end())
+      auto It = ByBase.find(KeyOf(N.Is));
+      if (N.IsClone || (!N.Is.Writes && !N.Sources.empty()) ||
+          It == ByBase.end())
         continue;
-      int64_t End = N.Is.Offset + writtenBytes(*N.I);
+      int64_t End = N.Is.Offset + accessedBytes(*N.I);
       auto *Old = partition_point(
           It->second, [&](const Traits *T) { return T->Offset < N.Is.Offset; });
       for (; Old != It->second.end() && (*Old)->Offset < End &&
@@ -190,7 +200,7 @@ private:
         add(Heir, Source);
   }
 
-  static int64_t writtenBytes(const Instruction &I) {
+  static int64_t accessedBytes(const Instruction &I) {
     if (const auto *Bulk = dyn_cast<MemIntrinsic>(&I)) {
       const auto *Length = dyn_cast<ConstantInt>(Bulk->getLength());
       return Length ? int64_t(Length->getLimitedValue(INT32_MAX)) : INT32_MAX;

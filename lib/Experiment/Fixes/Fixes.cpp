@@ -21,6 +21,8 @@ Remedy Remedy::with(const Remedy &Other) const {
 }
 
 static std::vector<Remedy> forNarrowAccess(const Site &At) {
+  if (At.Found.Cause.Pass == "nvptx-isel")
+    return {copyByFields(At)};
   Remedy Aligned = alignAccesses(At), Restricted = restrictPointers(At);
   Remedy Both = Aligned.with(Restricted);
   bool Unaligned = !At.obstacles(Obstacle::Type::Alignment).empty();

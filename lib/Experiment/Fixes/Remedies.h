@@ -32,6 +32,7 @@ Remedy unrollMore(const Site &At);
 
 Remedy restrictPointers(const Site &At);
 Remedy alignAccesses(const Site &At);
+Remedy copyByFields(const Site &At);
 Remedy keepParametersConstant(const Site &At);
 
 Remedy useSinglePrecision(const Site &At);

@@ -121,3 +121,8 @@ extern "C" __global__ void unfused(float *cell, const float *heat,
     v += cool[threadIdx.x];
   cell[threadIdx.x] = v;
 }
+
+extern "C" __global__ void copied(float4 *__restrict__ out,
+                                  const float4 *__restrict__ in) {
+  out[threadIdx.x] = in[threadIdx.x];
+}
