@@ -2,6 +2,7 @@
 
 #include "Alignment.h"
 #include "llvm/ADT/bit.h"
+#include "llvm/Support/MathExtras.h"
 
 namespace gestell {
 
@@ -67,6 +68,8 @@ unsigned ZeroCounter::ofValue(unsigned Value, bool MayPoint) {
         V.Kind == ValueKind::Def
             ? std::min(ofResult(Facts.instruction(V.Inst), MayPoint), Enough)
             : Enough;
+    if (V.Previous != NoIndex)
+      Zeros = std::min(Zeros, ofValue(V.Previous, MayPoint));
     for (unsigned Input : V.Inputs)
       Zeros = std::min(Zeros, ofValue(Input, MayPoint));
   }
@@ -128,7 +131,7 @@ unsigned provenAlignment(const KernelFacts &Facts, unsigned Index) {
   const Operand &Address = *I.address();
   bool MayPoint = I.space() != Space::Shared;
   ZeroCounter Zeros(Facts);
-  return 1U << std::min({ZeroCounter::ofLiteral(Address.Value),
+  return 1U << std::min({llvm::Log2_32(WidestAccess),
                          Zeros.ofRegister(Index, Address.Base, MayPoint) +
                              ZeroCounter::ofLiteral(Address.Scale),
                          Zeros.ofRegister(Index, Address.Index, MayPoint)});

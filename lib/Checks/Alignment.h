@@ -10,8 +10,9 @@ namespace gestell {
 /// The widest access that one lane can make before sm_100.
 constexpr unsigned WidestAccess = 16;
 
-/// For the address of instruction \p Index, up to WidestAccess. It holds for
-/// any sizes and any data, given that pointers to global memory are aligned.
+/// Of the address of instruction \p Index without its literal offset, up to
+/// WidestAccess. It holds for any sizes and any data, given that pointers to
+/// global memory are aligned.
 unsigned provenAlignment(const KernelFacts &Facts, unsigned Index);
 
 } // namespace gestell

@@ -30,8 +30,8 @@ class Tile {
 public:
   Tile(const Traffic &Wavefronts, ArrayRef<Group> Cause,
        ArrayRef<const AccessPattern *> ByAddress);
-  /// A layout in which the conflict is gone. Unless \p Spare is off, no other
-  /// access gets worse or loses its alignment.
+  /// A layout in which the worst conflict is gone. With \p Spare, so are the
+  /// rest, and no other access gets worse or loses its alignment.
   std::optional<TileLayout> findLayout(bool Spare) const;
 
 private:
@@ -84,8 +84,9 @@ bool Tile::cures(const TileLayout &Layout, bool Spare) const {
     std::optional<AccessCounts> After = countIn(Layout, *P);
     return After && After->Actual <= P->count().Actual;
   };
-  return llvm::all_of(Conflicting, IsCured) &&
-         (!Spare || llvm::all_of(Others, IsSpared));
+  if (!Spare)
+    return IsCured(Conflicting.front());
+  return llvm::all_of(Conflicting, IsCured) && llvm::all_of(Others, IsSpared);
 }
 
 std::optional<TileLayout> Tile::findLayout(bool Spare) const {

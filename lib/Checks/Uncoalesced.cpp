@@ -29,11 +29,11 @@ std::vector<Occurrences> foldByLayout(const KernelFacts &Facts,
 }
 
 /// Where neighbouring accesses use the rest of each sector, as the fields of a
-/// small struct do, the cache makes up for it. It cannot once nearly every lane
-/// is on a line of its own, because it looks up only a few lines in a cycle.
+/// small struct do, the cache makes up for it. It cannot once the warp is
+/// spread over many lines, because it looks up only a few in a cycle.
 bool wastesForGood(const AccessPattern &P) {
   constexpr double MostUse = 0.5;
-  constexpr unsigned ManyLines = 24;
+  unsigned ManyLines = P.Bytes < 8 ? 16 : 24;
   return P.SectorUse <= MostUse || P.pieces(LineBytes) >= ManyLines;
 }
 

@@ -86,7 +86,8 @@ Suspicion traceDivergence(const Trail &T, const Observation &Seen) {
   Suspicion Found;
   Found.Otherwise = Source.Cause;
   // One side of a copy is the original, so at most half are clones.
-  constexpr double LeastCopied = 0.3;
+  // Where the check saw the same lines on both sides, fewer are proof enough.
+  double LeastCopied = Seen.Form == Variant::DuplicatedCode ? 0.1 : 0.3;
   if (const Event *Copied =
           commonEvent(T, Group.drop_front(), LeastCopied, [&](const Event &E) {
             return E.What == Verb::Clone && invents(T, E) &&

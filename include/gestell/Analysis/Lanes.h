@@ -55,7 +55,7 @@ struct AccessPattern {
   unsigned Actual = 0;
   unsigned Ideal = 0;
   /// Of the sectors that it touches, the share of bytes that the warp uses,
-  /// here or in other accesses of the same direction.
+  /// here or in other accesses of the same direction and trip.
   double SectorUse = 1;
   /// The share of a block's warps that run it.
   double WarpShare = 1;
@@ -85,7 +85,8 @@ struct AccessPosition {
   uint64_t Family = 0;
   /// In bytes; within a family, the difference is that distance.
   int64_t Offset = 0;
-  /// Of every lane's address, if pointers are aligned and sizes are round.
+  /// Every lane's address is Offset plus a multiple of this, if pointers are
+  /// aligned and sizes are round.
   unsigned Alignment = 1;
   /// What is left of that when sizes are not round. In global memory, only the
   /// distances between lanes count, since a pointer looks like a size.

@@ -62,6 +62,8 @@ struct Kernel {
   std::optional<Dim3> RequiredThreads;
   std::optional<Dim3> MaxThreads;
   std::vector<Parameter> Parameters;
+  /// Constant bank 2, where ptxas keeps literals that fit in no instruction.
+  std::string Literals;
   bool IsDebug = false; ///< Built with -G.
   /// What ptxas said of this kernel, a line each, if whoever ran it kept that.
   std::vector<std::string> PtxasMessages;

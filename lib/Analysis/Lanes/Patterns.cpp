@@ -145,16 +145,27 @@ bool PatternFinder::walksAlongRows(unsigned Site, uint64_t Pitch) const {
 }
 
 void PatternFinder::findPremises() {
-  std::vector<Trace> OtherData;
+  std::map<Terms, std::vector<Trace>> Changed;
+  auto DependsOn = [&](unsigned Site, Terms Term) {
+    if (!(TermsOf[Site] & Term))
+      return false;
+    if (!Changed.count(Term))
+      Changed[Term] = Runs.rerun([&](World &W) { W.Enlarged = Term; });
+    return changedStride(Changed[Term], Site) != 0;
+  };
   SmallVector<unsigned> Unnamed;
   for (auto [Site, P] : llvm::enumerate(Patterns)) {
     uint64_t Pitch = P ? changedStride(Runs.Large, Site) : 0;
     if (!Pitch)
       continue;
-    if (TermsOf[Site] & DataTerm && OtherData.empty())
-      OtherData = Runs.rerun([](World &W) { W.Enlarged = DataTerm; });
-    if (TermsOf[Site] & DataTerm && changedStride(OtherData, Site)) {
+    if (DependsOn(Site, DataTerm)) {
       P.reset();
+      continue;
+    }
+    // Other blocks walk along a row as long as the grid.
+    if (DependsOn(Site, GridTerm)) {
+      P->RestsOn = Premise::RowPitch;
+      P->Condition = text("if the grid is {0} blocks wide", UsualGrid);
       continue;
     }
     P->RestsOn =
@@ -277,9 +288,8 @@ void PatternFinder::findSectorUse(const Trace &Run) {
     if (isWasteful(Site) && !P->Shared && !Run.OfSite[Site].empty())
       Sites.push_back(Site);
   for (unsigned Site : Sites)
-    for (const Touch &At : Run.OfSite[Site])
-      ForEachSector(Site, At,
-                    [](uint32_t &Sector, uint32_t Bytes) { Sector |= Bytes; });
+    ForEachSector(Site, Run.OfSite[Site].front(),
+                  [](uint32_t &Sector, uint32_t Bytes) { Sector |= Bytes; });
   for (unsigned Site : Sites) {
     const Touch &First = Run.OfSite[Site].front();
     double Bytes = 0;

@@ -8,17 +8,18 @@
 using namespace gestell;
 using namespace gestell::lanes;
 
-/// The lowest bit in any address, or with \p Relative in any distance between
-/// two lanes.
+/// The lowest bit in any lane's distance from \p Origin; with none, from the
+/// first lane.
 static unsigned alignmentIn(ArrayRef<Trace> Traces, unsigned Site,
-                            bool Relative) {
+                            std::optional<uint64_t> Origin) {
   uint64_t Bits = LineBytes;
   for (const Trace &Run : Traces)
     for (const Touch &At : Run.OfSite[Site]) {
-      LaneMask Lanes = At.Active & At.Known;
-      for (LaneMask Rest = Lanes; Rest; Rest &= Rest - 1)
+      if (!At.isKnown())
+        return 1;
+      for (LaneMask Rest = At.Active; Rest; Rest &= Rest - 1)
         Bits |= At.Addresses[llvm::countr_zero(Rest)] -
-                (Relative ? At.Addresses[llvm::countr_zero(Lanes)] : 0);
+                Origin.value_or(At.Addresses[llvm::countr_zero(At.Active)]);
     }
   return 1U << llvm::countr_zero(Bits);
 }
@@ -53,11 +54,13 @@ static std::optional<AccessPosition> positionOf(const Survey &Runs,
   Found.Family = llvm::xxh3_64bits(
       ArrayRef(reinterpret_cast<const uint8_t *>(Signature.data()),
                Signature.size_in_bytes()));
-  Found.Alignment = std::min(alignmentIn(Runs.Round, Site, false),
-                             alignmentIn(Runs.Large, Site, false));
+  std::optional<uint64_t> Origin = Found.Offset;
+  Found.Alignment = std::min(alignmentIn(Runs.Round, Site, Origin),
+                             alignmentIn(Runs.Large, Site, Origin));
+  if (!Runs.Code.Sites[Site].Shared)
+    Origin.reset();
   Found.SureAlignment =
-      std::min(Found.Alignment,
-               alignmentIn(Runs.Odd, Site, !Runs.Code.Sites[Site].Shared));
+      std::min(Found.Alignment, alignmentIn(Runs.Odd, Site, Origin));
   return Found;
 }
 

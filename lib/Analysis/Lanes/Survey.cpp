@@ -55,6 +55,9 @@ Survey::Survey(const Program &Code) : Code(Code) {
   }
   Large = rerun([](World &W) { W.Enlarged = SampledTerms; });
   Odd = rerun([](World &W) { W.Odd = true; });
+  // A loop that counts down leaves its remainder to the last warp.
+  if (Warps.size() > 1 && !llvm::is_contained(Witnesses, 1U))
+    Odd.push_back(runWarp(Code, {Where.Block, {}, Warps[1], 0, /*Odd=*/true}));
 }
 
 std::vector<Trace> Survey::rerun(function_ref<void(World &)> Change) const {

@@ -2,6 +2,7 @@
 // the product of two large ones still fits in a signed word.
 
 #include "World.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace gestell;
@@ -51,11 +52,14 @@ Sample World::data(unsigned Name) const {
 
 Sample World::constant(const Kernel &K, unsigned Bank, uint32_t Offset) const {
   unsigned Word = Offset / 4;
+  constexpr unsigned LiteralBank = 2;
+  if (Bank == LiteralBank && Word < K.Literals.size() / 4)
+    return {llvm::support::endian::read32le(&K.Literals[Offset]), 0};
   if (Bank != 0)
     return data(Bank + Word);
   // The grid holds every sampled block. When sizes are large it is small, so
   // that a grid-stride loop makes many trips.
-  constexpr uint32_t UsualGrid = 8;
+
   constexpr uint32_t SmallGrid = 3;
   unsigned Axis = Word - K.blockDimOffset() / 4;
   if (Axis < Block.size())

@@ -25,6 +25,7 @@ constexpr Terms SampledTerms = ParameterTerms | GridTerm | DataTerm | BlockTerm;
 
 /// Pointers look like sizes, so this is also an aligned address.
 constexpr uint32_t RoundSize = 1024;
+constexpr uint32_t UsualGrid = 8;
 
 struct Sample {
   uint32_t Value = 0;

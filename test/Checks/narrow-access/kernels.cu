@@ -133,3 +133,54 @@ __global__ void fallback(float *out, const float *in) {
     out[THREAD] = p[0] * p[2] - p[1] * p[3];
   }
 }
+
+// The store of w changes nothing, so it is dropped.
+__global__ void last_field_kept(float4 *v, float step) {
+  float4 p = v[THREAD];
+  p.x += step, p.y += step, p.z += step;
+  // warning: narrow-access: stores of 64 \+ 32 bits .* 4 bytes that they leave out; store all 16
+  v[THREAD] = p;
+}
+
+__global__ void middle_field_kept(Aligned *v, float step) {
+  Aligned &p = v[THREAD];
+  float x = p.x, z = p.z, w = p.w;
+  // warning: narrow-access: stores of 32 \+ 64 bits
+  p.x = x + step, p.z = z + step, p.w = w + step;
+}
+
+__global__ void may_alias(float *out, const Aligned *in) {
+  const Aligned &p = in[THREAD];
+  float *q = out + THREAD;
+  // warning: narrow-access: ^4 adjacent 32-bit loads
+  q[0] = p.x, q[4096] = p.y, q[8192] = p.z, q[12288] = p.w;
+}
+
+// Only unrolling makes these loads neighbours.
+__global__ void one_scalar_each_trip(float *out, const float *const *rows, int n) {
+  float sum = 0;
+  for (int k = 0; k < n; ++k)
+    // note: narrow-access
+    sum += rows[k][THREAD];
+  out[THREAD] = sum;
+}
+
+__global__ void rest_under_a_condition(float *out, const Loose *in) {
+  const Loose &p = in[THREAD];
+  // warning: narrow-access: ^4 adjacent 32-bit loads .* under one condition
+  if (p.x > 0)
+    out[THREAD] = p.y * p.z + p.w;
+}
+
+__global__ void three_of_four(float *out, const float2 *in) {
+  const float2 *p = in + 2 * THREAD;
+  // note: narrow-access: loads of 64 \+ 32 bits
+  out[THREAD] = p[0].x * p[0].y + p[1].x;
+}
+
+__global__ void packed_bytes(uchar4 *out, const float *in) {
+  float v = in[THREAD];
+  unsigned char *p = (unsigned char *)&out[THREAD];
+  // warning: narrow-access: ^4 adjacent 8-bit stores could be one of 32 bits
+  p[0] = v, p[1] = v * 2, p[2] = v * 3, p[3] = v * 4;
+}

@@ -142,3 +142,15 @@ __global__ void interleaved_fields(float2 *out, const float *in) {
   // warning: narrow-access
   ((float *)out)[2 * THREAD] = v, ((float *)out)[2 * THREAD + 1] = -v;
 }
+
+__global__ void short_chunk(float *out, const float *in) {
+#pragma unroll 1
+  for (int k = 0; k < 8; ++k)
+    // warning: uncoalesced: 32 bytes apart
+    out[THREAD * 8 + k] = in[k * 4096 + THREAD];
+}
+
+__global__ void blocks_innermost(float *v) {
+  // warning: uncoalesced: if the grid is 8 blocks wide
+  v[threadIdx.x * gridDim.x + blockIdx.x] *= 2;
+}
