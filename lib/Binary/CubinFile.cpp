@@ -86,6 +86,10 @@ static Error readSections(const Elf &File, Elf::Elf_Shdr_Range Headers,
     return Failure;
   StringRef Bytes(reinterpret_cast<const char *>(File.base()),
                   File.getBufSize());
+  // A few sections share their bytes. If many did, a small file could take any
+  // amount of time and memory.
+  constexpr uint64_t MostSharing = 4;
+  uint64_t Total = 0;
   for (const Elf::Elf_Shdr &Header : Headers) {
     CubinFile::Section &S = Into.Sections.emplace_back();
     if (Error Failure = File.getSectionName(Header, Names).moveInto(S.Name))
@@ -100,6 +104,8 @@ static Error readSections(const Elf &File, Elf::Elf_Shdr_Range Headers,
     // Some of NVIDIA's own section types hold no bytes in the file.
     if (S.Contents.size() != S.Size && Header.sh_type < SHT_LOPROC)
       return failure("section {0} runs past the end of the file", S.Name);
+    if ((Total += S.Contents.size()) > MostSharing * Bytes.size())
+      return failure("its sections overlap");
   }
   return Error::success();
 }

@@ -5,20 +5,28 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include <cstring>
 
 using namespace gestell;
 
 struct SourceFiles::File {
-  explicit File(StringRef Raw) {
-    Raw.consume_front("\xef\xbb\xbf");
-    Text.reserve(Raw.size() + 1);
-    while (!Raw.empty()) {
-      auto [Line, Rest] = Raw.split('\n');
+  /// Tidies the text in place.
+  explicit File(std::string Raw) : Text(std::move(Raw)) {
+    if (!Text.empty() && Text.back() != '\n')
+      Text += '\n';
+    StringRef Rest = Text;
+    Rest.consume_front("\xef\xbb\xbf");
+    size_t Kept = 0;
+    while (!Rest.empty()) {
+      StringRef Line;
+      std::tie(Line, Rest) = Rest.split('\n');
       Line.consume_back("\r");
-      Starts.push_back(Text.size());
-      Text.append(Line.begin(), Line.end()).push_back('\n');
-      Raw = Rest;
+      Starts.push_back(Kept);
+      std::memmove(&Text[Kept], Line.data(), Line.size());
+      Kept += Line.size();
+      Text[Kept++] = '\n';
     }
+    Text.resize(Kept);
   }
 
   std::string Text;
@@ -43,7 +51,8 @@ SourceFiles::~SourceFiles() = default;
 void SourceFiles::setText(StringRef Path, std::string Text) {
   std::lock_guard<std::mutex> Guard(Lock);
   // Any earlier text stays owned, since callers may still refer to it.
-  Files[Path.str()] = Owned.emplace_back(std::make_unique<File>(Text)).get();
+  Files[Path.str()] =
+      Owned.emplace_back(std::make_unique<File>(std::move(Text))).get();
 }
 
 const SourceFiles::File *SourceFiles::open(StringRef Path) const {
@@ -58,8 +67,9 @@ const SourceFiles::File *SourceFiles::open(StringRef Path) const {
       Status.getSize() > MaxFileBytes)
     return nullptr;
   if (auto Buffer = llvm::MemoryBuffer::getFile(Path))
-    Slot = Owned.emplace_back(std::make_unique<File>((*Buffer)->getBuffer()))
-               .get();
+    Slot =
+        Owned.emplace_back(std::make_unique<File>((*Buffer)->getBuffer().str()))
+            .get();
   return Slot;
 }
 

@@ -66,6 +66,9 @@
 // RUN: %python %S/Inputs/damage.py lz4.fatbin inflate=100000 bad
 // RUN: not %{images} bad 2>&1 | FileCheck %s --check-prefix=SHORT
 // SHORT: (an image does not decompress to its size)
+// RUN: %python %S/Inputs/damage.py k.cubin overlap bad
+// RUN: not %{images} bad 2>&1 | FileCheck %s --check-prefix=OVERLAP
+// OVERLAP: (its sections overlap)
 // RUN: llvm-ar rcT thin.a nvcc.o && not %{images} thin.a 2>&1 | FileCheck %s --check-prefix=THIN
 // THIN: error: a thin archive holds no code; give its objects instead
 
