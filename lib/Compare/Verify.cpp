@@ -303,7 +303,7 @@ static void verifyOne(const Expectation &E, const KernelList &All,
     return V.Unmet.push_back(
         {E,
          nullptr,
-         "no such kernel; the file has " + listAll(All, qualifiedName),
+         "no such kernel; those analysed are " + listAll(All, qualifiedName),
          {}});
   std::map<StringRef, KernelList> ByArch;
   for (const KernelReport *K : Named)

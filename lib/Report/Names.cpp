@@ -2,10 +2,19 @@
 
 #include "gestell/Report/Names.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
 
 namespace gestell {
 
-static StringRef demangledName(const KernelReport &K) {
+/// With relocatable code, nvcc puts "__nv_static_<length>_<file's id>_" before
+/// an internal kernel's symbol, which hides it from a demangler.
+static std::string demangledName(const KernelReport &K) {
+  StringRef Symbol = K.Name;
+  size_t Length = 0;
+  if (Symbol.consume_front("__nv_static_") &&
+      !Symbol.consumeInteger(10, Length) && Symbol.consume_front("_") &&
+      Symbol.substr(Length).size() > 1 && Symbol[Length] == '_')
+    return llvm::demangle(Symbol.drop_front(Length + 1));
   return K.Demangled.empty() ? K.Name : K.Demangled;
 }
 

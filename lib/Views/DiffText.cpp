@@ -44,7 +44,7 @@ static void printBriefly(const Change &C, StringRef Tag, Ink Color,
   P.put(Tag.str() + ": ", Color).put(C.Message, Ink::Bold);
   P.put(text(" [{0}]", C.What)).endLine();
   if (C.Cause)
-    P.row("cause", causeText(*C.Cause));
+    printCause(*C.Cause, P);
 }
 
 static void printKernelDiff(const KernelDiff &K, StringRef Label,

@@ -30,8 +30,9 @@ static void quoteInstructions(const Finding &F, const KernelReport &K,
         .endLine();
 }
 
-static void printCause(const Origin &Cause, Printer &P) {
-  P.row("cause", causeText(Cause));
+void printCause(const Origin &Cause, Printer &P) {
+  for (auto [Index, Clause] : llvm::enumerate(causeClauses(Cause)))
+    P.row(Index ? "" : "cause", Clause);
   if (Cause.Chain.size() > 1)
     P.row("", "chain: " + llvm::join(Cause.Chain, " → "));
   if (!Cause.Enablers.empty())

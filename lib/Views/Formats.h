@@ -33,6 +33,7 @@ void printComparison(KernelVariants Variants, Printer &P);
 void printFinding(const Finding &F, const KernelReport &K,
                   const SourceText &Sources, Printer &P, StringRef Tag = {},
                   Ink TagColor = Ink::Note);
+void printCause(const Origin &Cause, Printer &P);
 
 } // namespace gestell
 

@@ -52,23 +52,49 @@ std::string culpritText(const Origin &Cause) {
               Cause.Missed ? " missed it" : "");
 }
 
-StringRef confidenceText(const Origin &Cause) {
-  static constexpr StringRef Texts[] = {"inferred", "traced",
-                                        "confirmed by experiment"};
-  return Cause.Where == Stage::Unknown ? ""
-                                       : Texts[static_cast<size_t>(Cause.Sure)];
+/// Splits at each semicolon outside brackets, where code may be quoted.
+static SmallVector<std::string> splitClauses(StringRef Sentence) {
+  SmallVector<std::string> Clauses(1);
+  for (int Depth = 0; !Sentence.empty();) {
+    if (Depth <= 0 && Sentence.consume_front("; ")) {
+      Clauses.back() += ';';
+      Clauses.emplace_back();
+      continue;
+    }
+    Depth += (Sentence.front() == '(') - (Sentence.front() == ')');
+    Clauses.back() += Sentence.front();
+    Sentence = Sentence.drop_front();
+  }
+  return Clauses;
+}
+
+SmallVector<std::string> causeClauses(const Origin &Cause) {
+  SmallVector<std::string> Clauses =
+      splitClauses(Cause.Reason.empty() ? culpritText(Cause) : Cause.Reason);
+  std::string &First = Clauses.front();
+  if (Cause.Where == Stage::Unknown) {
+    First.insert(0, Cause.Reason.empty() ? "" : "unknown: ");
+    return Clauses;
+  }
+  bool NamesPass = StringRef(First).contains(Cause.Pass);
+  First.insert(First.size() - (Clauses.size() > 1),
+               text(" [{0}{1}, {2}]", spelling(Cause.Where),
+                    NamesPass ? "" : " pass " + Cause.Pass,
+                    spelling(Cause.Sure)));
+  return Clauses;
 }
 
 std::string causeText(const Origin &Cause) {
-  std::string Result = culpritText(Cause);
-  if (StringRef Sure = confidenceText(Cause); !Sure.empty())
-    Result += text(" ({0})", Sure);
-  return Cause.Reason.empty() ? Result : Result + ": " + Cause.Reason;
+  return llvm::join(causeClauses(Cause), " ");
 }
 
 std::string experimentText(const Experiment &E) {
-  if (!E.Result.empty())
-    return E.Change + ": " + E.Result;
+  // That the finding goes is what makes an experiment a proof.
+  StringRef Result = E.Result;
+  if (E.Proof)
+    Result.consume_front("it goes: ");
+  if (!Result.empty())
+    return text("{0}: {1}", E.Change, Result);
   static constexpr StringRef Endings[] = {
       "the finding stays", "the code is the same", "it broke the kernel",
       "the replay failed", "the replay timed out"};

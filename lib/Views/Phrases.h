@@ -17,9 +17,10 @@ std::string placesText(ArrayRef<SourceLine> Places, StringRef Home);
 
 /// "LLVM pass licm", "the source", "ptxas".
 std::string culpritText(const Origin &Cause);
-/// "confirmed by experiment". Empty if the culprit is unknown.
-StringRef confidenceText(const Origin &Cause);
-/// The culprit, the confidence and the reason, as one sentence.
+/// The reason, a clause at a time. The first ends with the stage and the
+/// confidence: "licm moved it [llvm, confirmed];".
+SmallVector<std::string> causeClauses(const Origin &Cause);
+/// The same as one sentence.
 std::string causeText(const Origin &Cause);
 
 /// "without licm: spills 84 → 0 bytes".

@@ -140,7 +140,7 @@ static std::string boundText(const ScheduleReport &S) {
   if (S.OfCeiling && *S.OfCeiling < 1)
     Result += text(", at {0:F0}% of the ceiling", *S.OfCeiling * 100);
   if (S.Intensity > 0.0)
-    Result += text("; {0} flops per byte of global memory",
+    Result += text("; flops per byte of global memory: {0}",
                    *S.Intensity < 1 ? text("{0:F2}", *S.Intensity)
                                     : shortNumber(*S.Intensity));
   return Result;
