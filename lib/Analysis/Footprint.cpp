@@ -2,6 +2,7 @@
 
 #include "Footprint.h"
 #include "llvm/ADT/SetVector.h"
+#include <set>
 
 using namespace gestell;
 
@@ -29,7 +30,8 @@ bool gestell::readsSharedTable(const KernelFacts &Facts,
   const Operand *Address = Load.address();
   if (!Address)
     return false;
-  llvm::SmallSetVector<unsigned, 32> Feeding;
+  // It may be given NoIndex, which a DenseSet cannot hold.
+  llvm::SetVector<unsigned, std::vector<unsigned>, std::set<unsigned>> Feeding;
   for (Reg R : {Address->Base, Address->Index})
     Feeding.insert(Values.valueRead(Load.index(), R));
   for (size_t Next = 0; Next != Feeding.size(); ++Next) {
