@@ -27,7 +27,19 @@ std::optional<unsigned> driver::ptxLimit(const Toolchain &Tools) {
   return 80 + (Minor > 5 ? Minor - 1 : Minor);
 }
 
-/// Turns the failures of ptxas that have a known cure into one message.
+Error driver::explainOldPtxas(Error E, const Unit &U) {
+  std::string Said = toString(std::move(E));
+  // The second is LLVM's, which was held to the PTX that this ptxas reads.
+  if (!StringRef(Said).contains("is not defined for option 'gpu-name'") &&
+      !(ptxLimit(U.Tools) &&
+        StringRef(Said).contains("does not support target")))
+    return llvm::createStringError(Said);
+  return failure("ptxas {0} does not know the architecture {1}; choose another "
+                 "--arch, or a newer toolkit with --cuda-path",
+                 U.Tools.version(Tool::Ptxas), U.arch().name());
+}
+
+/// Rewords \p E if it means that the PTX is newer than ptxas.
 static Error explainPtxas(Error E, const Unit &U) {
   return llvm::handleErrors(
       std::move(E), [&](std::unique_ptr<ToolFailure> Failed) -> Error {
@@ -42,10 +54,6 @@ static Error explainPtxas(Error E, const Unit &U) {
               "{2}; give a newer one with --ptxas=PATH, or generate "
               "older PTX",
               Match[1], Ptxas, Match[2]);
-        if (Said.contains("is not defined for option 'gpu-name'"))
-          return failure("{0} does not know the architecture {1}; choose "
-                         "another --arch, or another ptxas with --ptxas=PATH",
-                         Ptxas, U.arch().name());
         return Error(std::move(Failed));
       });
 }

@@ -27,6 +27,9 @@ Error adopt(Unit &U, Expected<Module> M);
 /// The error for code that was built for the debugger.
 Error debugBuild();
 
+/// Rewords \p E if it means that ptxas is older than the unit's architecture.
+Error explainOldPtxas(Error E, const Unit &U);
+
 /// The newest PTX that the toolchain's ptxas reads, as 85 for 8.5; nothing if
 /// it reads all that LLVM writes.
 std::optional<unsigned> ptxLimit(const Toolchain &Tools);

@@ -99,7 +99,7 @@ Expected<UnitOutput> driver::runUnit(const Task &Work, const Session &Run) {
     return Scratch.takeError();
   Unit U(Work, Run, std::move(*Scratch));
   if (Error E = runFrontEnd(U))
-    return E;
+    return explainOldPtxas(std::move(E), U);
   if (Error E = examineKernels(U))
     return E;
   attachSources(U);

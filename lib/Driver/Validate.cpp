@@ -35,7 +35,7 @@ driver::validateOptions(const DriverOptions &Options) {
   for (const std::string &Name : Options.Archs) {
     std::optional<Arch> Target = Arch::parse(StringRef(Name).trim());
     if (!Target || !Target->isKnown() ||
-        (Target->Suffix && Target->Number < 90))
+        (Target->Suffix && Target->Number < (Target->Suffix == 'f' ? 100 : 90)))
       return unknownArch(Name);
     if (!llvm::is_contained(Targets, *Target))
       Targets.push_back(*Target);

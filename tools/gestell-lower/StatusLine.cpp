@@ -17,6 +17,9 @@ static std::string printable(StringRef Text) {
 
 void StatusLine::attach(DriverOptions &Options) {
   Width = terminalWidth(llvm::errs());
+  // A terminal need not know its size.
+  if (!Width && llvm::errs().has_colors())
+    Width = 80;
   Options.Diagnostics = [this](StringRef Warnings) {
     clear();
     llvm::errs() << Warnings;
