@@ -5,6 +5,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include <filesystem>
 #include <unistd.h>
 
 using namespace gestell;
@@ -63,7 +64,9 @@ Expected<ScratchFolder> ScratchFolder::create() {
 ScratchFolder::~ScratchFolder() {
   if (Root.empty())
     return;
-  (void)fs::remove_directories(Root);
+  // LLVM's own function leaves pipes behind.
+  std::error_code Ignored;
+  std::filesystem::remove_all(Root, Ignored);
   forget(Root);
 }
 

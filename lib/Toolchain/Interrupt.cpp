@@ -4,6 +4,7 @@
 #include "Leftovers.h"
 #include "llvm/Support/FileSystem.h"
 #include <csignal>
+#include <filesystem>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -24,11 +25,11 @@ static void cleanUp() {
     kill(-Group, SIGKILL);
   for (pid_t Group : All.ProcessGroups)
     waitpid(Group, nullptr, 0);
+  std::error_code Ignored;
   for (const std::string &Path : All.Paths) {
     // Another thread may still be adding a file to the folder.
     for (int Try = 0; Try < 10 && fs::exists(Path); ++Try)
-      if (unlink(Path.c_str()) != 0)
-        (void)fs::remove_directories(Path);
+      std::filesystem::remove_all(Path, Ignored);
   }
 }
 
