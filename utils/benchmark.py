@@ -51,15 +51,23 @@ class Row(NamedTuple):
         )
 
 
-def resident_bytes(process: int) -> int:
-    """Of a process and all below it. Pages that they share count for each."""
+def resident_pages(process: int) -> list[tuple[int, int]]:
+    """Of a process and all below it: its own pages, and those of the files that it maps."""
     try:
-        pages = int(Path(f"/proc/{process}/statm").read_text(encoding="ascii").split()[1])
+        sizes = Path(f"/proc/{process}/statm").read_text(encoding="ascii").split()
         lists = Path(f"/proc/{process}/task").glob("*/children")
         children = [int(word) for file in lists for word in file.read_text("ascii").split()]
     except OSError:
-        return 0
-    return pages * os.sysconf("SC_PAGE_SIZE") + sum(map(resident_bytes, children))
+        return []
+    resident, mapped = int(sizes[1]), int(sizes[2])
+    return [(resident - mapped, mapped), *(p for child in children for p in resident_pages(child))]
+
+
+def resident_bytes(process: int) -> int:
+    """The mapped pages are mostly LLVM's libraries, which are in memory only once."""
+    pages = resident_pages(process)
+    mapped = max((mapped for _, mapped in pages), default=0)
+    return (sum(own for own, _ in pages) + mapped) * os.sysconf("SC_PAGE_SIZE")
 
 
 def generate(kernels: int, steps: int) -> str:
