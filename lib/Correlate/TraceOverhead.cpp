@@ -9,10 +9,10 @@ namespace {
 /// Counts suspects by their stage and pass.
 class Poll {
 public:
-  void vote(Suspect S) {
+  void vote(const Suspect &S) {
     ++Total;
     auto Key = std::make_pair(S.Cause.Where, S.Cause.Pass);
-    ++Votes.try_emplace(Key, std::move(S), 0).first->second.second;
+    ++Votes.try_emplace(Key, S, 0).first->second.second;
   }
 
   Suspicion result() && {

@@ -22,7 +22,8 @@ namespace {
 
 void locateInText(Module &M, StringRef Path, const AsmParserContext &Parsed) {
   SmallString<128> Absolute(Path);
-  sys::fs::make_absolute(Absolute);
+  if (sys::fs::make_absolute(Absolute))
+    Absolute = Path;
   DIBuilder Builder(M);
   DIFile *File = Builder.createFile(Absolute, "");
   Builder.createCompileUnit(DISourceLanguageName(dwarf::DW_LANG_C), File, "",
