@@ -102,7 +102,9 @@ std::pair<unsigned, Excuse> productOf(const KernelFacts &Facts,
         Products.push_back(Index);
       return carries(I);
     });
-    for (unsigned Product : Products) {
+    // Each costs a walk, and a long run of guarded writes can bring dozens.
+    constexpr size_t Nearest = 4;
+    for (unsigned Product : ArrayRef(Products).take_front(Nearest)) {
       Excuse Why = excuseOf(Facts, Add.index(), Product);
       // The first value of a running sum is no term of it.
       if (Why == Excuse::Hoisted && Sources > 1)
