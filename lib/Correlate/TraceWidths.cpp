@@ -220,6 +220,10 @@ private:
       Eraser->Cause.Sure = Confidence::Inferred;
       return only(*Eraser);
     }
+    if (coveredBytes() < Wide)
+      return only(
+          blameSource("the source leaves a gap in what one access would cover",
+                      Confidence::Inferred));
     if (llvm::all_of(Group,
                      [&](unsigned Inst) { return T.irNode(Inst) == Lowest; }))
       return only(blameSource("they are one access in a loop that only ptxas "

@@ -263,6 +263,16 @@ void Recorder::recordErasures() {
   }
   if (Holes.empty())
     return;
+  // The same pass may have replaced the base of a hole with its equal.
+  DenseMap<const Value *, const Value *> Equals;
+  for (const Replacement &R : Known.Replaced)
+    if (R.Old.Opcode == Instruction::GetElementPtr && R.New)
+      Equals.try_emplace(R.OldAddress, R.New);
+  for (const Traits &T : Known.Erased)
+    if (const Value *Equal = Equals.lookup(T.Base);
+        Equal && T.Block->get() && !HasHeir.contains(T.Node))
+      Holes.try_emplace(
+          Window(T.Block, Equal, T.Offset & -VectorBytes, T.Opcode), &T);
   // Dropping one access of four leaves narrow ones: note it on those.
   for (SeenBlock *Block : Scanned)
     for (Instruction &I : *Block->get()) {

@@ -57,6 +57,7 @@ void SeenInstruction::allUsesReplacedWith(Value *New) {
   Replacement &R = Owner->Replaced.emplace_back();
   R.Old = Was;
   R.New = New;
+  R.OldAddress = Old;
   constexpr unsigned MostFeeders = 8;
   for (Value *Operand : Old->operand_values())
     if (NodeId N = Owner->node(Operand); N && R.Feeders.size() < MostFeeders)

@@ -89,6 +89,7 @@ struct Replacement {
   /// The instructions that fed it, and may have been folded with it.
   SmallVector<NodeId, 2> Feeders;
   llvm::WeakTrackingVH New;
+  const llvm::Value *OldAddress = nullptr; ///< Only compared.
 };
 
 class Tracker {

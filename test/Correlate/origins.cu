@@ -90,11 +90,19 @@ struct alignas(16) Point {
 };
 
 // CHECK-DAG: may_alias: source - traced []: load-store-vectorizer did not merge them: they may alias the {{load|store}} at line
-KERNEL may_alias(Point *out, const Point *in) {
-  out[THREAD].x = in[THREAD].x * 2;
-  out[THREAD].y = in[THREAD].y * 2;
-  out[THREAD].z = in[THREAD].z * 2;
-  out[THREAD].w = in[THREAD].w * 2;
+KERNEL may_alias(float *out, const Point *in) {
+  out[THREAD] = in[THREAD].x;
+  out[THREAD + 4096] = in[THREAD].y;
+  out[THREAD + 8192] = in[THREAD].z;
+  out[THREAD + 12288] = in[THREAD].w;
+}
+
+// The store of w writes back what was loaded, so a pass drops it.
+// CHECK-DAG: store_erased: llvm {{early-cse|gvn|dse|instcombine}} traced {{.*}} erased the needless store beside them
+KERNEL store_erased(Point *p, float step) {
+  Point q = p[THREAD];
+  q.x += step, q.y += step, q.z += step;
+  p[THREAD] = q;
 }
 
 // CHECK-DAG: loop_by_pass: llvm atomic-expand traced
