@@ -29,12 +29,15 @@ std::vector<Occurrences> foldByLayout(const KernelFacts &Facts,
 }
 
 /// Where neighbouring accesses use the rest of each sector, as the fields of a
-/// small struct do, the cache makes up for it. It cannot once the warp is
-/// spread over many lines, because it looks up only a few in a cycle.
-bool wastesForGood(const AccessPattern &P) {
+/// small struct do, the cache makes up for it. It looks up only a few lines in
+/// a cycle, though, which shows if such accesses are a fair \p Share of the
+/// code.
+bool wastesForGood(const AccessPattern &P, double Share) {
   constexpr double MostUse = 0.5;
+  constexpr double LeastShare = 0.02;
   unsigned ManyLines = P.Bytes < 8 ? 16 : 24;
-  return P.SectorUse <= MostUse || P.pieces(LineBytes) >= ManyLines;
+  return P.SectorUse <= MostUse ||
+         (P.pieces(LineBytes) >= ManyLines && Share >= LeastShare);
 }
 
 std::string adviseOnLayout(const AccessPattern &P) {
@@ -79,8 +82,9 @@ void checkUncoalesced(const KernelFacts &Facts, std::vector<Observation> &Out) {
     constexpr double LeastShare = 0.1;
     bool Sure = P.RestsOn == Premise::None || P.RestsOn == Premise::RowPitch;
     grade(Facts, Seen,
-          Sure && P.Actual >= LeastSectors && wastesForGood(P) &&
-              Share >= LeastShare && isHot(Facts, Leader));
+          Sure && P.Actual >= LeastSectors &&
+              wastesForGood(P, shareOf(Facts, Seen)) && Share >= LeastShare &&
+              isHot(Facts, Leader));
     Out.push_back(std::move(Seen));
   }
 }

@@ -154,3 +154,16 @@ __global__ void blocks_innermost(float *v) {
   // warning: uncoalesced: if the grid is 8 blocks wide
   v[threadIdx.x * gridDim.x + blockIdx.x] *= 2;
 }
+
+// No sector is wasted, and the arithmetic hides the extra lookups.
+__global__ void chunk_then_much_work(float *out, const float *in) {
+  float sum = 0;
+#pragma unroll
+  for (int k = 0; k < 17; ++k)
+    // note: uncoalesced
+    sum += in[THREAD * 17 + k];
+#pragma unroll
+  for (int k = 0; k < 1000; ++k)
+    sum = sum * sum + 0.25f;
+  out[THREAD] = sum;
+}
