@@ -66,8 +66,8 @@ std::vector<Occurrences> split(const KernelFacts &Facts, Occurrences All,
   return Folded;
 }
 
-/// The place of the nearest instruction that feeds \p Index, or that it feeds,
-/// or else that follows it: the copy of a parameter comes from no line.
+/// The place of the nearest instruction that feeds \p Index, or that it feeds.
+/// The copy of a parameter has neither, and takes the kernel's first line.
 SourceLine placeNear(const KernelFacts &Facts, unsigned Index) {
   SourceLine Place;
   auto Visit = [&](unsigned Other) {
@@ -77,7 +77,13 @@ SourceLine placeNear(const KernelFacts &Facts, unsigned Index) {
   };
   walkBack(Facts, inputsOf(Facts, Index), Visit);
   walkForward(Facts, Index, Visit);
-  while (++Index < Facts.instructions().size() && Visit(Index)) {
+  if (Place)
+    return Place;
+  for (const Instruction &I : Facts.instructions()) {
+    const Frame *Outer = I.frames().empty() ? nullptr : &I.frames().back();
+    if (Outer && I.Routine == NoIndex && !Outer->InToolchain &&
+        (!Place || Outer->Line < Place.Line))
+      Place = {Outer->File, Outer->Line};
   }
   return Place;
 }

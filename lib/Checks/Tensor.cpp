@@ -69,26 +69,10 @@ StringRef stagingOf(const KernelFacts &Facts) {
   return Found;
 }
 
-/// ptxas gives a wgmma the PTX line of a neighbour as often as its own, so the
-/// place is that of any code that the statement has.
-Observation observeProducts(const KernelFacts &Facts, const Group &Products,
-                            Variant Form) {
-  Observation Seen = observe(Facts, Kind::Tensor, {Products}, Form);
-  if (!isWarpgroup(Facts.instruction(Products.front())))
-    return Seen;
-  for (unsigned Index : ownInstructions(Facts, Facts.loopOf(Products[0])))
-    if (const PtxStatement *Statement = Facts.ptxOf(Index);
-        Statement && Statement->has("mma_async") && placeOf(Facts, Index)) {
-      Seen.Found.Source = placeOf(Facts, Index);
-      break;
-    }
-  return Seen;
-}
-
 void reportSelection(const KernelFacts &Facts, const Feed &Fed,
                      StringRef Staging, std::vector<Observation> &Out) {
   Observation Seen =
-      observeProducts(Facts, Fed.Products, Variant::TensorSelected);
+      observe(Facts, Kind::Tensor, {Fed.Products}, Variant::TensorSelected);
   const Instruction &First = Facts.instruction(Fed.Products.front());
   Finding &Found = Seen.Found;
   Found.Message = text(
@@ -176,7 +160,7 @@ void reportSerialised(const KernelFacts &Facts, const Group &Products,
   StringRef Why = ptxasReason(Facts);
   if (Why.empty() && !waitsForEach(Facts, Products))
     return;
-  Observation Seen = observeProducts(Facts, Products, Variant::Serialised);
+  Observation Seen = observe(Facts, Kind::Tensor, {Products}, Variant::Serialised);
   Finding &Found = Seen.Found;
   Found.Message =
       text("{0} {1}{2} run one at a time", Products.size(),

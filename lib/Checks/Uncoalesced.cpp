@@ -1,6 +1,7 @@
 // uncoalesced: a warp's access to global memory touches at least twice the
 // sectors that its data would fill.
 
+#include "Dataflow.h"
 #include "Traffic.h"
 
 namespace gestell {
@@ -40,6 +41,31 @@ bool wastesForGood(const AccessPattern &P, double Share) {
          (P.pieces(LineBytes) >= ManyLines && Share >= LeastShare);
 }
 
+/// Whether a loop walks each lane through a vector of its own, as it must for a
+/// last, partial one. The next trips find their sectors in the cache.
+bool walksThroughVector(const KernelFacts &Facts, unsigned Index,
+                        const AccessPattern &P) {
+  unsigned Loop = Facts.loopOf(Index);
+  return Loop != NoIndex && P.usualStride() != 0 &&
+         P.usualStride() <= SectorBytes / 2 &&
+         llvm::any_of(addressOf(Facts, Index), [&](unsigned Value) {
+           return stepOf(Facts, Value, Loop) == int64_t(P.Bytes);
+         });
+}
+
+/// A kernel that reads threadIdx.y, and has no access that runs along
+/// threadIdx.x, may well be launched one thread wide.
+bool needsRealBlock(const KernelFacts &Facts) {
+  bool ReadsY = false;
+  for (const Instruction &I : Facts.instructions()) {
+    ReadsY |= I.is("S2R") && I.Operands.back().Text == "SR_TID.Y";
+    const AccessPattern *P = Facts.lanes().access(I.index());
+    if (P && !P->Shared && P->Ideal > 1 && P->usualStride() == 0)
+      return false;
+  }
+  return ReadsY && Facts.launch().isAssumed();
+}
+
 std::string adviseOnLayout(const AccessPattern &P) {
   switch (P.RestsOn) {
   case Premise::Stride:
@@ -60,6 +86,7 @@ std::string adviseOnLayout(const AccessPattern &P) {
 
 void checkUncoalesced(const KernelFacts &Facts, std::vector<Observation> &Out) {
   Traffic Sectors(Facts, Space::Global);
+  bool Guessed = needsRealBlock(Facts);
   for (Occurrences &Cause : foldByLayout(Facts, Sectors.wasteful())) {
     unsigned Leader = Cause.front().front();
     const AccessPattern &P = *Sectors.patternOf(Leader);
@@ -74,17 +101,20 @@ void checkUncoalesced(const KernelFacts &Facts, std::vector<Observation> &Out) {
       Found.Metrics["stride_bytes"] = double(Stride);
     }
     Found.Message += proviso(P);
+    if (Guessed && P.RestsOn != Premise::BlockShape)
+      Found.Message += "; the block's shape is assumed (--block)";
     Found.Metrics["sectors"] = P.Actual;
     Found.Metrics["ideal_sectors"] = P.Ideal;
     Found.Remedy.Text = adviseOnLayout(P);
 
     constexpr unsigned LeastSectors = 8;
     constexpr double LeastShare = 0.1;
-    bool Sure = P.RestsOn == Premise::None || P.RestsOn == Premise::RowPitch;
+    bool Sure = !Guessed &&
+                (P.RestsOn == Premise::None || P.RestsOn == Premise::RowPitch);
     grade(Facts, Seen,
           Sure && P.Actual >= LeastSectors &&
               wastesForGood(P, shareOf(Facts, Seen)) && Share >= LeastShare &&
-              isHot(Facts, Leader));
+              !walksThroughVector(Facts, Leader, P) && isHot(Facts, Leader));
     Out.push_back(std::move(Seen));
   }
 }

@@ -102,7 +102,8 @@ __global__ void in_prologue(float *v, const int *pick, int n) {
 #pragma unroll
   for (int k = 0; k < 48; ++k)
     scale[k] = v[k * 4096 + THREAD];
-  // note: local-memory
+  // For sm_75, ptxas keeps the array in registers.
+  // note(sm_90, sm_120): local-memory
   float x = scale[pick[THREAD]] * scale[pick[0]] + scale[pick[1]];
   for (int i = 0; i < n; ++i)
 #pragma unroll

@@ -73,7 +73,7 @@ __global__ void binary_search(int *out, const float *sorted, const float *keys, 
   int low = 0, high = n;
   while (low < high) {
     int middle = (low + high) / 2;
-    // no: stall
+    // note: stall: one load
     if (sorted[middle] < key)
       low = middle + 1;
     else

@@ -17,3 +17,10 @@ __global__ void fine_in_a_tall_block(float *out, int n) {
   // note: uncoalesced: if the block is 256 x 1 x 1
   out[(blockIdx.x * blockDim.x + threadIdx.x) * n + threadIdx.y] = 0;
 }
+
+__global__ void fine_one_thread_wide(float *v, int n) {
+  int row = blockIdx.x * blockDim.x + threadIdx.x;
+  int column = blockIdx.y * blockDim.y + threadIdx.y;
+  // note: uncoalesced
+  v[row * n + column] *= 2;
+}

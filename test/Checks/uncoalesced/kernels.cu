@@ -167,3 +167,12 @@ __global__ void chunk_then_much_work(float *out, const float *in) {
     sum = sum * sum + 0.25f;
   out[THREAD] = sum;
 }
+
+__global__ void partial_vector(float *out, const short *in, unsigned long n) {
+  float sum = 0;
+#pragma unroll 1
+  for (long k = 0; k < 8 && threadIdx.x * 8L + k < n; ++k)
+    // note: uncoalesced
+    sum += in[threadIdx.x * 8L + k];
+  out[threadIdx.x] = sum;
+}
