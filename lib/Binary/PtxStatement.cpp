@@ -112,12 +112,16 @@ static bool explains(const PtxStatement &S, const Instruction &I) {
 
 const PtxStatement *PtxModule::statementOf(const Instruction &I) const {
   ArrayRef<PtxStatement> All = statementsAt(I.PtxLine);
-  // ptxas gives a wgmma the line of a statement that comes shortly before it.
-  constexpr size_t MaxWgmmaDistance = 64;
-  if (!All.empty() && I.Opcode.ends_with("GMMA"))
-    for (const PtxStatement &S : ArrayRef(Statements).drop_front(indexOf(All.front())).take_front(MaxWgmmaDistance))
-      if (S.has("mma_async") && S.Function == All.front().Function)
-        return &S;
+  // ptxas often gives a wgmma the line of a statement near it.
+  constexpr unsigned MaxWgmmaDistance = 64;
+  if (!All.empty() && I.Opcode.ends_with("GMMA")) {
+    unsigned Given = indexOf(All.front());
+    for (unsigned Distance = 0; Distance != MaxWgmmaDistance; ++Distance)
+      for (unsigned At : {Given + Distance, Given - Distance})
+        if (At < Statements.size() && Statements[At].has("mma_async") &&
+            Statements[At].Function == All.front().Function)
+          return &Statements[At];
+  }
   if (All.size() > 1)
     for (const PtxStatement &S : llvm::reverse(All))
       if (explains(S, I))
