@@ -137,10 +137,11 @@ Observation describeSplit(const KernelFacts &Facts, const BranchSides &Sides,
                                  Sides.instructions(Ways[1]));
   // All but the heaviest side is time that a uniform branch would not take.
   double Extra = 0;
-  for (const Group &Members : Cause)
-    for (unsigned Side :
-         llvm::drop_begin(Sides.of(Facts.flow().blockOf(Members.front()))))
+  for (const Group &Members : Cause) {
+    SmallVector<unsigned, 2> Own = Sides.of(Facts.flow().blockOf(Members[0]));
+    for (unsigned Side : llvm::drop_begin(Own))
       Extra += Sides.weight(Side);
+  }
   Observation Seen =
       observe(Facts, Kind::Divergence, std::move(Cause),
               Duplicated ? Variant::DuplicatedCode : Variant::Plain);
