@@ -160,7 +160,8 @@ void reportSerialised(const KernelFacts &Facts, const Group &Products,
   StringRef Why = ptxasReason(Facts);
   if (Why.empty() && !waitsForEach(Facts, Products))
     return;
-  Observation Seen = observe(Facts, Kind::Tensor, {Products}, Variant::Serialised);
+  Observation Seen =
+      observe(Facts, Kind::Tensor, {Products}, Variant::Serialised);
   Finding &Found = Seen.Found;
   Found.Message =
       text("{0} {1}{2} run one at a time", Products.size(),
