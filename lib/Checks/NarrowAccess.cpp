@@ -55,7 +55,10 @@ bool mattersWhenNarrow(const KernelFacts &Facts, const Observation &Seen,
   if (P && P->pieces(1) == 1)
     return isInHotLoop(Facts, Leader) && Share >= 0.1 &&
            !spansIterations(Facts, Seen, Leader);
-  return Share >= (First.space() == Space::Shared ? 0.05 : 0.01);
+  if (First.space() == Space::Shared)
+    return Share >= 0.05;
+  // Joining a pair saves one instruction, which much arithmetic hides.
+  return Share >= (Run.Accesses.size() == 2 ? 0.025 : 0.01);
 }
 
 /// "4 adjacent 32-bit loads could be one of 128 bits".

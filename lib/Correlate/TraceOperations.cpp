@@ -152,8 +152,12 @@ Suspicion traceExpansion(const Trail &T, const Observation &Seen) {
     ++Sizes[N];
   }
   NodeId Largest = llvm::max_element(Sizes, llvm::less_second())->first;
-  if (!Largest || Sizes[Largest] * 2 < Group.size())
+  if (!Largest)
     return {};
+  if (Sizes[Largest] * 2 < Group.size())
+    return only(blameSource("the front end's IR already has the long sequence, "
+                            "from the source or a header that it uses",
+                            Confidence::Inferred));
   StringId Type = T.Book.shape(Largest).Type;
   const Event &Made =
       *T.since(Largest, [&](const Shape &S) { return S.Type == Type; }).What;

@@ -184,3 +184,12 @@ __global__ void packed_bytes(uchar4 *out, const float *in) {
   // warning: narrow-access: ^4 adjacent 8-bit stores could be one of 32 bits
   p[0] = v, p[1] = v * 2, p[2] = v * 3, p[3] = v * 4;
 }
+
+__global__ void pair_amid_arithmetic(float *__restrict__ out, float x, float y) {
+  x += THREAD;
+#pragma unroll
+  for (int step = 0; step < 60; ++step)
+    x = x * y + 1, y = y * x + 1;
+  // note: narrow-access: ^2 adjacent 32-bit stores
+  out[2ull * THREAD] = x, out[2ull * THREAD + 1] = y;
+}
