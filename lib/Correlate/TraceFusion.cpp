@@ -25,6 +25,11 @@ static const Event *partingOf(const Trail &T, NodeId N, StepId Until,
   if (!Visited.insert(N).second || Visited.size() > MostVisited)
     return nullptr;
   const Ledger &Book = T.Book;
+  auto EndsOneThatCould = [&](const Event &E) {
+    return llvm::any_of(Book.sources(E), [&](NodeId Source) {
+      return couldFuse(T, T.shapeBefore(Source, E.Step), Finally);
+    });
+  };
   const Event *Next = nullptr;
   for (EventId Id = Book.Nodes[N].Latest; Id; Id = Book.Events[Id].Previous) {
     const Event &E = Book.Events[Id];
@@ -32,16 +37,15 @@ static const Event *partingOf(const Trail &T, NodeId N, StepId Until,
       continue;
     if (couldFuse(T, Book.shape(E), Finally))
       return Next;
+    // Of two additions that become one, the survivor may never have had the
+    // product.
+    if ((E.What == Verb::Replace || !E.Previous) && EndsOneThatCould(E))
+      return &E;
     Next = &E;
   }
   if (!Next)
     return nullptr;
-  ArrayRef<NodeId> From = Book.sources(*Next);
-  if (llvm::any_of(From, [&](NodeId Source) {
-        return couldFuse(T, T.shapeBefore(Source, Next->Step), Finally);
-      }))
-    return Next;
-  for (NodeId Source : From)
+  for (NodeId Source : Book.sources(*Next))
     if (const Event *Earlier =
             partingOf(T, Source, Next->Step, Finally, Visited))
       return Earlier;
