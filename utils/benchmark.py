@@ -93,7 +93,10 @@ class Bench:
         os.environ["GESTELL_CACHE_DIR"] = str(self.folder / f"cache{next(self.numbers)}")
 
     def cost(self, *commands: Command, sample: bool = False) -> Cost:
-        """Of the commands in turn. Sampling adds up what runs at once, and slows it."""
+        """Of the commands in turn. Only sampling gives memory, and it slows them.
+
+        A child's ru_maxrss will not do: it starts at the size of this process.
+        """
         seconds, peak = 0.0, 0
         for command in commands:
             with tempfile.TemporaryFile("w+") as said:
@@ -108,7 +111,6 @@ class Bench:
                     said.seek(0)
                     raise Failed(command, said.read())
             seconds += used.ru_utime + used.ru_stime if self.cpu else wall
-            peak = max(peak, used.ru_maxrss * 1024)
         return Cost(seconds, peak)
 
     def in_turns(self, *sides: Callable[[], Cost]) -> list[Cost]:
@@ -200,16 +202,17 @@ class Bench:
         sides = ([self.tools.lower(clean, "--no-cache", *mode)] for mode in modes)
         yield Row("a clean file, default / tracing", "saxpy", *pair(self.times(*sides)), "s", 1.05)
 
-    def own_work(self, kernels: int, steps: int) -> Callable[[], Cost]:
+    def own_work(self, kernels: int, steps: int) -> Callable[..., Cost]:
         """gestell-lower on annotated PTX, with only the results of ptxas and nvdisasm cached."""
         source = self.generated(kernels, steps)
         ptx = str(source.path.with_suffix(".ptx"))
         run([*self.watched(self.plain(source)[0][:-2]), "-o", ptx])
 
-        def measure() -> Cost:
+        def measure(sample: bool = False) -> Cost:
             # A launch that was never seen keeps the report itself out of the cache.
             launch = f"--dynamic-shared={next(self.numbers)}"
-            return self.cost([*self.tools.program, ptx, "--experiments=0", "-j1", launch])
+            command = [*self.tools.program, ptx, "--experiments=0", "-j1", launch]
+            return self.cost(command, sample=sample)
 
         measure()
         return measure
@@ -220,9 +223,11 @@ class Bench:
             ("10 times the kernels", (20, 8), (200, 8)),
             ("a kernel 10 times as long", (1, 40), (1, 400)),
         ):
-            large, small = self.in_turns(self.own_work(*tenfold), self.own_work(*usual))
+            sides = self.own_work(*tenfold), self.own_work(*usual)
+            large, small = self.in_turns(*sides)
             yield Row("Gestell's own time", name, large.seconds, small.seconds, "s", 12)
-            yield Row("its memory", name, large.bytes / 2**20, small.bytes / 2**20, "MB", 10)
+            sizes = [side(sample=True).bytes / 2**20 for side in sides]
+            yield Row("its memory", name, *pair(sizes), "MB", 10)
 
     def diff(self) -> Iterator[Row]:
         """Two saved reports of a long kernel, with its loops unrolled differently."""
