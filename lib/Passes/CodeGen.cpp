@@ -15,6 +15,7 @@
 #include "llvm/CodeGen/AsmPrinterHandler.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/LegacyPassManagers.h"
 #include "llvm/MC/MCStreamer.h"
 #include "llvm/PassInfo.h"
 #include "llvm/Target/TargetMachine.h"
@@ -70,6 +71,37 @@ struct MachineObserver : Observer<MachineFunctionPass, MachineFunction> {
   bool runOnMachineFunction(MachineFunction &MF) override {
     return observe(MF);
   }
+};
+
+/// Learns whether the passes since its last turn reported a change. The manager
+/// tells that to no one, but it then drops the analyses that they do not
+/// preserve, and none preserves this one.
+class Canary : public FunctionPass {
+public:
+  Canary() : FunctionPass(ID) {}
+  bool runOnFunction(Function &) override { return false; }
+  bool survived(PMDataManager &Manager) {
+    return !Manager.getAvailableAnalysis()->try_emplace(&ID, this).second;
+  }
+
+private:
+  static inline char ID = 0;
+};
+
+/// Calls its action only if the function may have changed.
+class ChangeObserver : public Observer<FunctionPass, Function> {
+public:
+  ChangeObserver(std::function<void(Function &)> Action, Canary &Sign,
+                 const Recorder &R)
+      : Observer(std::move(Action)), Sign(Sign), R(R) {}
+  bool runOnFunction(Function &F) override {
+    bool Same = Sign.survived(getResolver()->getPMDataManager());
+    return (!Same || R.hasNews()) && observe(F);
+  }
+
+private:
+  Canary &Sign;
+  const Recorder &R;
 };
 
 class Marker : public AsmPrinterHandler {
@@ -144,6 +176,8 @@ public:
         PassRegistry::getPassRegistry()->getPassInfo(P->getPassID());
     std::string Name = nameOf(*P, Info);
     PassKind Kind = P->getPassKind();
+    AnalysisUsage Usage;
+    P->getAnalysisUsage(Usage);
     if (Printed || P->getAsImmutablePass() || (Info && Info->isAnalysis()))
       return PassManager::add(P);
     if (Name != Selector && Name != Printer && S.skips(Name))
@@ -151,7 +185,7 @@ public:
     before(*P, Name, Kind);
     PassManager::add(P);
     if (!Printed && !isInert(Name))
-      after(Name, Kind);
+      after(Name, Kind, Usage.getPreservesAll());
   }
 
 private:
@@ -178,7 +212,7 @@ private:
     }
   }
 
-  void after(const std::string &Name, PassKind Kind) {
+  void after(const std::string &Name, PassKind Kind, bool PreservesAll) {
     Selected |= Name == Selector;
     if (Selected && Kind == PT_Function)
       PassManager::add(new MachineObserver([this, Name](MachineFunction &MF) {
@@ -187,8 +221,10 @@ private:
         else
           Machine.afterPass(MF, Name);
       }));
-    else if (Kind == PT_Function)
+    else if (Kind == PT_Function && PreservesAll)
       watchFunctions(Name);
+    else if (Kind == PT_Function)
+      PassManager::add(new ChangeObserver(scanner(Name), Sign, R));
     else if (Kind == PT_Loop)
       PassManager::add(new LoopObserver([this, Name](Loop &L) {
         LoopRegion Region(L);
@@ -201,14 +237,16 @@ private:
           [this, Name](Module &) { R.recordModule(Name, Phase::CodeGen); }));
   }
 
+  std::function<void(Function &)> scanner(const std::string &Name) {
+    return [this, Name](Function &F) {
+      R.begin(Name, Phase::CodeGen);
+      R.scan(F);
+      R.finish();
+    };
+  }
+
   void watchFunctions(const std::string &Name, AnalysisID Needs = nullptr) {
-    PassManager::add(new FunctionObserver(
-        [this, Name](Function &F) {
-          R.begin(Name, Phase::CodeGen);
-          R.scan(F);
-          R.finish();
-        },
-        Needs));
+    PassManager::add(new FunctionObserver(scanner(Name), Needs));
   }
 
   /// Keeps the IR as selection sees it.
@@ -224,6 +262,7 @@ private:
   Recorder &R;
   Explainer &Reasons;
   MachineRecorder Machine;
+  Canary Sign;
   ModuleSlotTracker Slots;
   std::string LastLoopPass;
   bool Selected = false;
