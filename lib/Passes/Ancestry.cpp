@@ -61,7 +61,8 @@ public:
              SmallVector<const Traits *, 4>>
         ByBase;
     for (const Newcomer &N : New)
-      if (N.Is.Base && !N.IsClone && (N.Is.Writes || N.Sources.empty()))
+      if (N.Is.Base && !ByValue.contains(N.Is.Base) && !N.IsClone &&
+          (N.Is.Writes || N.Sources.empty()))
         ByBase.try_emplace(KeyOf(N.Is));
     for (const Traits &T : Known.Erased)
       if (auto It = ByBase.find(KeyOf(T)); It != ByBase.end())
@@ -102,7 +103,7 @@ public:
         Start = Step->getPointerOperand()->stripAndAccumulateConstantOffsets(
             DL, Offset, true);
       }
-      if (NodeId Bulk = ByBase.lookup(Start))
+      if (NodeId Bulk = ByBase.lookup(Start); Bulk && !ByValue.contains(Start))
         add(N, Bulk);
     }
   }

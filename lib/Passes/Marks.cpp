@@ -14,13 +14,13 @@ Marks::Marks(Module &M, const Tracker &Known)
 
 bool Marks::wanted(const Function &F) const {
   return !F.isDiscardableIfUnused() ||
-         F.getCallingConv() == CallingConv::PTX_Kernel || Wanted.contains(&F);
+         F.getCallingConv() == CallingConv::PTX_Kernel || Wanted.count(&F);
 }
 
 void Marks::want(Function &F) {
   if (wanted(F) || F.isDeclaration())
     return;
-  Wanted.insert(&F);
+  Wanted[&F] = true;
   for (Instruction &I : instructions(F))
     if (SeenInstruction *Seen = Known.find(&I))
       mark(I, *Seen);

@@ -5,6 +5,8 @@
 #define GESTELL_LIB_PASSES_MARKS_H
 
 #include "Tracker.h"
+#include "llvm/IR/Function.h"
+#include "llvm/IR/ValueMap.h"
 
 namespace gestell {
 
@@ -42,11 +44,16 @@ public:
   const unsigned Kind;
 
 private:
+  struct Unfollowed : llvm::ValueMapConfig<const llvm::Function *> {
+    static constexpr bool FollowRAUW = false;
+  };
+
   llvm::MDNode *holding(unsigned Number) const;
 
   llvm::Module &M;
   const Tracker &Known;
-  llvm::DenseSet<const llvm::Function *> Wanted;
+  /// A function that a pass makes may get the address of one that it deleted.
+  llvm::ValueMap<const llvm::Function *, bool, Unfollowed> Wanted;
 };
 
 } // namespace gestell

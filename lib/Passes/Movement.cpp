@@ -8,18 +8,18 @@ using namespace llvm;
 
 namespace gestell {
 
-void rememberSurroundings(SeenBlock &Seen) {
+void rememberSurroundings(SeenBlock &Seen, const Tracker &Known) {
   const BasicBlock &B = *Seen.get();
-  Seen.Terminator = B.empty() ? nullptr : &B.back();
+  Seen.Terminator = B.empty() ? 0 : Known.node(&B.back());
   Seen.Fork = Seen.Join = nullptr;
   const BasicBlock *Before = B.getSinglePredecessor();
   if (!Before || Before->getSingleSuccessor() ||
       isa<Constant>(Before->getTerminator()->getOperand(0)))
     return;
-  Seen.Fork = Before;
+  Seen.Fork = Known.findBlock(Before);
   if (const BasicBlock *After = B.getSingleSuccessor();
       After && !After->getSinglePredecessor())
-    Seen.Join = After;
+    Seen.Join = Known.findBlock(After);
 }
 
 Movement MoveJudge::withinNest(const BasicBlock *From,
@@ -35,14 +35,14 @@ Movement MoveJudge::judge(const SeenBlock &From, const SeenBlock &To) {
   if (!Old) {
     if (InLoopPass || !From.Join)
       return {};
-    return {New == From.Join   ? Detail::Later
-            : New == From.Fork ? Detail::Speculated
+    return {&To == From.Join   ? Detail::Later
+            : &To == From.Fork ? Detail::Speculated
                                : Detail::None};
   }
   if (Old->getParent() != New->getParent() || Old->empty())
     return {};
-  bool TailLeft = &Old->back() != From.Terminator;
-  bool TailCame = &New->back() == From.Terminator;
+  bool TailLeft = Known.node(&Old->back()) != From.Terminator;
+  bool TailCame = Known.node(&New->back()) == From.Terminator;
   bool HeadLeft =
       New->getSingleSuccessor() == Old && Old->getSinglePredecessor() == New;
   if (TailCame || (To.Born == Round && (TailLeft || HeadLeft)))
@@ -57,7 +57,7 @@ Movement MoveJudge::judge(const SeenBlock &From, const SeenBlock &To) {
     LI.analyze(DT);
   }
   Movement Found = movementBetween<BasicBlock>(Old, New, LI, DT);
-  if (Found.How == Detail::Earlier && New == From.Fork)
+  if (Found.How == Detail::Earlier && &To == From.Fork)
     Found.How = Detail::Speculated;
   return Found;
 }

@@ -37,8 +37,9 @@ Movement movementBetween(const Block *From, const Block *To, const Loops &LI,
 class MoveJudge {
 public:
   /// \p Nest is the loop that a loop pass worked on, if it still exists.
-  MoveJudge(unsigned Round, bool InLoopPass, const llvm::Loop *Nest)
-      : Round(Round), InLoopPass(InLoopPass), Nest(Nest) {}
+  MoveJudge(const Tracker &Known, unsigned Round, bool InLoopPass,
+            const llvm::Loop *Nest)
+      : Known(Known), Round(Round), InLoopPass(InLoopPass), Nest(Nest) {}
 
   Movement judge(const SeenBlock &From, const SeenBlock &To);
 
@@ -46,6 +47,7 @@ private:
   Movement withinNest(const llvm::BasicBlock *From,
                       const llvm::BasicBlock *To) const;
 
+  const Tracker &Known;
   unsigned Round;
   bool InLoopPass;
   const llvm::Loop *Nest;
@@ -56,7 +58,7 @@ private:
 };
 
 /// Brings what is remembered of a block's surroundings up to date.
-void rememberSurroundings(SeenBlock &Seen);
+void rememberSurroundings(SeenBlock &Seen, const Tracker &Known);
 
 } // namespace gestell
 

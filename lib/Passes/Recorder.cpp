@@ -198,7 +198,7 @@ void Recorder::recordMoves() {
   for (const Newcomer &N : Newcomers)
     if (N.IsClone)
       Copied.insert(N.Mark);
-  MoveJudge Judge(Round, Region != nullptr, Survivor);
+  MoveJudge Judge(Known, Round, Region != nullptr, Survivor);
   for (const Move &Moved : Moves) {
     const Traits &T = Known.find(Moved.I)->Was;
     if (Copied.contains(T.Node) || Moved.I->isTerminator() ||
@@ -254,25 +254,31 @@ void Recorder::recordErasures() {
   for (const Newcomer &N : Newcomers)
     if (N.Is.Base)
       HasHeir.insert_range(N.Sources);
-  DenseMap<Window, const Traits *> Holes;
+  auto IsNew = [&](const Value *V) {
+    return !Newcomers.empty() && Known.node(V) >= Newcomers.front().Is.Node;
+  };
+  SmallVector<const Traits *> Dropped;
   for (const Traits &T : Known.Erased) {
     Book.addEvent(T.Node, {Writer.step(), Verb::Erase, Detail::None,
                            Book.Events[Book.Nodes[T.Node].Latest].After});
     if (T.Base && T.Block->get() && !HasHeir.contains(T.Node))
-      Holes.try_emplace(WindowOf(T), &T);
+      Dropped.push_back(&T);
   }
-  if (Holes.empty())
+  if (Dropped.empty())
     return;
+  DenseMap<Window, const Traits *> Holes;
+  for (const Traits *T : Dropped)
+    if (!IsNew(T->Base))
+      Holes.try_emplace(WindowOf(*T), T);
   // The same pass may have replaced the base of a hole with its equal.
   DenseMap<const Value *, const Value *> Equals;
   for (const Replacement &R : Known.Replaced)
     if (R.Old.Opcode == Instruction::GetElementPtr && R.New)
       Equals.try_emplace(R.OldAddress, R.New);
-  for (const Traits &T : Known.Erased)
-    if (const Value *Equal = Equals.lookup(T.Base);
-        Equal && T.Block->get() && !HasHeir.contains(T.Node))
+  for (const Traits *T : Dropped)
+    if (const Value *Equal = Equals.lookup(T->Base))
       Holes.try_emplace(
-          Window(T.Block, Equal, T.Offset & -VectorBytes, T.Opcode), &T);
+          Window(T->Block, Equal, T->Offset & -VectorBytes, T->Opcode), T);
   // Dropping one access of four leaves narrow ones: note it on those.
   for (SeenBlock *Block : Scanned)
     for (Instruction &I : *Block->get()) {
@@ -290,6 +296,9 @@ void Recorder::finish() {
   if (!is_contained({"lcssa", "loop-simplify"}, Writer.pass()))
     for (const Change &C : Changes)
       record(*C.I, C.What, C.How, nullptr);
+  // Some passes erase in the order of addresses. Most take users first.
+  sort(Known.Erased,
+       [](const Traits &A, const Traits &B) { return A.Node > B.Node; });
   recordReplacements();
   if (!Newcomers.empty())
     traceAncestry(Newcomers, Known,
@@ -308,7 +317,7 @@ void Recorder::finish() {
   recordErasures();
 
   for (SeenBlock *Block : Scanned)
-    rememberSurroundings(*Block);
+    rememberSurroundings(*Block, Known);
   Scanned.clear();
   Newcomers.clear();
   Changes.clear();

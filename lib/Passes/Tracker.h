@@ -29,12 +29,11 @@ struct SeenBlock final : llvm::CallbackVH {
   unsigned Scanned = 0; ///< The round in which it was last seen.
   bool WantsMarks = false;
   SeenInstruction *First = nullptr; ///< As it was last seen.
-  // These pointers are only compared.
-  const llvm::Instruction *Terminator = nullptr;
+  NodeId Terminator = 0;
   /// If it is one arm of an undecided branch: where it comes from, and where it
   /// meets the other arm.
-  const llvm::BasicBlock *Fork = nullptr;
-  const llvm::BasicBlock *Join = nullptr;
+  const SeenBlock *Fork = nullptr;
+  const SeenBlock *Join = nullptr;
 };
 
 /// What is remembered of an instruction to tell how a pass changed it.
@@ -46,6 +45,7 @@ struct Traits {
   /// A sum over the operands, so that one replacement can be applied to it.
   uint64_t Operands = 0;
   /// For a load or a store: its address, as a constant offset from a value.
+  /// If that was erased, a newcomer may have got its address.
   const llvm::Value *Base = nullptr;
   int32_t Offset = 0;
   uint32_t Position = 0; ///< In its block.
