@@ -307,12 +307,12 @@ std::optional<uint32_t> DefUse::constant(unsigned Value) const {
     if (V.Kind != ValueKind::Def || V.Previous != NoIndex)
       break;
     const Instruction &I = K.Instructions[V.Inst];
-    if (I.is("CS2R") && I.Operands.back().Text == "SRZ")
+    if (I.is("CS2R") && I.lastOperand().Text == "SRZ")
       return 0;
     const Operand *Moved = I.movedOperand();
     if (!Moved)
       break;
-    unsigned Word = V.Register.Number - I.Operands.front().Base.Number;
+    unsigned Word = V.Register.Number - I.operand(0).Base.Number;
     if (Word && Moved->Kind == OperandKind::Integer)
       return static_cast<uint32_t>(Moved->Value >> 32);
     if (!Moved->Base.isVariable())

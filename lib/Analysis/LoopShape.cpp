@@ -110,7 +110,7 @@ unsigned LoopReader::stepBack(unsigned Value, Advance &Sum) const {
   const Instruction &I = Facts.instruction(V.Inst);
   SmallVector<const Operand *, 3> Terms;
   bool HasProduct = false;
-  if (!splitSum(I, Terms, HasProduct) || I.Operands.front().Base != V.Register)
+  if (!splitSum(I, Terms, HasProduct) || I.operand(0).Base != V.Register)
     return NoIndex;
   Sum.Strides += HasProduct;
   unsigned Varying = NoIndex;
@@ -183,8 +183,8 @@ std::optional<ExitTest> LoopReader::testBehind(unsigned Reader, Reg Condition,
   }
   // A 64-bit comparison reads its low half's through the last operand.
   if (Inst != NoIndex && Facts.instruction(Inst).has("EX"))
-    Inst = Values.uniqueDefinition(
-        Inst, Facts.instruction(Inst).Operands.back().Base);
+    Inst = Values.uniqueDefinition(Inst,
+                                   Facts.instruction(Inst).lastOperand().Base);
   if (Inst == NoIndex)
     return std::nullopt;
   ExitTest Test;

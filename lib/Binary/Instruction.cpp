@@ -100,6 +100,11 @@ bool Instruction::accessesMemory() const {
          space() != Space::Constant;
 }
 
+const Operand &Instruction::operand(size_t Position) const {
+  static const Operand Blank;
+  return Position < Operands.size() ? Operands[Position] : Blank;
+}
+
 const Operand *Instruction::movedOperand() const {
   if (Operands.size() < 2)
     return nullptr;

@@ -15,7 +15,7 @@ enum class Update : uint8_t { Other, Add, Extreme, HalfAdd, PartOfWord };
 
 SmallVector<unsigned, 4> newValueOf(const KernelFacts &Facts,
                                     const Instruction &Swap) {
-  return valuesOf(Facts, Swap.index(), Swap.Operands.back());
+  return valuesOf(Facts, Swap.index(), Swap.lastOperand());
 }
 
 bool retries(const KernelFacts &Facts, const Instruction &Swap) {

@@ -46,7 +46,7 @@ bool isOwnPlace(const KernelFacts &Facts, ArrayRef<unsigned> Address) {
     if (I.pipe() == Pipe::Uniform || I.space() == Space::Constant)
       return false;
     if (I.is("S2R"))
-      ThreadIndices += I.Operands.back().Text == "SR_TID.X";
+      ThreadIndices += I.lastOperand().Text == "SR_TID.X";
     else
       Linear &= I.isMove() || I.isAny({"IMAD", "LEA", "IADD3", "IADD"}) ||
                 (I.is("SHF") && I.has("L"));

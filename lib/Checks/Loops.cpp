@@ -45,7 +45,7 @@ static bool endsByThreadIndex(const KernelFacts &Facts, unsigned LoopIndex) {
     walkBack(Facts, Facts.defUse().reads(Facts.flow().block(Latch).last()),
              [&](unsigned Index) {
                const Instruction &I = Facts.instruction(Index);
-               Indexed |= I.is("S2R") && I.Operands.back().Text == "SR_TID.X";
+               Indexed |= I.is("S2R") && I.lastOperand().Text == "SR_TID.X";
                return !I.accessesMemory();
              });
   return Indexed;

@@ -139,7 +139,7 @@ bool waitsForEach(const KernelFacts &Facts, const Group &Products) {
            for (const Instruction &I :
                 Facts.instructions().drop_front(Index + 1)) {
              if (I.is("WARPGROUP") && I.has("DEPBAR"))
-               return I.Operands.back().isZero();
+               return I.lastOperand().isZero();
              if (I.isTensor())
                break;
            }

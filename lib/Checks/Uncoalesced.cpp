@@ -58,7 +58,7 @@ bool walksThroughVector(const KernelFacts &Facts, unsigned Index,
 bool needsRealBlock(const KernelFacts &Facts) {
   bool ReadsY = false;
   for (const Instruction &I : Facts.instructions()) {
-    ReadsY |= I.is("S2R") && I.Operands.back().Text == "SR_TID.Y";
+    ReadsY |= I.is("S2R") && I.lastOperand().Text == "SR_TID.Y";
     const AccessPattern *P = Facts.lanes().access(I.index());
     if (P && !P->Shared && P->Ideal > 1 && P->usualStride() == 0)
       return false;

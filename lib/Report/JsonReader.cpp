@@ -4,6 +4,7 @@
 #include "Validate.h"
 #include "gestell/Config.h"
 #include "gestell/Report/Report.h"
+#include "llvm/Support/JSON.h"
 #include <charconv>
 
 namespace gestell {
@@ -88,6 +89,9 @@ private:
       return wrongType("an object");
     for (bool First = true; In.more('}', First);) {
       std::string Name = In.key().str();
+      // As the writer would, so that the names keep their order.
+      if (!llvm::json::isUTF8(Name))
+        Name = llvm::json::fixUTF8(Name);
       if (!In.acceptWord("null"))
         readPresent(Values[Name]);
     }

@@ -1,4 +1,4 @@
-# One program for each parser. With GESTELL_LIBFUZZER, which utils/fuzz.py sets,
+# One program for each parser. With GESTELL_LIBFUZZER, which utils/fuzz.sh sets,
 # they are fuzzers; without it they replay files, for replay.test.
 
 option(GESTELL_LIBFUZZER "Link the fuzz targets with libFuzzer" OFF)

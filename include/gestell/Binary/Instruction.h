@@ -251,6 +251,9 @@ struct Instruction {
   }
   /// A load, store, atomic or copy outside constant memory.
   bool accessesMemory() const;
+  /// A blank one if there are too few: nothing holds an opcode to a count.
+  const Operand &operand(size_t Position) const;
+  const Operand &lastOperand() const { return operand(Operands.size() - 1); }
   /// What a move copies (MOV, IMAD.MOV, HFMA2 of a literal); null otherwise.
   const Operand *movedOperand() const;
   /// The 32 bits that a move of a literal or of RZ writes.

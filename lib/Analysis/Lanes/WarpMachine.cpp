@@ -35,7 +35,7 @@ void WarpMachine::dispatch() {
     return I.space() == Space::Constant ? loadConstant() : accessMemory();
   case Category::Half:
     if (std::optional<uint32_t> Bits = I.movedLiteral())
-      return write(I.Operands[0].Base, Pool.uniform({*Bits, 0}));
+      return write(I.operand(0).Base, Pool.uniform({*Bits, 0}));
     break;
   case Category::Predicate:
     if (I.isAny({"R2P", "UR2UP"}) && I.Operands.size() == 3)
@@ -52,12 +52,12 @@ void WarpMachine::dispatch() {
       writeOpaque(true);
       LaneValue First{{}, AllLanes, false, ThreadTerm};
       First.Lanes[llvm::countr_zero(Running)] = 1;
-      return write(I.Operands[0].Base, Pool.make(First));
+      return write(I.operand(0).Base, Pool.make(First));
     }
     return writeOpaque(false);
   case Category::Misc:
-    if (I.Operands.size() == 2 && I.Operands[1].Kind == OperandKind::Special) {
-      Words Value = read(I.Operands[1]);
+    if (I.Operands.size() == 2 && I.operand(1).Kind == OperandKind::Special) {
+      Words Value = read(I.operand(1));
       for (auto [Position, R] : llvm::enumerate(I.Defs))
         write(R, Position == 0 ? Value.Low : Value.High);
       return;
@@ -223,7 +223,7 @@ void WarpMachine::shuffle() {
 }
 
 void WarpMachine::vote() {
-  const Operand &Asked = Inst->Operands.back();
+  const Operand &Asked = Inst->lastOperand();
   const LaneValue *Value = read(Asked.Base);
   if (Running & ~Value->Known)
     return writeOpaque(true);
@@ -242,7 +242,7 @@ static unsigned byteShift(StringRef Name) {
 }
 
 void WarpMachine::unpackPredicates() {
-  const Operand &Source = Inst->Operands[1];
+  const Operand &Source = Inst->operand(1);
   const LaneValue *Bits = read(Source).Low;
   for (Reg R : Inst->Defs) {
     LaneValue Flag{Bits->Lanes, Bits->Known, false, Bits->From};
