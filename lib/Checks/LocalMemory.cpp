@@ -39,9 +39,12 @@ std::string describe(const KernelFacts &Facts, const Observation &Seen,
                       : Indexed ? "an array with a run-time index lives in"
                                 : "a variable lives in";
   std::optional<unsigned> Bytes = Facts.kernel().StackBytes;
-  return text("{0} local memory{1}: {2} and {3}{4}", Subject,
-              Bytes ? text(" (a {0}-byte frame)", *Bytes) : "",
-              counted(Loads, "load"), counted(Stores, "store"),
+  std::string Traffic =
+      !Loads    ? counted(Stores, "store")
+      : !Stores ? counted(Loads, "load")
+                : counted(Loads, "load") + " and " + counted(Stores, "store");
+  return text("{0} local memory{1}: {2}{3}", Subject,
+              Bytes ? text(" (a {0}-byte frame)", *Bytes) : "", Traffic,
               eachTrip(Facts, Seen));
 }
 

@@ -101,6 +101,11 @@ Examination examine(Kernel &K, const Lineage &Made, const Launch &Shape) {
           blameNobody("the ledger does not show where it came in"));
     if (T.isWatched())
       addInvolved(T, Seen, Found);
+    // The source already moves one aligned value.
+    if (Seen.Found.What == Kind::NarrowAccess &&
+        Found.Suspects.front().Cause.Pass == "sroa")
+      Seen.Found.Remedy.Text =
+          "copy each field by name, the unchanged ones too";
     adviseInMlir(T, Seen);
     Seen.Found.Cause = Found.Suspects.front().Cause;
     E.Suspicions.push_back(std::move(Found));

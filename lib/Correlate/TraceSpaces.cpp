@@ -97,8 +97,8 @@ static Suspicion traceKnownSpace(const Trail &T, NodeId Access,
   return only(blameMissed(
       "infer-address-spaces",
       text("the pointer is plainly to {0} memory, but infer-address-spaces "
-           "does not rewrite {1}{2}",
-           Space, T.Book.shape(Access).Volatile ? "a volatile " : "",
+           "does not rewrite this {1}{2}",
+           Space, T.Book.shape(Access).Volatile ? "volatile " : "",
            T.Book.opcode(Access))));
 }
 

@@ -2,6 +2,8 @@
 // apart. uncoalesced and bank-conflict: whose index it is.
 
 #include "Tracers.h"
+#include "llvm/ADT/StringSwitch.h"
+#include <set>
 
 namespace gestell {
 namespace {
@@ -10,6 +12,20 @@ bool isBulk(const Trail &T, const Shape &S) {
   StringRef Name = T.operation(S);
   return Name.starts_with("memcpy") || Name.starts_with("memset") ||
          Name.starts_with("memmove");
+}
+
+/// The bytes of one element of an access, or 0 if its type does not say.
+unsigned elementBytes(const Trail &T, const Shape &S) {
+  StringRef Element = T.type(S).rtrim('>');
+  Element = Element.substr(Element.rfind(' ') + 1);
+  if (unsigned Bits = 0;
+      Element.consume_front("i") && !Element.getAsInteger(10, Bits))
+    return Bits / 8;
+  return llvm::StringSwitch<unsigned>(Element)
+      .Cases({"half", "bfloat"}, 2)
+      .Case("float", 4)
+      .Case("double", 8)
+      .Default(0);
 }
 
 /// The accesses of one group that could have been a single one.
@@ -25,6 +41,8 @@ public:
   }
 
   Suspicion trace() const {
+    if (std::optional<Suspect> Cutter = cutUnevenly())
+      return only(*Cutter);
     const PtxStatement *S = T.statement(Group.front());
     if (S && S->accessBytes() > Bytes)
       return only(blamePtxas(text("the PTX has one {0}-byte access, and ptxas "
@@ -93,6 +111,53 @@ private:
         text("split a {0}-byte {1}, aligned to {2}, into {3}-byte accesses",
              Is.Bytes, isBulk(T, Is) ? T.operation(Is) : "access", Is.Align,
              Bytes)));
+  }
+
+  /// What sets the group's IR apart, if load-store-vectorizer cannot join it:
+  /// that takes no bulk operation, and elements of one size only.
+  std::optional<std::string> unlikePieces() const {
+    std::set<unsigned> Sizes;
+    StringRef Bulk;
+    for (unsigned Inst : Group) {
+      const Shape &Piece = Book.shape(T.irNode(Inst));
+      if (isBulk(T, Piece))
+        Bulk = T.operation(Piece);
+      else if (unsigned Size = elementBytes(T, Piece))
+        Sizes.insert(Size);
+    }
+    if (!Bulk.empty() && !Sizes.empty())
+      return text("one is a {0}", Bulk);
+    if (Sizes.size() > 1)
+      return text("their elements have {0} and {1} bytes", *Sizes.begin(),
+                  *Sizes.rbegin());
+    return std::nullopt;
+  }
+
+  /// sroa gives each field of a copied struct that is used its own access, and
+  /// leaves the fields between them in one lump.
+  std::optional<Suspect> cutUnevenly() const {
+    std::optional<std::string> Pieces = unlikePieces();
+    for (unsigned Inst : Pieces ? Group : ArrayRef<unsigned>()) {
+      NodeId Piece = T.irNode(Inst);
+      const Event &E =
+          *T.since(Piece, [&](const Shape &S) { return S.Bytes < Wide; }).What;
+      if (!Piece || T.role(E) != PassRole::Promoter)
+        continue;
+      for (NodeId Source : Book.sources(E)) {
+        const Shape &Was = T.shapeBefore(Source, E.Step);
+        if (Was.Bytes < Wide || Was.Align < Wide || !isBulk(T, Was))
+          continue;
+        Suspect Cutter = blamePass(
+            T, E,
+            text("cut a {0}-byte copy, aligned to {1}, into pieces that "
+                 "load-store-vectorizer cannot join, as {2}",
+                 Was.Bytes, Was.Align, *Pieces));
+        // Without it the struct would be in local memory, which proves nothing.
+        Cutter.Test = {};
+        return Cutter;
+      }
+    }
+    return std::nullopt;
   }
 
   /// The event that took apart an access that was wide and aligned, or null.
@@ -229,6 +294,11 @@ private:
       return only(blameSource("they are one access in a loop that only ptxas "
                               "unrolled, too late to merge them",
                               Confidence::Inferred));
+    if (std::optional<std::string> Pieces = unlikePieces())
+      return only(
+          blameMissed("load-store-vectorizer",
+                      "load-store-vectorizer did not merge them, as " + *Pieces,
+                      Confidence::Inferred));
     return only(blameMissed(
         "load-store-vectorizer",
         text(

@@ -124,3 +124,20 @@ KERNEL loop_by_ptxas(float *v) {
   __syncthreads();
   v[THREAD] = s[0];
 }
+
+// An aligned struct is copied, and only some of its fields are named.
+// CHECK-DAG: lump_of_three: llvm sroa traced [sroa]: sroa cut a 16-byte copy, {{.*}} one is a memcpy
+KERNEL lump_of_three(float4 *__restrict__ out, const float4 *__restrict__ in) {
+  float4 p = in[THREAD];
+  p.x *= 2;
+  out[THREAD] = p;
+}
+
+// ptxas splits the load of the two ends, but only because its mask has a gap.
+// CHECK-DAG: lump_of_two: llvm sroa traced [sroa]: {{.*}} have 4 and 8 bytes
+KERNEL lump_of_two(float4 *__restrict__ out, const float4 *__restrict__ in) {
+  float4 p = in[THREAD];
+  p.x *= 2;
+  p.w += 1;
+  out[THREAD] = p;
+}

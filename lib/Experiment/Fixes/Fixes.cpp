@@ -21,7 +21,7 @@ Remedy Remedy::with(const Remedy &Other) const {
 }
 
 static std::vector<Remedy> forNarrowAccess(const Site &At) {
-  if (At.Found.Cause.Pass == "nvptx-isel")
+  if (llvm::is_contained({"nvptx-isel", "sroa"}, At.Found.Cause.Pass))
     return {copyByFields(At)};
   Remedy Aligned = alignAccesses(At), Restricted = restrictPointers(At);
   Remedy Both = Aligned.with(Restricted);

@@ -126,3 +126,10 @@ extern "C" __global__ void copied(float4 *__restrict__ out,
                                   const float4 *__restrict__ in) {
   out[threadIdx.x] = in[threadIdx.x];
 }
+
+extern "C" __global__ void touched(float4 *__restrict__ out,
+                                   const float4 *__restrict__ in) {
+  float4 p = in[threadIdx.x];
+  p.x *= 2;
+  out[threadIdx.x] = p;
+}
