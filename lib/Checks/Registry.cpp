@@ -84,6 +84,10 @@ void dropSymptoms(const KernelFacts &Facts, std::vector<Observation> &All) {
     auto Marks = Explained.find({Seen.Found.What, Seen.Found.Level});
     if (Marks == Explained.end())
       return false;
+    // A branch around the cause, and not within it, is a fault of its own.
+    if (Seen.Found.What == Kind::Divergence &&
+        !Marks->second.test(Seen.Groups.front().front()))
+      return false;
     size_t Shared = llvm::count_if(Seen.Found.Offsets, [&](uint32_t Offset) {
       return Marks->second.test(Offset / InstructionBytes);
     });

@@ -102,11 +102,18 @@ bool reportSerialLoads(const KernelFacts &Facts, unsigned Loop,
                        std::vector<Observation> &Out) {
   constexpr unsigned MinWaitsBehindStores = 4;
   size_t Waits = Trips.Awaited.size();
-  bool BehindStores = Trips.Stores && Waits >= MinWaitsBehindStores;
+  // No store can overlap a load of read-only data.
+  bool BehindStores = Trips.Stores && Waits >= MinWaitsBehindStores &&
+                      llvm::none_of(Trips.Awaited, [&](unsigned Load) {
+                        return Facts.instruction(Load).has("CONSTANT");
+                      });
   bool Alone = Idle && Trips.Loads == 1;
   if ((!Trips.Dependent && !BehindStores && !Alone) || Trips.Loads >= 2 * Waits)
     return false;
-  Observation Seen = observeChain(Facts, Trips, Variant::DependentLoads);
+  Observation Seen = observeChain(Facts, Trips,
+                                  Trips.Dependent ? Variant::DependentLoads
+                                  : Alone         ? Variant::LoneLoad
+                                                  : Variant::LoadsBehindStores);
   Finding &Found = Seen.Found;
   std::string Each = eachTrip(Facts, Seen);
   if (Trips.Dependent == Waits) {

@@ -110,7 +110,7 @@ Suspicion traceDivergence(const Trail &T, const Observation &Seen) {
 Suspicion traceStall(const Trail &T, const Observation &Seen) {
   Suspicion Found = traceUnwatched(T, Seen);
   Found.Otherwise = Found.Suspects.front().Cause;
-  if (Seen.Form != Variant::DependentLoads)
+  if (Seen.Form == Variant::NeedlessBarrier || Seen.Form == Variant::FewWarps)
     return Found;
   for (unsigned Inst : Seen.Groups.front())
     if (const Event *Moved = T.movement(T.machineNode(Inst),

@@ -132,6 +132,18 @@ static std::optional<HistoryEntry> expansionOf(const Trail &T, NodeId N) {
   return std::nullopt;
 }
 
+/// Scalar evolution's closed forms need a few bits more than any source type.
+static const Event *authorOfOddWidth(const Trail &T, NodeId N) {
+  StringId Type = T.Book.shape(N).Type;
+  unsigned Bits = 0;
+  if (T.Book.string(Type).drop_front().getAsInteger(10, Bits) ||
+      llvm::isPowerOf2_32(Bits))
+    return nullptr;
+  const Event *Made =
+      T.since(N, [&](const Shape &S) { return S.Type == Type; }).What;
+  return T.isSources(*Made) ? nullptr : Made;
+}
+
 Suspicion traceExpansion(const Trail &T, const Observation &Seen) {
   ArrayRef<unsigned> Group = Seen.Groups.front();
   if (std::optional<Suspect> Library = inLibrary(T, Group.front()))
@@ -154,21 +166,14 @@ Suspicion traceExpansion(const Trail &T, const Observation &Seen) {
   NodeId Largest = llvm::max_element(Sizes, llvm::less_second())->first;
   if (!Largest)
     return {};
+  if (const Event *Made = authorOfOddWidth(T, Largest))
+    return only(blamePass(
+        T, *Made,
+        text("made {0}, of a type that the GPU lacks", Named(Largest))));
   if (Sizes[Largest] * 2 < Group.size())
     return only(blameSource("the front end's IR already has the long sequence, "
                             "from the source or a header that it uses",
                             Confidence::Inferred));
-  StringId Type = T.Book.shape(Largest).Type;
-  const Event &Made =
-      *T.since(Largest, [&](const Shape &S) { return S.Type == Type; }).What;
-  // Scalar evolution's closed forms need a few bits more than any source type.
-  unsigned Bits = 0;
-  bool OddWidth = !T.Book.string(Type).drop_front().getAsInteger(10, Bits) &&
-                  !llvm::isPowerOf2_32(Bits);
-  if (!T.isSources(Made) && OddWidth)
-    return only(blamePass(
-        T, Made,
-        text("made {0}, of a type that the GPU lacks", Named(Largest))));
   constexpr size_t FewStatements = 2;
   if (Statements[Largest].size() > FewStatements &&
       T.operation(Largest) != "asm")

@@ -96,6 +96,16 @@ private:
            });
   }
 
+  /// load-store-vectorizer makes one new load of several that read one place.
+  bool mergesEqualLoads(const Event &E) const {
+    const Shape &Made = Book.shape(E);
+    return E.What == Verb::Create && T.operation(Made) == "load" &&
+           llvm::count_if(Book.sources(E), [&](NodeId Source) {
+             const Shape &Was = T.shapeBefore(Source, E.Step);
+             return Was.Opcode == Made.Opcode && Was.Bytes == Made.Bytes;
+           }) > 1;
+  }
+
   void claimsOnDefinition(unsigned Register, SmallVector<Claim> &Claims) const {
     unsigned Def = Flow.definitions(Register).front();
     bool Distant = Flow.blockOf(Def) != Flow.blockOf(Peak);
@@ -112,7 +122,7 @@ private:
       else if (E.What == Verb::Move && !Enables &&
                (E.How == Detail::Earlier || E.How == Detail::Speculated))
         Claims.push_back({&E, Stretch::Advanced, 0.8});
-      else if (E.What == Verb::Replace && !Enables &&
+      else if ((E.What == Verb::Replace || mergesEqualLoads(E)) && !Enables &&
                servesOthers(E, Entry.Node))
         Claims.push_back({&E, Stretch::Reused, UsedBefore ? 1 : 0.2});
       else if (E.What == Verb::Clone && unrolls(Book.pass(E)))

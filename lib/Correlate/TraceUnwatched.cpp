@@ -67,6 +67,11 @@ static Suspicion unwatchedStall(const Observation &Seen) {
   case Variant::DependentLoads:
     return ofSource("in the source, one load needs the result of the one "
                     "before it");
+  case Variant::LoadsBehindStores:
+    return ofSource(
+        "the pointers may overlap, so no pass may lift a load over a store");
+  case Variant::LoneLoad:
+    return ofSource("a trip has one load, and nothing to overlap with it");
   case Variant::NeedlessBarrier:
     return ofSource("the source has the barrier, and no pass may remove one");
   default:

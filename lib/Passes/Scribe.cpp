@@ -78,6 +78,9 @@ Type *describeMemory(const Instruction &I, Shape &S) {
       S.Bytes = bytesOf(Object->getAllocatedType(), I);
     return Object->getAllocatedType();
   }
+  if (const auto *Masked = dyn_cast<IntrinsicInst>(&I);
+      Masked && Masked->getIntrinsicID() == Intrinsic::masked_load)
+    S.Align = alignOf(Masked->getParamAlign(0));
   if (const auto *Bulk = dyn_cast<MemIntrinsic>(&I)) {
     S.Align = alignOf(Bulk->getDestAlign());
     if (const auto *Copy = dyn_cast<MemTransferInst>(Bulk))

@@ -4,7 +4,8 @@
 // REQUIRES: ptxas, nvdisasm, clang-cuda
 // RUN: %gestell-lower %s --format=json --experiments=0 --save-temps=%t -o %t.json
 // RUN: %python %S/Inputs/origins.py %t.json unfused-fma generic-access \
-// RUN:   local-memory byte-copy narrow-access atomic-loop slow-div | FileCheck %s
+// RUN:   local-memory byte-copy narrow-access atomic-loop slow-div \
+// RUN:   uncoalesced expansion stall | FileCheck %s
 //
 // The same PTX without its ledger: no pass may be named.
 // RUN: grep -v '// gestell' %t/origins.sm_90.ptx > %t.plain.ptx
@@ -140,4 +141,39 @@ KERNEL lump_of_two(float4 *__restrict__ out, const float4 *__restrict__ in) {
   p.x *= 2;
   p.w += 1;
   out[THREAD] = p;
+}
+
+// The source reads all 16 bytes at once, and so with no gaps between lanes.
+// CHECK-DAG: fields_sunk: llvm instcombine traced [instcombine]: instcombine moved some fields
+KERNEL fields_sunk(float *__restrict__ out, const float4 *__restrict__ in, int n) {
+  float sum = 0;
+  for (int k = 0; k < n; ++k) {
+    float4 v = in[k * 65536 + THREAD];
+    if (v.w > 0)
+      sum += v.x * v.y + v.z;
+  }
+  out[THREAD] = sum;
+}
+
+// CHECK-DAG: one_field: source - traced []: the source's index
+KERNEL one_field(float *__restrict__ out, const float4 *__restrict__ in) {
+  float4 v = in[THREAD];
+  out[THREAD] = v.w;
+}
+
+// No one operation of the closed form is most of it.
+// CHECK-DAG: closed_form: llvm indvars traced [indvars]: indvars made mul i6
+KERNEL closed_form(long *out, const int *in) {
+  long sum = 0, n = in[THREAD];
+  for (long k = 0; k < int(n); ++k)
+    sum += k * k * k;
+  out[THREAD] = sum;
+}
+
+// CHECK-DAG: lone_load: source - inferred []: a trip has one load
+KERNEL lone_load(float *out, const float *__restrict__ in, long n, long step) {
+  float sum = 0;
+  for (long i = THREAD; i < n; i += step)
+    sum += in[i];
+  out[THREAD] = sum;
 }

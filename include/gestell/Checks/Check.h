@@ -28,6 +28,8 @@ enum class Variant : uint8_t {
   SlowerUnit,
   // stall
   DependentLoads,
+  LoadsBehindStores,
+  LoneLoad,
   FewWarps,
   NeedlessBarrier,
   // divergence

@@ -173,3 +173,21 @@ __global__ void two_tests(float *v, float *w) {
     x = cosine<32>(x);
   v[THREAD] = x;
 }
+
+// The divisions on one side do not explain the branch around them.
+__global__ void around_divisions(float *v, int n) {
+  float x = v[THREAD];
+#pragma unroll 1
+  for (int k = 0; k < n; ++k) {
+    // warning: divergence: ^lanes of a warp run both sides
+    if (threadIdx.x % 2) {
+      x = cosine<16>(x);
+    } else {
+#pragma unroll
+      for (int i = 0; i < 12; ++i)
+        // warning: slow-div
+        x = __expf(x) / (x + 3);
+    }
+  }
+  v[THREAD] = x;
+}
