@@ -41,6 +41,19 @@ SmallVector<StringRef, 4> namesDeclared(StringRef Line, StringRef Type) {
   return Names;
 }
 
+/// Lines are read from the last up. \p Closed counts the blocks that end below.
+std::string withoutClosedBlocks(StringRef Line, unsigned &Closed) {
+  std::string Rest = Line.str();
+  for (char &C : llvm::reverse(Rest)) {
+    Closed += C == '}';
+    if (!Closed)
+      continue;
+    Closed -= C == '{';
+    C = ' ';
+  }
+  return Rest;
+}
+
 } // namespace
 
 StringRef codeOf(const KernelFacts &Facts, unsigned Index) {
@@ -76,6 +89,7 @@ bool usesVariableOfType(const KernelFacts &Facts, unsigned Index,
   if (Used.empty() || !Facts.sources())
     return false;
   const Frame &Source = *Facts.sourceOf(Index);
+  unsigned Closed = 0;
   for (unsigned Back = 1; Back < Source.Line && Back <= MaxLinesToDeclaration;
        ++Back) {
     StringRef Line =
@@ -85,11 +99,13 @@ bool usesVariableOfType(const KernelFacts &Facts, unsigned Index,
       break;
     bool FileConstant = !Line.starts_with(" ") && !Line.starts_with("\t") &&
                         Line.contains("const") && !Line.contains('(');
-    if (FileConstant || !Line.contains(Type))
-      continue;
-    for (StringRef Name : namesDeclared(Line, Type))
-      if (is_contained(Used, Name))
-        return true;
+    std::string InScope = withoutClosedBlocks(Line, Closed);
+    if (!FileConstant)
+      for (StringRef Name : namesDeclared(InScope, Type))
+        if (is_contained(Used, Name))
+          return true;
+    if (Line.contains("__global__"))
+      break;
   }
   return false;
 }

@@ -76,3 +76,15 @@ __global__ void slow_path(float *v) {
   // no: fp64
   v[THREAD] = sinf(v[THREAD]) + tanf(v[THREAD]);
 }
+
+// A double of the same name in another scope says nothing.
+double scale = 2;
+__global__ void same_name(float *v, float scale) {
+  float x = v[THREAD];
+  if (threadIdx.x == 1024) {
+    double x = 0;
+    (void)x;
+  }
+  // warning: fp64
+  v[THREAD] = x * scale * 0.1;
+}
