@@ -59,13 +59,20 @@ def compile_flags(build: Path) -> dict[Path, list[str]]:
     return flags
 
 
+def cuda_headers(build: Path) -> list[str]:
+    """The flag for the toolkit's headers, which a test includes."""
+    command = [str(build / "bin/gestell-lower"), "--print-tools"]
+    rows = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    return ["-idirafter" + row.split("\t")[-1] for row in rows if row.startswith("cuda_runtime.h")]
+
+
 def tidy_jobs(sources: list[Path], build: Path) -> Iterator[Job]:
     """A target's sources are parsed as one file.
 
     That is several times as quick, and it finds the file-local names that would
     clash in whichever batches the build makes.
     """
-    known = compile_flags(build)
+    known, cuda = compile_flags(build), cuda_headers(build)
     batches: dict[Path, list[Path]] = {}
     for source in sources:
         target = next(f for f in source.parents if (ROOT / f / "CMakeLists.txt").exists())
@@ -78,7 +85,7 @@ def tidy_jobs(sources: list[Path], build: Path) -> Iterator[Job]:
         # What is not in the build, such as an example, parses as a library does.
         flags = known.get(name) or known.get(name.parent) or known[Path("lib/Provenance")]
         options = ["--quiet", "--config-file=.clang-tidy", str(joined)]
-        yield Job(f"clang-tidy {name}", [tool("clang-tidy"), *options, "--", *flags])
+        yield Job(f"clang-tidy {name}", [tool("clang-tidy"), *options, "--", *flags, *cuda])
 
 
 def is_shell(file: Path) -> bool:
@@ -92,8 +99,8 @@ def jobs(files: list[Path], linters: list[str], build: Path) -> Iterator[Job]:
         if chosen and name in linters:
             yield Job(name, [tool(name), *options, *map(str, chosen)])
 
-    cxx = [f for f in files if f.suffix in (".cpp", ".h") and "Inputs" not in f.parts]
-    python = [f for f in files if f.suffix == ".py" and "Inputs" not in f.parts]
+    cxx = [f for f in files if f.suffix in (".cpp", ".h")]
+    python = [f for f in files if f.suffix == ".py"]
     if "clang-tidy" in linters and (sources := [f for f in cxx if f.suffix == ".cpp"]):
         yield from tidy_jobs(sources, build)
     yield from on("clang-format", ["--dry-run", "--Werror"], cxx)
@@ -102,7 +109,8 @@ def jobs(files: list[Path], linters: list[str], build: Path) -> Iterator[Job]:
     yield from on("eslint", [], [f for f in files if f.suffix == ".js"])
     # One run each, because several scripts share a name.
     for script in python:
-        if not script.name.startswith("lit.") and "mypy" in linters:
+        is_test = script.name.startswith("lit.") or "Inputs" in script.parts
+        if not is_test and "mypy" in linters:
             options = ["--strict", "--no-error-summary", "--scripts-are-modules"]
             yield Job(f"mypy {script}", [tool("mypy"), *options, str(script)])
 

@@ -1,5 +1,5 @@
-// NVIDIA's occupancy calculator, on devices as the table of compute capabilities
-// in the CUDA programming guide describes them.
+// NVIDIA's occupancy calculator, on devices as the table of compute
+// capabilities in the CUDA programming guide describes them.
 
 #include <cuda_occupancy.h>
 
@@ -8,16 +8,16 @@
 extern "C" int residentBlocks(int Arch, int Threads, int Registers, int Shared,
                               int Barriers, int *Limits) {
   int Major = Arch / 10, Minor = Arch % 10;
-  int SharedKiB = Arch == 75                   ? 64
-                  : Arch == 80 || Arch == 87   ? 164
+  int SharedKiB = Arch == 75                  ? 64
+                  : Arch == 80 || Arch == 87  ? 164
                   : Major >= 9 && Major <= 11 ? 228
-                                               : 100;
+                                              : 100;
   cudaOccDeviceProp Device;
   Device.computeMajor = Major;
   Device.computeMinor = Minor;
   Device.maxThreadsPerBlock = 1024;
   Device.maxThreadsPerMultiprocessor =
-      Arch == 75                                              ? 1024
+      Arch == 75                                               ? 1024
       : Arch == 80 || Arch == 90 || Arch == 100 || Arch == 103 ? 2048
                                                                : 1536;
   Device.regsPerBlock = Device.regsPerMultiprocessor = 65536;

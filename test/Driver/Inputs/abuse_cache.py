@@ -13,7 +13,9 @@ cache, report, command = Path(sys.argv[1]), Path(sys.argv[2]).read_bytes(), sys.
 
 def check(runs: int = 1, **variables: str) -> None:
     environment = {**os.environ, "GESTELL_CACHE_DIR": str(cache), **variables}
-    started = [subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) for _ in range(runs)]
+    started = [
+        subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) for _ in range(runs)
+    ]
     for run in started:
         assert run.communicate()[0] == report and run.returncode == 0
 

@@ -65,7 +65,9 @@ def expect_no_children() -> None:
 to_file = ("-o", str(OUTPUT))
 for number in (signal.SIGINT, signal.SIGTERM):
     # A test runner in the background passes on an ignored SIGINT.
-    run = start(hanging(), *to_file, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    run = start(
+        hanging(), *to_file, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
     wait_for(STARTED.exists)
     run.send_signal(number)
     expect(run, -number, "")

@@ -20,7 +20,9 @@ for kernel in json.loads(report.read_text(encoding="utf-8"))["kernels"]:
         for edit in fix["edits"]:
             if not fix["verified"] or Path(edit["source"]["file"]).name != source.name:
                 sys.exit(f"an edit that was not verified, or in another file: {edit}")
-            edits.add((edit["source"]["line"], edit["source"]["column"], edit["length"], edit["text"]))
+            edits.add(
+                (edit["source"]["line"], edit["source"]["column"], edit["length"], edit["text"])
+            )
 
 lines = source.read_bytes().splitlines(keepends=True)
 for line, column, length, text in sorted(edits, reverse=True):

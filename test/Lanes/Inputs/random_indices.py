@@ -99,7 +99,9 @@ EXCHANGES: dict[str, Callable[[Lanes, int], int]] = {
     "__shfl_up_sync(~0u, A, 3, 8)": lambda a, n: a[n - 3 if n % 8 >= 3 else n],
     "__shfl_down_sync(~0u, A, 2, 16)": lambda a, n: a[n + 2 if n % 16 < 14 else n],
     "__shfl_sync(~0u, A, threadIdx.x * 3, 4)": lambda a, n: a[n // 4 * 4 + n * 3 % 4],
-    "A + __ballot_sync(~0u, A & 8)": lambda a, n: a[n] + sum((a[k] >> 3 & 1) << k for k in range(32)),
+    "A + __ballot_sync(~0u, A & 8)": lambda a, n: (
+        a[n] + sum((a[k] >> 3 & 1) << k for k in range(32))
+    ),
 }
 
 

@@ -17,7 +17,9 @@ memcpyopt mldst-motion sink speculative-execution tailcallelim loop-unroll<runti
 loop-vectorize slp-vectorizer vector-combine load-store-vectorizer infer-address-spaces
 infer-alignment slsr nary-reassociate separate-const-offset-from-gep div-rem-pairs lower-switch
 break-crit-edges loop-sink scalarizer reg2mem callsite-splitting loop-distribute"""
-LOOP_PASSES = """licm loop-rotate simple-loop-unswitch<nontrivial> loop-simplifycfg loop-instsimplify"""
+LOOP_PASSES = (
+    """licm loop-rotate simple-loop-unswitch<nontrivial> loop-simplifycfg loop-instsimplify"""
+)
 PLAIN_LOOP_PASSES = "indvars loop-idiom loop-deletion loop-unroll-full loop-reduce loop-rotate"
 MODULE_PASSES = """cgscc(inline) cgscc(argpromotion) cgscc(inline,function(sroa,instsimplify))
 cgscc(function-attrs) always-inline globalopt globaldce ipsccp deadargelim mergefunc
@@ -47,12 +49,16 @@ class KernelWriter:
 
     def value(self, depth: int = 2) -> str:
         if depth == 0:
-            return self.random.choice([self.place(), self.place(), "1.5f", f"(float){self.index(0)}"])
+            return self.random.choice(
+                [self.place(), self.place(), "1.5f", f"(float){self.index(0)}"]
+            )
         left, right = self.value(depth - 1), self.value(self.random.randrange(depth))
         forms = [left, f"({left} {self.random.choice('++**-/')} {right})"]
         forms += [f"({left} * {right} + a)", f"({self.index(1)} > 3 ? {left} : {right})"]
         if self.helpers:
-            forms.append(f"helper{self.random.randrange(self.helpers)}(p, q, {self.index(0)}, {left})")
+            forms.append(
+                f"helper{self.random.randrange(self.helpers)}(p, q, {self.index(0)}, {left})"
+            )
         return self.random.choice(forms)
 
     def loop(self, depth: int) -> str:
@@ -106,7 +112,9 @@ class KernelWriter:
             text += self.function(head, 1, "return")
             self.helpers += 1
         for number in range(self.random.randint(1, 2)):
-            head = f"__global__ void kernel{number}(float *p, float *__restrict__ q, int n, float a)"
+            head = (
+                f"__global__ void kernel{number}(float *p, float *__restrict__ q, int n, float a)"
+            )
             text += self.function(head, 2, "p[t] =")
         return text
 

@@ -12,7 +12,15 @@ CREATE, CLONE, ERASE = 0, 1, 5
 SELECTION = 4
 PTX_PREFIX = "// gestell "
 # The table that each leading field of a record refers to; "." is a plain number.
-REFERENCES = {"p": "ss..p", "h": "ss", "t": "s", "n": "pss", "e": "t..hps", "d": "n.np..s", "i": "sn"}
+REFERENCES = {
+    "p": "ss..p",
+    "h": "ss",
+    "t": "s",
+    "n": "pss",
+    "e": "t..hps",
+    "d": "n.np..s",
+    "i": "sn",
+}
 
 
 class BrokenError(Exception):
@@ -29,7 +37,9 @@ class Ledger:
     """Entry 0 of each table stands for none."""
 
     strings: list[str] = field(default_factory=lambda: [""])
-    tables: dict[str, list[list[int]]] = field(default_factory=lambda: {k: [[]] for k in REFERENCES})
+    tables: dict[str, list[list[int]]] = field(
+        default_factory=lambda: {k: [[]] for k in REFERENCES}
+    )
     events: list[list[list[int]]] = field(default_factory=lambda: [[]])
 
     def size(self, table: str) -> int:

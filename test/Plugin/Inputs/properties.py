@@ -61,7 +61,9 @@ class Trial:
         plain = self.run("plain.ll", *opt, f"-passes={passes}")
         watched = self.run("watched.ll", *opt, load, f"-passes={passes}")
         ledger.require(watched == plain, f"opt -passes='{passes}' gave other IR")
-        annotated = self.run("annotated.ll", *opt, load, f"-passes={passes},gestell-annotate,verify")
+        annotated = self.run(
+            "annotated.ll", *opt, load, f"-passes={passes},gestell-annotate,verify"
+        )
         found = ledger.check_ir(annotated)
         ledger.require("unwatched" not in found.passes(), f"'{passes}' changed something unseen")
 
