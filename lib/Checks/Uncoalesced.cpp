@@ -96,7 +96,9 @@ void checkUncoalesced(const KernelFacts &Facts, std::vector<Observation> &Out) {
     Found.Message = text("a warp's {0} touches {1} where {2} would do",
                          accessNoun(Facts.instruction(Leader)),
                          counted(P.Actual, "sector"), P.Ideal);
-    if (uint64_t Stride = P.usualStride()) {
+    // A larger one is a product of sizes that were only guessed.
+    constexpr uint64_t LargestStride = uint64_t(1) << 32;
+    if (uint64_t Stride = P.usualStride(); Stride && Stride < LargestStride) {
       Found.Message += text(": lanes are {0} bytes apart", Stride);
       Found.Metrics["stride_bytes"] = double(Stride);
     }

@@ -169,8 +169,8 @@ Expected<ProcessResult> Toolchain::run(Command C) const {
   if (!Temporary)
     return Temporary.takeError();
   C.Environment.push_back("TMPDIR=" + Temporary->path());
-  if (!C.Seconds)
-    C.Seconds = Self->Options.Seconds;
+  if (unsigned Most = Self->Options.Seconds)
+    C.Seconds = C.Seconds ? std::min(C.Seconds, Most) : Most;
 
   JobSlots &Slots = *Self->Slots;
   {

@@ -11,6 +11,13 @@
 ; CRASH: scale: llvm guilty traced
 ; CRASH-NEXT: without guilty (failed): the replay does not count: the compiler was ended by signal
 ;
+; Or it hangs.
+; RUN: %gestell-lower %s --no-cache --format=json -o %t.json --timeout=15 \
+; RUN:   --passes='function(guilty<fp64;scale>,patient<await-double;scale>)' %{plugin}
+; RUN: %{origins} %t.json fp64 | FileCheck %s --check-prefix=HANG
+; HANG: scale: llvm guilty traced
+; HANG-NEXT: without guilty (timed-out): the replay does not count
+;
 ; The compile gives other code the second time.
 ; RUN: rm -rf %t.mark
 ; RUN: env PLANTED_MARK=%t.mark %gestell-lower %s --no-cache --format=json -o %t.json \

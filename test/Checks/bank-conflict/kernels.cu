@@ -155,3 +155,13 @@ __global__ void small_beside_the_work(float *out, int n) {
     v = v * v + room[k * 32 + X];
   out[THREAD] = v;
 }
+
+// Any padding that cures the column would put the other read in conflict.
+__global__ void column_and_steps(float *out, const float *in) {
+  __shared__ float tile[32][32];
+  tile[Y][X] = in[Y * 32 + X];
+  __syncthreads();
+  // warning: bank-conflict: ^32-way .* XOR the index of the 4-byte chunk with row % 32
+  float column = tile[X][Y];
+  out[Y * 32 + X] = column + tile[X / 8 + 4 * Y][X];
+}

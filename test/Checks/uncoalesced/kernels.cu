@@ -176,3 +176,8 @@ __global__ void partial_vector(float *out, const short *in, unsigned long n) {
     sum += in[threadIdx.x * 8L + k];
   out[threadIdx.x] = sum;
 }
+
+__global__ void absurd_stride(float *out, const float *in, long a, long b, long c) {
+  // note: uncoalesced: would do, if
+  out[THREAD] = in[threadIdx.x * a * b * c];
+}

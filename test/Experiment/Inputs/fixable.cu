@@ -133,3 +133,36 @@ extern "C" __global__ void touched(float4 *__restrict__ out,
   p.x *= 2;
   out[threadIdx.x] = p;
 }
+
+extern "C" __global__ void shared_quads(float *out, const float *in, int n) {
+  __shared__ char flags[3];
+  __shared__ float row[4096];
+  flags[threadIdx.x % 3] = n;
+  row[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  float sum = flags[n];
+#pragma unroll 1
+  for (int j = 0; j < n; ++j) {
+    const float *p = row + 4 * (threadIdx.x ^ j);
+    sum += p[0] * p[1] + p[2] * p[3];
+  }
+  out[threadIdx.x] = sum;
+}
+
+// clang ignores this attribute.
+#ifndef __clang__
+extern "C" __global__ void __maxnreg__(32) capped(float *out, const float *in, int n) {
+  float a[40];
+#pragma unroll
+  for (int k = 0; k < 40; ++k)
+    a[k] = in[k * 1024 + threadIdx.x];
+#pragma unroll 1
+  for (int j = 0; j < n; ++j)
+#pragma unroll
+    for (int k = 0; k < 40; ++k)
+      a[k] = a[k] * a[k] + in[j];
+#pragma unroll
+  for (int k = 0; k < 40; ++k)
+    out[k * 1024 + threadIdx.x] = a[k];
+}
+#endif

@@ -7,6 +7,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
+#include <thread>
 
 using namespace llvm;
 
@@ -107,6 +108,13 @@ Value *needDouble(IRBuilder<> &, Instruction &I) {
   return nullptr;
 }
 
+/// The same, for one that then never ends.
+Value *awaitDouble(IRBuilder<> &, Instruction &I) {
+  if (I.getOpcode() == Instruction::FMul && !I.getType()->isDoubleTy())
+    std::this_thread::sleep_for(std::chrono::hours(1));
+  return nullptr;
+}
+
 /// Stands for a compile that cannot be repeated: the run that finds the folder
 /// PLANTED_MARK differs from the one that makes it.
 Value *varyOnce(IRBuilder<> &B, Instruction &I) {
@@ -130,6 +138,7 @@ Fault faultNamed(StringRef Name) {
       .Case("uncoalesced", spreadLanes)
       .Case("decoy", rebuild)
       .Case("need-double", needDouble)
+      .Case("await-double", awaitDouble)
       .Case("vary-once", varyOnce)
       .Default(nullptr);
 }
