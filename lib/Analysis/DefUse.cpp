@@ -281,10 +281,6 @@ SmallVector<unsigned, 4> DefUse::users(unsigned Inst) const {
   return readersOf(Values, writes(Inst));
 }
 
-SmallVector<unsigned, 4> DefUse::usersOfValue(unsigned Value) const {
-  return readersOf(Values, Value);
-}
-
 unsigned DefUse::valueBefore(unsigned Inst, Reg R) const {
   for (unsigned Block = Flow.blockOf(Inst);;) {
     const gestell::Block &B = Flow.block(Block);

@@ -85,11 +85,6 @@ StringRef SourceFiles::line(StringRef Path, unsigned Number) const {
   return StringRef(F->Text).substr(F->Starts[Number - 1]).split('\n').first;
 }
 
-unsigned SourceFiles::lineCount(StringRef Path) const {
-  const File *F = open(Path);
-  return F ? F->Starts.size() : 0;
-}
-
 /// Whether \p Path matches "*Outer*/include/*", with no slash in the middle.
 static bool isIncludeOf(StringRef Path, StringRef Outer) {
   for (size_t At = Path.find(Outer); At != StringRef::npos;

@@ -59,7 +59,6 @@ public:
   /// The instructions that may read what \p Inst writes, through merges and
   /// guarded writes, in address order.
   SmallVector<unsigned, 4> users(unsigned Inst) const;
-  SmallVector<unsigned, 4> usersOfValue(unsigned Value) const;
   /// The value in \p R just before \p Inst, if it is live there; or NoIndex.
   unsigned valueBefore(unsigned Inst, Reg R) const;
   /// The 32 bits of a value that is a literal, through moves.

@@ -27,7 +27,6 @@ public:
   std::optional<StringRef> text(StringRef Path) const;
   /// A line, from 1, without its end; empty if there is none.
   StringRef line(StringRef Path, unsigned Number) const;
-  unsigned lineCount(StringRef Path) const;
 
   /// Also knows the usual layouts of toolchains, since a binary may come from
   /// another machine.
