@@ -1,6 +1,7 @@
 // Puts `!gestell.id` on instructions, and reads it back.
 
 #include "Marks.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -37,9 +38,34 @@ MDNode *Marks::holding(unsigned Number) const {
                             ConstantInt::get(Type::getInt32Ty(C), Number)));
 }
 
+/// A slot is written as two digits of this base. Slots share those strings,
+/// while a constant for each would take five times the memory of its node.
+constexpr unsigned SlotBase = 1024;
+
+MDNode *Marks::naming(unsigned Slot) const {
+  LLVMContext &C = M.getContext();
+  return MDNode::get(C, {MDString::get(C, utostr(Slot / SlotBase)),
+                         MDString::get(C, utostr(Slot % SlotBase))});
+}
+
+NodeId Marks::original(const Instruction &I) const {
+  const MDNode *Mark = I.getMetadata(Kind);
+  if (!Mark || Mark->getNumOperands() != 2)
+    return 0;
+  uint64_t Slot = 0;
+  for (const MDOperand &Operand : Mark->operands()) {
+    const auto *Text = dyn_cast_or_null<MDString>(Operand);
+    unsigned Digit = 0;
+    if (!Text || Text->getString().getAsInteger(10, Digit))
+      return 0;
+    Slot = Slot * SlotBase + Digit;
+  }
+  return Known.nodeInSlot(Slot);
+}
+
 void Marks::mark(Instruction &I, SeenInstruction &Seen) const {
   if (!Seen.Mark)
-    Seen.Mark = holding(Seen.Slot);
+    Seen.Mark = naming(Seen.Slot);
   I.setMetadata(Kind, Seen.Mark);
 }
 

@@ -29,10 +29,8 @@ public:
 
   void mark(llvm::Instruction &I, SeenInstruction &Seen) const;
   /// The node of the instruction that \p I got its mark from, or 0.
-  NodeId original(const llvm::Instruction &I) const {
-    return Known.nodeInSlot(number(I));
-  }
-  /// What the mark of \p I holds, or NoIndex.
+  NodeId original(const llvm::Instruction &I) const;
+  /// What the stored mark of \p I holds, or NoIndex.
   unsigned number(const llvm::Instruction &I) const;
 
   /// Makes each mark hold `Stored[node]`.
@@ -49,6 +47,7 @@ private:
   };
 
   llvm::MDNode *holding(unsigned Number) const;
+  llvm::MDNode *naming(unsigned Slot) const;
 
   llvm::Module &M;
   const Tracker &Known;
