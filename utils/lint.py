@@ -16,7 +16,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parent.parent
+from reference import ROOT, Tools
+
 DATA = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "gestell"
 LINTERS = ("clang-format", "clang-tidy", "shellcheck", "ruff", "mypy", "eslint")
 
@@ -59,20 +60,15 @@ def compile_flags(build: Path) -> dict[Path, list[str]]:
     return flags
 
 
-def cuda_headers(build: Path) -> list[str]:
-    """The flag for the toolkit's headers, which a test includes."""
-    command = [str(build / "bin/gestell-lower"), "--print-tools"]
-    rows = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    return ["-idirafter" + row.split("\t")[-1] for row in rows if row.startswith("cuda_runtime.h")]
-
-
 def tidy_jobs(sources: list[Path], build: Path) -> Iterator[Job]:
     """A target's sources are parsed as one file.
 
     That is several times as quick, and it finds the file-local names that would
     clash in whichever batches the build makes.
     """
-    known, cuda = compile_flags(build), cuda_headers(build)
+    known = compile_flags(build)
+    # A test includes one of the toolkit's headers.
+    cuda = ["-idirafter", Tools(build / "bin/gestell-lower").paths["cuda_runtime.h"]]
     batches: dict[Path, list[Path]] = {}
     for source in sources:
         target = next(f for f in source.parents if (ROOT / f / "CMakeLists.txt").exists())

@@ -137,7 +137,9 @@ private:
   /// leaves the fields between them in one lump.
   std::optional<Suspect> cutUnevenly() const {
     std::optional<std::string> Pieces = unlikePieces();
-    for (unsigned Inst : Pieces ? Group : ArrayRef<unsigned>()) {
+    if (!Pieces)
+      return std::nullopt;
+    for (unsigned Inst : Group) {
       NodeId Piece = T.irNode(Inst);
       const Event &E =
           *T.since(Piece, [&](const Shape &S) { return S.Bytes < Wide; }).What;
