@@ -3,6 +3,7 @@ project(Gestell VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Names the compiler transform behind what is wrong with a GPU kernel")
 
 option(GESTELL_WERROR "Treat warnings in Gestell's own code as errors" OFF)
+option(GESTELL_ASSERTIONS "Keep Gestell's assertions in a release build" OFF)
 option(GESTELL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GESTELL_INSTALL "Add Gestell's install rules" ${PROJECT_IS_TOP_LEVEL})
 set(GESTELL_CUDA_FALLBACK "" CACHE PATH

@@ -52,6 +52,7 @@ function(gestell_configure target)
     -Wall -Wextra -Wno-missing-field-initializers -fno-exceptions
     -fno-semantic-interposition
     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
+    $<$<BOOL:${GESTELL_ASSERTIONS}>:-UNDEBUG>
     $<$<BOOL:${GESTELL_WERROR}>:-Werror>)
   # clang objects to the way that libstdc++ 12 writes std::stable_sort.
   # g++ objects to LLVM's way of returning an Error, and takes each source of a

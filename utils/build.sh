@@ -40,6 +40,8 @@ command -v ninja >/dev/null || packages+=(ninja-build)
 if ((!own_llvm)); then
   packages+=(llvm-22 llvm-22-dev llvm-22-tools clang-22 lld-22)
   ((mlir)) && packages+=(mlir-22-tools libmlir-22-dev)
+  # clang links CUDA code through clang-linker-wrapper, and a test builds a library.
+  ((tests)) && packages+=(clang-tools-22)
 fi
 # For lit's time limits, and the tests of the benchmark and the installation.
 ((tests)) && packages+=(python3 python3-psutil time git file dpkg-dev)

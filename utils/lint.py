@@ -54,7 +54,7 @@ def compile_flags(build: Path) -> dict[Path, list[str]]:
         flags[folder.resolve().relative_to(build)] = [
             word
             for before, word in zip(["", *words], words)
-            if word.startswith(("-D", "-I", "-std=", "-fno-ex", "-fno-rtti"))
+            if word.startswith(("-D", "-U", "-I", "-std=", "-fno-ex", "-fno-rtti"))
             or "-isystem" in (before, word)
         ]
     return flags
