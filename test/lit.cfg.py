@@ -20,7 +20,7 @@ source = Path(__file__).resolve().parent
 config.name = "Gestell"
 config.test_format = lit.formats.ShTest(execute_external=False)
 config.suffixes = [".cu", ".ll", ".mlir", ".ptx", ".test"]
-config.excludes = ["Inputs", "Cases", "Tools"]
+config.excludes = ["Inputs", "Tools"]
 config.test_source_root = str(source)
 config.test_exec_root = str(build / "test")
 

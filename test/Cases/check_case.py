@@ -1,4 +1,4 @@
-"""Holds gestell-lower to the known answers in a folder of cases (test/Cases/README.md)."""
+"""Holds gestell-lower to the known answer of one case (see README.md)."""
 
 from __future__ import annotations
 
@@ -13,11 +13,13 @@ from typing import Any
 Json = dict[str, Any]
 
 
-def report_on(folder: Path, case: Json, file: str, *options: str) -> Json:
-    command = ["gestell-lower", file, f"--arch={case['arch']}", "--format=json", *options]
-    command += [*case["args"], "--", *case["flags"]]
-    output = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True).stdout
-    kernel: Json = {k["name"]: k for k in json.loads(output)["kernels"]}[case["kernel"]]
+def save_report(case_file: Path, case: Json, file: str, report: Path, *options: str) -> Json:
+    """Analyses one of the case's files into `report`, and returns the case's kernel."""
+    command = ["gestell-lower", file, f"--arch={case['arch']}", "--format=json", "-o", str(report)]
+    command += [*options, *case["args"], "--", *case["flags"]]
+    subprocess.run(command, cwd=case_file.parent, check=True)
+    kernels = json.loads(report.read_text(encoding="utf-8"))["kernels"]
+    kernel: Json = {k["name"]: k for k in kernels}[case["kernel"]]
     return kernel
 
 
@@ -69,59 +71,56 @@ def warnings(kernel: Json, kinds: set[str] | None = None) -> Iterator[str]:
             yield f"false alarm: {summary(finding)}"
 
 
-def input_faults(folder: Path, case: Json) -> Iterator[str]:
+def experiment_options(case: Json) -> list[str]:
     if "access" in case:
-        kernel = report_on(folder, case, case["input"], "--experiments=0")
-        yield from access_faults(kernel, case["access"])
-        return
-    answers = case["expect"]
+        return ["--experiments=0"]
     # By default a note gets no experiment.
-    notes = any(answer.get("confirm") and answer.get("may_be_note") for answer in answers)
-    options = ["--experiments=40"] if notes else []
-    kernel = report_on(folder, case, case["input"], *options)
-    if not answers:
-        yield from warnings(kernel)
-    for answer in answers:
-        yield from culprit_faults(kernel, answer)
+    notes = any(answer.get("confirm") and answer.get("may_be_note") for answer in case["expect"])
+    return ["--experiments=40"] if notes else []
 
 
-def diff_faults(folder: Path, case: Json, old: str, new: str, heading: str) -> Iterator[str]:
+def diff_faults(case: Json, old: Path, new: Path, heading: str) -> Iterator[str]:
     """Bringing the fault in fails a gate. Taking it out may too, by uncovering another."""
-    command = ["gestell-diff", old, new, f"--arch={case['arch']}", "--format=json"]
-    command += ["--experiments=0", "--fail-on=regression", *case["args"], "--", *case["flags"]]
-    run = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+    command = ["gestell-diff", str(old), str(new), "--format=json", "--fail-on=regression"]
+    run = subprocess.run(command, stdout=subprocess.PIPE, check=False)
     if run.returncode not in ((1,) if heading == "regressions" else (0, 1)):
-        yield f"from {old} to {new}, gestell-diff exits {run.returncode}"
+        yield f"from {old.stem} to {new.stem}, gestell-diff exits {run.returncode}"
         return
     kinds = {change["kind"] for k in json.loads(run.stdout)["kernels"] for change in k[heading]}
     for answer in case["expect"]:
         if kinds.isdisjoint({answer["kind"], *answer.get("or_kinds", ())}):
-            yield f"from {old} to {new}, the {heading} lack {answer['kind']}"
+            yield f"from {old.stem} to {new.stem}, the {heading} lack {answer['kind']}"
 
 
-def fix_faults(folder: Path, case: Json) -> Iterator[str]:
-    kernel = report_on(folder, case, case["fixed"], "--experiments=0")
-    yield from warnings(kernel, {answer["kind"] for answer in case["expect"]})
-    yield from diff_faults(folder, case, case["fixed"], case["input"], "regressions")
-    yield from diff_faults(folder, case, case["input"], case["fixed"], "improvements")
+def faults(case_file: Path, scratch: Path) -> Iterator[str]:
+    """Each file is compiled once; the diffs read the saved reports."""
+    case = json.loads(case_file.read_text(encoding="utf-8"))
+    faulty, fixed = scratch / "input.json", scratch / "fixed.json"
+    kernel = save_report(case_file, case, case["input"], faulty, *experiment_options(case))
+    if "access" in case:
+        yield from access_faults(kernel, case["access"])
+        return
+    if not case["expect"]:
+        yield from warnings(kernel)
+    for answer in case["expect"]:
+        yield from culprit_faults(kernel, answer)
+    if "fixed" in case:
+        kernel = save_report(case_file, case, case["fixed"], fixed, "--experiments=0")
+        yield from warnings(kernel, {answer["kind"] for answer in case["expect"]})
+        yield from diff_faults(case, fixed, faulty, "regressions")
+        yield from diff_faults(case, faulty, fixed, "improvements")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="a case, or a folder of them")
-    parser.add_argument("--fixed", action="store_true", help="check that each fix ends its fault")
+    parser.add_argument("case", type=Path, help="a case.json")
+    parser.add_argument("scratch", type=Path, help="a folder for the reports")
     options = parser.parse_args()
-    checked = wrong = 0
-    for file in sorted(options.folder.rglob("case.json")):
-        case = json.loads(file.read_text(encoding="utf-8"))
-        if options.fixed and "fixed" not in case:
-            continue
-        checked += 1
-        for fault in (fix_faults if options.fixed else input_faults)(file.parent, case):
-            wrong += 1
-            print(f"{file.parent.name}: {fault}", flush=True)
-    print(f"{checked} cases, {wrong} wrong answers")
-    return int(wrong > 0 or checked == 0)
+    options.scratch.mkdir(parents=True, exist_ok=True)
+    found = list(faults(options.case, options.scratch.resolve()))
+    for fault in found:
+        print(fault)
+    return int(bool(found))
 
 
 if __name__ == "__main__":
