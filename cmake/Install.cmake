@@ -17,7 +17,7 @@ install(FILES ${Gestell_BINARY_DIR}/share/gestell/lit/build.json
   DESTINATION share/gestell/lit)
 install(DIRECTORY docs/ examples DESTINATION share/doc/gestell)
 
-foreach(program IN ITEMS gestell-lower gestell-diff)
+foreach(program IN ITEMS gestell-lower gestell-diff gestell-run)
   if(NOT TARGET ${program})
     continue()
   endif()

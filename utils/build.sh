@@ -34,7 +34,7 @@ for argument; do
   esac
 done
 
-packages=(g++ libzstd-dev zlib1g-dev liblz4-dev libcsv-dev)
+packages=(g++ libzstd-dev zlib1g-dev liblz4-dev libcsv-dev nlohmann-json3-dev)
 command -v cmake >/dev/null || packages+=(cmake)
 command -v ninja >/dev/null || packages+=(ninja-build)
 if ((!own_llvm)); then

@@ -95,6 +95,9 @@ need_cuda() {
     missing+=(cuda-nvcc-tools cuda-nvvm-tools cuda-cudart-dev "cuda-crt-dev_$platform"
       cuda-cccl libcurand-dev)
   fi
+  # gestell-run is built against the headers of the driver and of CUPTI.
+  have_cuda include/cuda.h || missing+=(cuda-cudart-dev)
+  have_cuda include/cupti.h || have_cuda extras/CUPTI/include/cupti.h || missing+=(cuda-cupti-dev)
   ((${#missing[@]})) || return 0
   need_conda "$cuda_folder" cuda-version=13.0 "${missing[@]}" ||
     die "install that, or the CUDA toolkit (12 or 13) with nvdisasm, and run this again"

@@ -16,6 +16,7 @@ MAY_USE: dict[str, list[str]] = {
     "Binary": [],
     "Analysis": ["Binary"],
     "Report": [],
+    "Run": [],
     "Checks": ["Analysis", "Report"],
     "Correlate": ["Provenance", "Checks"],
     "Experiment": ["Toolchain", "Correlate"],
@@ -26,8 +27,8 @@ MAY_USE: dict[str, list[str]] = {
 }
 SUPPORT = r"llvm/(ADT|Support|Config|Demangle|BinaryFormat)"
 OBJECTS = rf"{SUPPORT}|llvm/(Object|DebugInfo)"
-# Any other library has only SUPPORT.
-OUTSIDE = {"Passes": r"llvm/.+", "MLIR": r"(llvm|mlir)/.+", "Binary": OBJECTS}
+# Any other library has only SUPPORT. Run has to work where there is no LLVM.
+OUTSIDE = {"Passes": r"llvm/.+", "MLIR": r"(llvm|mlir)/.+", "Binary": OBJECTS, "Run": ""}
 
 
 def reach(name: str, edges: dict[str, list[str]]) -> set[str]:

@@ -24,7 +24,7 @@ KEPT_VARIABLES = (
     "CUDA_HOME",
     "CONDA_PREFIX",
 )
-PROGRAMS = ("gestell-lower", "gestell-diff", "gestell-compile", "gestell-mlir")
+PROGRAMS = ("gestell-lower", "gestell-diff", "gestell-run", "gestell-compile", "gestell-mlir")
 CUDA_TOOLS = ("ptxas", "nvdisasm", "cuobjdump", "nvcc", "ncu")
 FIRST_CUDA = 12
 
