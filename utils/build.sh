@@ -47,6 +47,7 @@ fi
 ((tests)) && packages+=(python3 python3-psutil time git file dpkg-dev)
 need_debian "${packages[@]}"
 need_cuda
+need_cupti
 
 if [[ ! -e $build/CMakeCache.txt ]]; then
   # Of the compilers at hand, clang and lld build this the fastest.

@@ -95,10 +95,19 @@ need_cuda() {
     missing+=(cuda-nvcc-tools cuda-nvvm-tools cuda-cudart-dev "cuda-crt-dev_$platform"
       cuda-cccl libcurand-dev)
   fi
-  # gestell-run is built against the headers of the driver and of CUPTI.
-  have_cuda include/cuda.h || missing+=(cuda-cudart-dev)
-  have_cuda include/cupti.h || have_cuda extras/CUPTI/include/cupti.h || missing+=(cuda-cupti-dev)
   ((${#missing[@]})) || return 0
   need_conda "$cuda_folder" cuda-version=13.0 "${missing[@]}" ||
     die "install that, or the CUDA toolkit (12 or 13) with nvdisasm, and run this again"
+}
+
+# The headers that gestell-run is built against. CUPTI's go with the driver's of
+# the same release, so they get a folder of their own.
+need_cupti() {
+  local folder=$data_folder/cupti platform=linux-64
+  [[ $(uname -m) == aarch64 ]] && platform=linux-aarch64
+  have_cuda include/cupti.h || have_cuda extras/CUPTI/include/cupti.h ||
+    compgen -G "$folder/targets/*/include/cupti.h" >/dev/null ||
+    need_conda "$folder" cuda-version=13.1 cuda-cupti-dev "cuda-cudart-dev_$platform" \
+      "cuda-crt-dev_$platform" ||
+    say "Until then, gestell-run is left out of the build."
 }

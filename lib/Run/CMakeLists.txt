@@ -7,11 +7,13 @@ find_program(GESTELL_PTXAS ptxas)
 file(REAL_PATH ${GESTELL_PTXAS} ptxas)
 cmake_path(SET toolkit NORMALIZE ${ptxas}/../..)
 set(cuda_roots $ENV{CUDA_PATH} $ENV{CUDA_HOME} ${toolkit} /usr/local/cuda
-  $ENV{CONDA_PREFIX} ${GESTELL_CUDA_FALLBACK} /usr/lib/cuda)
+  $ENV{CONDA_PREFIX} ${GESTELL_CUDA_FALLBACK} ${GESTELL_CUDA_FALLBACK}/../cupti
+  /usr/lib/cuda)
 set(cuda_folders include extras/CUPTI/include
   targets/x86_64-linux/include targets/sbsa-linux/include)
-find_path(GESTELL_CUDA_INCLUDE cuda.h HINTS ${cuda_roots} PATH_SUFFIXES ${cuda_folders})
 find_path(GESTELL_CUPTI_INCLUDE cupti.h HINTS ${cuda_roots} PATH_SUFFIXES ${cuda_folders})
+find_path(GESTELL_CUDA_INCLUDE cuda.h HINTS ${GESTELL_CUPTI_INCLUDE} ${cuda_roots}
+  PATH_SUFFIXES ${cuda_folders})
 find_program(GESTELL_CLANG clang++ HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
 if(NOT (nlohmann_json_FOUND AND GESTELL_CUDA_INCLUDE AND GESTELL_CUPTI_INCLUDE
     AND GESTELL_CLANG))
