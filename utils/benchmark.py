@@ -2,7 +2,7 @@
 """Measures what Gestell costs, as ratios to stock tools in the same run.
 
 The two sides of a ratio take turns, and each counts with its median. With no file, it takes a
-small kernel and a generated file of many. docs/limits.md explains each row.
+small kernel and a generated file of many. docs/measurements.md explains each row.
 """
 
 from __future__ import annotations
