@@ -3,6 +3,7 @@
 #include "gestell/Analysis/KernelFacts.h"
 #include "ColdPaths.h"
 #include "LoopShape.h"
+#include "gestell/Analysis/Execution.h"
 #include "gestell/Analysis/Lanes.h"
 
 using namespace gestell;
@@ -29,6 +30,8 @@ struct KernelFacts::Cache {
   std::optional<std::vector<ColdReason>> Cold;
   std::optional<Weights> Weighed;
   std::optional<LaneAnalysis> Lanes;
+  std::optional<Execution> Executed;
+  std::map<const void *, std::shared_ptr<const void>> Derived;
   std::optional<Occupancy> Fit;
   std::map<unsigned, Schedule> Schedules;
   std::optional<Expansion> Expanded;
@@ -152,6 +155,15 @@ const DefUse &KernelFacts::defUse() const {
 
 const LaneAnalysis &KernelFacts::lanes() const {
   return Known->Lanes ? *Known->Lanes : Known->Lanes.emplace(*this);
+}
+
+const Execution &KernelFacts::execution() const {
+  return Known->Executed ? *Known->Executed
+                         : Known->Executed.emplace(execute(*this));
+}
+
+std::shared_ptr<const void> &KernelFacts::derivedSlot(const void *Key) const {
+  return Known->Derived[Key];
 }
 
 std::vector<LiveRegister> KernelFacts::liveRegisters(unsigned Inst) const {

@@ -1,7 +1,7 @@
 // The sizes and rates of one multiprocessor of each architecture. The sizes and
 // arithmetic rates are those of the CUDA programming guide.
 
-#include "Machine.h"
+#include "gestell/Analysis/Machine.h"
 
 using namespace gestell;
 

@@ -1,7 +1,7 @@
 // How many warps of a kernel fit on one multiprocessor, and what limits that.
 
 #include "gestell/Analysis/Occupancy.h"
-#include "Machine.h"
+#include "gestell/Analysis/Machine.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace gestell;

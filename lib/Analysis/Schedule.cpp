@@ -2,9 +2,9 @@
 // how long a warp takes over it alone. The largest demand is the limit.
 
 #include "Footprint.h"
-#include "Machine.h"
 #include "gestell/Analysis/KernelFacts.h"
 #include "gestell/Analysis/Lanes.h"
+#include "gestell/Analysis/Machine.h"
 #include "llvm/ADT/DenseSet.h"
 
 using namespace gestell;

@@ -1,7 +1,7 @@
 // Pairs each wait on a scoreboard with the instructions that set it.
 
-#include "Machine.h"
 #include "gestell/Analysis/KernelFacts.h"
+#include "gestell/Analysis/Machine.h"
 
 using namespace gestell;
 

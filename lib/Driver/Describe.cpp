@@ -2,6 +2,7 @@
 
 #include "Describe.h"
 #include "DescribeOperation.h"
+#include "Launch/DescribeLaunch.h"
 #include "gestell/Analysis/Lanes.h"
 #include "llvm/Demangle/Demangle.h"
 #include <cmath>
@@ -214,11 +215,6 @@ KernelReport gestell::describeKernel(const KernelFacts &Facts,
   R.StackBytes = K.StackBytes;
   R.SharedBytes = K.SharedBytes;
   R.CodeSha256 = K.codeSha256();
-  const Launch &Shape = Facts.launch();
-  if (Shape.Block)
-    R.Block.assign(Shape.Block->begin(), Shape.Block->end());
-  R.BlockFrom = Shape.BlockFrom;
-  R.DynamicShared = Shape.DynamicShared;
   if (const std::optional<Occupancy> &Fit = Facts.occupancy())
     R.Occupancy = describeOccupancy(K.Target, *Fit);
 
@@ -230,5 +226,6 @@ KernelReport gestell::describeKernel(const KernelFacts &Facts,
         Facts, I, Analysed ? Facts.anchorOf(I.index()) : I.index()));
   if (Analysed)
     describeAnalyses(Facts, KeepAllLanes, R);
+  driver::describeLaunch(Facts, R);
   return R;
 }

@@ -229,7 +229,7 @@ static LaunchSites launchesInAll(ArrayRef<Input> Inputs) {
   if (Inputs.size() > 1)
     for (const Input &In : Inputs)
       if (In.Failure.empty() && In.Form == Format::Cuda)
-        addLaunchSites(All, findLaunchSites(In));
+        addLaunchSites(All, findLaunchSites(SourceTokens(In)));
   return All;
 }
 
@@ -270,6 +270,9 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
   Expected<Profile> Measured = loadProfile(Options, Tools);
   if (!Measured)
     return Measured.takeError();
+  Expected<LaunchOverrides> Overrides = LaunchOverrides::read(Options);
+  if (!Overrides)
+    return Overrides.takeError();
   std::mutex CallbackLock;
   serializeCallbacks(Options, CallbackLock);
 
@@ -282,7 +285,7 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
     if (Error E = createFolder(Options.SaveTemps))
       return E;
 
-  Session Run{Options, *Measured, launchesInAll(Inputs),
+  Session Run{Options, *Measured, *Overrides, launchesInAll(Inputs),
               static_cast<unsigned>(llvm::divideCeil(
                   Tools.jobs(), std::max<size_t>(Work.Tasks.size(), 1)))};
   Collector Gathered(Options);
@@ -291,6 +294,8 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
   if (!Result)
     return Result;
 
+  if (Error E = Overrides->check(*Result))
+    return E;
   applySuppressions(*Result);
   if (!Options.Profiles.empty())
     if (Error E = joinProfile(*Measured, *Result))
@@ -298,8 +303,9 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
   if (!Options.BuildDir.empty())
     sortWorstFirst(Result->Kernels);
   if (Dependencies) {
-    for (const std::string &Export : Options.Profiles)
-      Gathered.Dependencies.insert(absolutePath(Export));
+    for (const std::string &File :
+         llvm::concat<std::string>(Options.Profiles, Options.LaunchFiles))
+      Gathered.Dependencies.insert(absolutePath(File));
     llvm::copy_if(
         Gathered.Dependencies, std::back_inserter(*Dependencies),
         [](StringRef F) { return llvm::sys::fs::is_regular_file(F); });

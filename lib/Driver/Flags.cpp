@@ -27,6 +27,21 @@ struct DriverFlags::Options {
   cl::opt<unsigned> DynamicShared{
       "dynamic-shared", cl::value_desc("bytes"),
       cl::desc("The dynamic shared memory of a block"), cl::cat(Analysis)};
+  List Grids{
+      "grid", cl::value_desc("[KERNEL:]X[,Y[,Z]]"),
+      cl::desc("The grid (default: what the launch says, else a large one)"),
+      cl::cat(Analysis)};
+  List Parameters{
+      "param", cl::value_desc("[KERNEL:]NAME=VALUE"),
+      cl::desc("An argument, by its name, its number or a field's name"),
+      cl::cat(Analysis)};
+  List LaunchFiles{
+      "launch", cl::value_desc("file"),
+      cl::desc("Take each kernel's launch from this file of gestell-run"),
+      cl::cat(Analysis)};
+  Text Gpu{"gpu", cl::value_desc("name"),
+           cl::desc("The GPU that times are estimated for, such as h100"),
+           cl::cat(Analysis)};
   cl::opt<unsigned> Experiments{
       "experiments", cl::value_desc("N"),
       cl::desc(
@@ -133,6 +148,10 @@ Expected<DriverOptions> DriverFlags::driverOptions() const {
     Result.DynamicShared = Given->DynamicShared;
   if (Given->Experiments.getNumOccurrences())
     Result.Experiments = Given->Experiments;
+  Result.Grids = Given->Grids;
+  Result.Parameters = Given->Parameters;
+  Result.LaunchFiles = Given->LaunchFiles;
+  Result.Gpu = Given->Gpu;
   Result.CudaCompiler = Given->CudaCompiler;
   Result.CompilerFlags = Given->CompilerFlags;
   Result.PtxasFlags = Given->PtxasFlags;

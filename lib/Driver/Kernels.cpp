@@ -2,6 +2,7 @@
 // so that one batch is examined while nvdisasm works on the next.
 
 #include "Describe.h"
+#include "Launch/UnitLaunches.h"
 #include "Parallel.h"
 #include "Unit.h"
 #include "gestell/Binary/Sass.h"
@@ -110,45 +111,6 @@ static Expected<SassListing> disassembleBatch(const Unit &U, Batch Jobs,
   return SassListing::read(Text, Kernels, Refused);
 }
 
-/// What the launch sites in the source say, if the kernel allows it.
-static Launch launchAtSites(const Unit &U, const LaunchSites &Own,
-                            const KernelJob &Job) {
-  const Kernel &K = *Job.Code;
-  std::string Name = baseName(Job.Entry);
-  bool IsInternal = StringRef(K.Name).starts_with("_ZL") ||
-                    StringRef(K.Name).contains("_GLOBAL__N");
-  const LaunchSites &Sites =
-      IsInternal || Own.count(Name) ? Own : U.Run.Launches;
-  auto Site = Sites.find(Name);
-  if (Site == Sites.end())
-    return {};
-  Launch Shape{Site->second.Block, "launch",
-               Site->second.DynamicShared.value_or(0)};
-  if (!Shape.Block || K.RequiredThreads ||
-      (K.MaxThreads && Shape.threads() > Launch{K.MaxThreads}.threads()))
-    return {std::nullopt, "", Shape.DynamicShared};
-  return Shape;
-}
-
-/// Each source of knowledge overrides the one before it.
-static Launch launchOf(const Unit &U, const LaunchSites &Own,
-                       const KernelJob &Job) {
-  Launch Shape = U.Declared.Block ? U.Declared : launchAtSites(U, Own, Job);
-  if (auto Known = U.KnownBlocks.find(Job.Code->Name);
-      Known != U.KnownBlocks.end())
-    Shape = {Known->second, "kernel", Shape.DynamicShared};
-  if (auto Measured = launchShape(U.Run.Measured, Job.Code->Name))
-    Shape = {Measured->Block, "profile",
-             Measured->DynamicShared.value_or(Shape.DynamicShared)};
-  if (!U.Options.Block.empty()) {
-    Shape.Block = Dim3{1, 1, 1};
-    llvm::copy(U.Options.Block, Shape.Block->begin());
-    Shape.BlockFrom = "option";
-  }
-  Shape.DynamicShared = U.Options.DynamicShared.value_or(Shape.DynamicShared);
-  return Shape;
-}
-
 static bool needsReplays(const Unit &U, const KernelJob &Job) {
   return U.willReplay() && !Job.From->Made.Ptx.empty() &&
          llvm::any_of(Job.Examined->Seen, [&](const Observation &O) {
@@ -165,11 +127,13 @@ static void finish(KernelJob &Job) {
   *Job.Code = Kernel();
 }
 
-static void examineOne(const Unit &U, const LaunchSites &Own, KernelJob &Job) {
+static void examineOne(const Unit &U, const UnitLaunches &Launches,
+                       KernelJob &Job) {
   const Module &M = *Job.From;
   Lineage Made{M.Ptx ? &*M.Ptx : nullptr, M.History ? &*M.History : nullptr,
                &U.Sources};
-  Launch Shape = launchOf(U, Own, Job);
+  std::vector<std::string> Remarks;
+  Launch Shape = Launches.launchOf(*Job.Code, Job.Entry, Remarks);
   if (Job.Code->Instructions.empty()) {
     Job.Entry = describeKernel(KernelFacts(*Job.Code, Shape), false);
   } else {
@@ -177,6 +141,7 @@ static void examineOne(const Unit &U, const LaunchSites &Own, KernelJob &Job) {
     Job.Entry = describeKernel(*Job.Examined->Facts, U.Options.Timeline);
     describeLineage(*Job.Examined, Job.Entry);
   }
+  llvm::append_range(Job.Entry.Remarks, Remarks);
   Job.Entry.Input = U.In.Name;
   Job.Entry.Stages = M.Stages;
   if (!U.Options.SaveTemps.empty()) {
@@ -188,9 +153,7 @@ static void examineOne(const Unit &U, const LaunchSites &Own, KernelJob &Job) {
 }
 
 static Error examineAll(const Unit &U, Batch Jobs) {
-  LaunchSites Own;
-  if (U.In.Form == Format::Cuda)
-    Own = findLaunchSites(U.In);
+  UnitLaunches Launches(U);
   std::vector<Batch> Batches = makeBatches(Jobs, U.Run.ThreadsEach);
   std::vector<std::string> Failures(Batches.size());
   U.Run.progress(
@@ -212,7 +175,7 @@ static Error examineAll(const Unit &U, Batch Jobs) {
                  [&](size_t Job) {
                    if (Listing)
                      Listing->fill(*Part[Job].Code);
-                   examineOne(U, Own, Part[Job]);
+                   examineOne(U, Launches, Part[Job]);
                  });
   });
   for (const std::string &Failure : Failures)

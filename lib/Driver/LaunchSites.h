@@ -1,9 +1,9 @@
-// Finds the launches in CUDA source whose block is a constant.
+// Finds the launches in CUDA source, and what is constant in each.
 
 #ifndef GESTELL_LIB_DRIVER_LAUNCHSITES_H
 #define GESTELL_LIB_DRIVER_LAUNCHSITES_H
 
-#include "Input.h"
+#include "Launch/SourceTokens.h"
 #include "gestell/Binary/Kernel.h"
 
 namespace gestell::driver {
@@ -12,6 +12,9 @@ namespace gestell::driver {
 struct LaunchSite {
   std::optional<Dim3> Block;
   std::optional<unsigned> DynamicShared;
+  std::optional<Dim3> Grid;
+  /// Each as a number that --param would take; empty if it is not a constant.
+  std::vector<std::string> Arguments;
 
   std::string describe() const;
 };
@@ -19,13 +22,13 @@ struct LaunchSite {
 /// By the kernel's name, without scope or template arguments.
 using LaunchSites = std::map<std::string, LaunchSite>;
 
-/// Reads \p In and the headers that it includes in quotes.
-LaunchSites findLaunchSites(const Input &In);
+LaunchSites findLaunchSites(const SourceTokens &Source);
 
 void addLaunchSites(LaunchSites &Into, const LaunchSites &More);
 
 /// Whether a GPU accepts a block of these extents.
 bool isLaunchable(ArrayRef<unsigned> Block);
+bool isLaunchableGrid(Dim3 Grid);
 
 } // namespace gestell::driver
 

@@ -6,6 +6,7 @@
 
 #include "CudaFlags.h"
 #include "Input.h"
+#include "Launch/Overrides.h"
 #include "LaunchSites.h"
 #include "gestell/Analysis/KernelFacts.h"
 #include "gestell/Binary/Cubin.h"
@@ -21,6 +22,8 @@ namespace gestell::driver {
 struct Session {
   const DriverOptions &Options;
   const Profile &Measured;
+  /// The launch files, and the options that say how kernels are launched.
+  const LaunchOverrides &Overrides;
   /// Where there are several CUDA files, one may launch another's kernel.
   LaunchSites Launches;
   /// The threads that one unit may use for its own work.

@@ -90,6 +90,9 @@ static void addOptions(CacheKey &Key, const Session &Run) {
                Optional(Options.DynamicShared), Optional(Options.Experiments),
                Options.CodegenOnly, Options.Timeline));
   Key.addList(Options.PtxasFlags);
+  Key.addList(Options.Grids).addList(Options.Parameters).add(Options.Gpu);
+  for (const std::string &File : Options.LaunchFiles)
+    Key.add(File).add(digestOfFile(File));
   for (const std::string &Export : Options.Profiles)
     Key.addProgram(Export);
   for (const auto &[Name, Site] : Run.Launches)

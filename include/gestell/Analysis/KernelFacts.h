@@ -5,6 +5,7 @@
 #define GESTELL_ANALYSIS_KERNELFACTS_H
 
 #include "gestell/Analysis/DefUse.h"
+#include "gestell/Analysis/Launch.h"
 #include "gestell/Analysis/Liveness.h"
 #include "gestell/Analysis/Occupancy.h"
 #include "gestell/Analysis/Schedule.h"
@@ -14,19 +15,7 @@
 namespace gestell {
 
 class LaneAnalysis;
-
-/// How a kernel is launched, as far as anyone has said.
-struct Launch {
-  std::optional<Dim3> Block;
-  /// "option", "profile", "kernel", "launch", "triton" or "assumed".
-  std::string BlockFrom;
-  unsigned DynamicShared = 0;
-
-  unsigned threads() const {
-    return Block ? (*Block)[0] * (*Block)[1] * (*Block)[2] : 0;
-  }
-  bool isAssumed() const { return !Block || BlockFrom == "assumed"; }
-};
+struct Execution;
 
 /// Why an instruction is expected not to run.
 enum class ColdReason : uint8_t {
@@ -99,6 +88,16 @@ public:
   /// The general registers live just before an instruction.
   std::vector<LiveRegister> liveRegisters(unsigned Inst) const;
   const LaneAnalysis &lanes() const;
+  const Execution &execution() const;
+  /// Keeps what a later library derives from these facts: `T(*this)`, made
+  /// once.
+  template <typename T> const T &derived() const {
+    static const char Key = 0;
+    std::shared_ptr<const void> &Kept = derivedSlot(&Key);
+    if (!Kept)
+      Kept = std::make_shared<const T>(*this);
+    return *static_cast<const T *>(Kept.get());
+  }
 
   ColdReason coldReason(unsigned Inst) const;
   bool isCold(unsigned Inst) const {
@@ -134,6 +133,8 @@ public:
 
 private:
   struct Cache;
+
+  std::shared_ptr<const void> &derivedSlot(const void *Key) const;
 
   const Kernel &K;
   Launch Shape;

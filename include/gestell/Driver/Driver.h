@@ -57,6 +57,16 @@ struct DriverOptions {
   /// Given the warnings that a compiler printed, one call at a time. May be
   /// null.
   std::function<void(StringRef)> Diagnostics;
+
+  /// Files of launches, as gestell-run writes them.
+  std::vector<std::string> LaunchFiles;
+  /// Each is "[KERNEL:]X[,Y[,Z]]".
+  std::vector<std::string> Grids;
+  /// Each is "[KERNEL:]NAME=VALUE".
+  std::vector<std::string> Parameters;
+  /// The GPU to estimate times for; empty for the launch file's or the usual
+  /// one.
+  std::string Gpu;
 };
 
 /// Analyses \p Inputs: files of any supported format, saved reports, Triton

@@ -3,6 +3,7 @@
 #ifndef GESTELL_REPORT_KERNEL_H
 #define GESTELL_REPORT_KERNEL_H
 
+#include "gestell/Report/Estimate.h"
 #include "gestell/Report/Finding.h"
 #include "gestell/Report/History.h"
 
@@ -71,6 +72,10 @@ struct InstructionReport {
   std::optional<unsigned> LiveRegisters;
   bool Cold = false;
   std::optional<MeasuredInstruction> Measured;
+  /// By the estimate: how often an average warp issues it, and the time due to
+  /// it.
+  std::optional<double> Executions;
+  std::optional<double> Microseconds;
 
   template <typename Fields> void fields(Fields &F) {
     F("offset", Offset);
@@ -91,6 +96,8 @@ struct InstructionReport {
     F("loop", Loop);
     F("live_registers", LiveRegisters);
     F("cold", Cold);
+    F("executions", Executions);
+    F("estimated_us", Microseconds);
     F("profile", Measured);
   }
 };
@@ -172,6 +179,10 @@ struct LoopReport {
   std::optional<unsigned> Unroll;
   bool Hot = false;
   std::optional<ScheduleReport> Schedule;
+  /// By the estimate, with the loops inside it: its time, and what takes most
+  /// of that.
+  std::optional<double> Microseconds;
+  std::string Limit;
 
   template <typename Fields> void fields(Fields &F) {
     F("header", Header);
@@ -180,6 +191,8 @@ struct LoopReport {
     F("instructions", Instructions);
     F("unroll", Unroll);
     F("hot", Hot);
+    F("estimated_us", Microseconds);
+    F.orNull("resource", Limit);
     F("schedule", Schedule);
   }
 };
@@ -223,7 +236,7 @@ struct KernelReport {
   std::optional<unsigned> SharedBytes;
   std::string CodeSha256;
   std::vector<unsigned> Block;
-  /// "option", "profile", "kernel", "launch", "triton" or "assumed".
+  /// "option", "file", "profile", "kernel", "launch", "triton" or "assumed".
   std::string BlockFrom;
   unsigned DynamicShared = 0;
   std::optional<OccupancyReport> Occupancy;
@@ -246,6 +259,9 @@ struct KernelReport {
   std::vector<StageLine> Ptx;
   std::vector<HistoryStep> Steps;
   std::optional<MeasuredKernel> Measured;
+  std::optional<LaunchReport> Launched;
+  std::optional<EstimateReport> Estimate;
+  std::optional<CodeReport> Code;
 
   template <typename Fields> void fields(Fields &F) {
     F("name", Name);
@@ -262,6 +278,8 @@ struct KernelReport {
     F("block", Block);
     F("block_from", BlockFrom);
     F("dynamic_shared", DynamicShared);
+    F("launch", Launched);
+    F("estimate", Estimate);
     F("occupancy", Occupancy);
     F("schedule", Schedule);
     F("loops", Loops);
@@ -273,6 +291,7 @@ struct KernelReport {
     F("findings", Findings);
     F("silenced", Silenced);
     F("instructions", Instructions);
+    F("code", Code);
     F("ir", IR);
     F("ptx", Ptx);
     F("steps", Steps);

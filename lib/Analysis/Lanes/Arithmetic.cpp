@@ -2,6 +2,7 @@
 // here is not modelled, so that a new form gives "unknown" and no wrong value.
 
 #include "Arithmetic.h"
+#include "gestell/Analysis/Lanes.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
@@ -340,4 +341,22 @@ ResultBits Operation::reciprocal(const SourceBits &In) const {
   auto Value = llvm::bit_cast<float>(uint32_t(In[0]));
   float Sign = Sources[0].Negated ? -1 : 1;
   return {llvm::bit_cast<uint32_t>(Value == 0 ? HUGE_VALF : Sign / Value)};
+}
+
+std::optional<unsigned> Shuffle::source(int Lane, uint32_t Choice,
+                                        uint32_t Bounds) const {
+  int Distance = int(Choice % WarpLanes);
+  int Segment = int((Bounds >> 8) % WarpLanes);
+  int Limit = (Lane & Segment) | (int(Bounds % WarpLanes) & ~Segment);
+  int Source = Up          ? Lane - Distance
+               : Down      ? Lane + Distance
+               : Butterfly ? Lane ^ Distance
+                           : (Lane & Segment) | (Distance & ~Segment);
+  if (Up ? Source < Limit : Source > Limit)
+    return std::nullopt;
+  return Source;
+}
+
+unsigned lanes::byteShift(StringRef Suffix) {
+  return Suffix.size() == 2 ? 8 * (unsigned(Suffix.back() - '0') % 4) : 0;
 }

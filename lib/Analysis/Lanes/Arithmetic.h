@@ -31,6 +31,7 @@ public:
   /// A funnel shift, whose second source is the distance.
   bool isShift() const { return Compute == &Operation::shift; }
   bool isFloatToInteger() const { return Compute == &Operation::toInteger; }
+  bool isComparison() const { return Compute == &Operation::compare; }
   ResultBits compute(const SourceBits &In) const {
     return (this->*Compute)(In);
   }
@@ -72,6 +73,23 @@ private:
   uint32_t Modifiers = 0;
   ArrayRef<Operand> Sources;
 };
+
+/// Which lane a SHFL reads.
+class Shuffle {
+public:
+  explicit Shuffle(const Instruction &I)
+      : Up(I.has("UP")), Down(I.has("DOWN")), Butterfly(I.has("BFLY")) {}
+
+  /// Nothing if that is out of bounds; the lane then keeps its own value.
+  std::optional<unsigned> source(int Lane, uint32_t Choice,
+                                 uint32_t Bounds) const;
+
+private:
+  bool Up, Down, Butterfly;
+};
+
+/// The first bit of the byte that the suffix B0 to B3 names.
+unsigned byteShift(StringRef Suffix);
 
 } // namespace gestell::lanes
 

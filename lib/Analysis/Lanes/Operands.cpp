@@ -1,7 +1,6 @@
 // How the machine reads operands and conditions, and writes results.
 
 #include "WarpMachine.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/bit.h"
 
 using namespace gestell;
@@ -96,18 +95,7 @@ const LaneValue *WarpMachine::readSpecial(StringRef Name) {
 
   LaneValue Value{{}, AllLanes, false, ThreadTerm};
   for (unsigned Lane = 0; Lane != WarpLanes; ++Lane) {
-    LaneMask Own = LaneMask(1) << Lane;
-    std::optional<uint32_t> Bits =
-        Name.starts_with("SR_TID.")
-            ? Where.threadIndex(Lane, Axis)
-            : llvm::StringSwitch<std::optional<uint32_t>>(Name)
-                  .Case("SR_LANEID", Lane)
-                  .Case("SR_EQMASK", Own)
-                  .Case("SR_LTMASK", Own - 1)
-                  .Case("SR_LEMASK", Own | (Own - 1))
-                  .Case("SR_GEMASK", ~(Own - 1))
-                  .Case("SR_GTMASK", ~(Own | (Own - 1)))
-                  .Default(std::nullopt);
+    std::optional<uint32_t> Bits = Where.laneRegister(Name, Lane);
     if (!Bits)
       return Pool.uniform(Where.data(Inst->index()));
     Value.Lanes[Lane] = *Bits;

@@ -24,7 +24,8 @@ void Visits::add(const Visits &Other) {
   WritesData |= Other.WritesData;
 }
 
-Program::Program(const KernelFacts &Facts) : Facts(Facts) {
+Program::Program(const KernelFacts &Facts)
+    : Facts(Facts), Regions(findRegions(Facts)) {
   for (const Instruction &I : Facts.instructions()) {
     Operations.emplace_back(I);
     FirstSite.push_back(Sites.size());
@@ -36,11 +37,14 @@ Program::Program(const KernelFacts &Facts) : Facts(Facts) {
         Sites.push_back({I.index(), Shared || &Op != I.address(), &Op});
   }
   FirstSite.push_back(Sites.size());
+}
 
+std::vector<std::vector<unsigned>>
+lanes::findRegions(const KernelFacts &Facts) {
   const ControlFlow &Flow = Facts.flow();
   size_t Loops = Flow.loops().size();
   size_t Routines = Facts.kernel().Subroutines.size();
-  Regions.resize(Loops + Routines + 1);
+  std::vector<std::vector<unsigned>> Regions(Loops + Routines + 1);
   for (unsigned Index : Flow.order()) {
     const Block &B = Flow.block(Index);
     size_t Routine = Facts.instruction(B.Begin).Routine;
@@ -53,6 +57,7 @@ Program::Program(const KernelFacts &Facts) : Facts(Facts) {
     if (B.Loop != NoIndex && Flow.loops()[B.Loop].Header == Index)
       Enter(Flow.loops()[B.Loop].Parent);
   }
+  return Regions;
 }
 
 namespace {

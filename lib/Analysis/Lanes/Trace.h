@@ -43,6 +43,10 @@ struct AccessSite {
   const Operand *Address = nullptr;
 };
 
+/// The blocks of each loop, then of each subroutine, then of the body, in
+/// reverse post-order. An inner loop is there by its header alone.
+std::vector<std::vector<unsigned>> findRegions(const KernelFacts &Facts);
+
 /// What every run of a kernel needs, worked out once.
 struct Program {
   explicit Program(const KernelFacts &Facts);
@@ -53,8 +57,6 @@ struct Program {
   std::vector<AccessSite> Sites;
   /// For each instruction, and for the end, the first site from there on.
   std::vector<unsigned> FirstSite;
-  /// The blocks of each loop, then of each subroutine, then of the body, in
-  /// reverse post-order. An inner loop is there by its header alone.
   std::vector<std::vector<unsigned>> Regions;
 };
 

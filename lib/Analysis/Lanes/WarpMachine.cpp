@@ -193,23 +193,15 @@ void WarpMachine::shuffle() {
   const LaneValue *Value = read(Ops[2]).Low;
   const LaneValue *Choice = read(Ops[3]).Low;
   const LaneValue *Bounds = read(Ops[4]).Low;
-  bool Up = Inst->has("UP");
-  bool Down = Inst->has("DOWN");
-  bool Butterfly = Inst->has("BFLY");
+  Shuffle Exchange(*Inst);
   LaneValue From{{}, Choice->Known & Bounds->Known};
   LaneValue Valid{{}, From.Known, false, ThreadTerm | Choice->From};
   LaneValue Taken{{}, 0, false, Value->From | Choice->From};
   for (int Lane = 0; Lane != WarpLanes; ++Lane) {
-    int Distance = int(Choice->Lanes[Lane] % WarpLanes);
-    int Segment = int((Bounds->Lanes[Lane] >> 8) % WarpLanes);
-    int Limit =
-        (Lane & Segment) | (int(Bounds->Lanes[Lane] % WarpLanes) & ~Segment);
-    int Source = Up          ? Lane - Distance
-                 : Down      ? Lane + Distance
-                 : Butterfly ? Lane ^ Distance
-                             : (Lane & Segment) | (Distance & ~Segment);
-    Valid.Lanes[Lane] = uint32_t(Up ? Source >= Limit : Source <= Limit);
-    From.Lanes[Lane] = Valid.Lanes[Lane] ? Source : Lane;
+    std::optional<unsigned> Source =
+        Exchange.source(Lane, Choice->Lanes[Lane], Bounds->Lanes[Lane]);
+    Valid.Lanes[Lane] = uint32_t(Source.has_value());
+    From.Lanes[Lane] = Source.value_or(Lane);
     Taken.Lanes[Lane] = Value->Lanes[From.Lanes[Lane]];
     Taken.Known |= (Value->Known >> From.Lanes[Lane] & 1) << Lane;
   }
@@ -234,11 +226,6 @@ void WarpMachine::vote() {
   for (Reg R : Inst->Defs)
     write(R, Pool.uniform({R.isPredicate() ? uint32_t(Holds) : Yes,
                            Value->From & ~PinpointTerm}));
-}
-
-/// The first bit of the byte that B0 to B3 names.
-static unsigned byteShift(StringRef Name) {
-  return Name.size() == 2 ? 8 * (unsigned(Name.back() - '0') % 4) : 0;
 }
 
 void WarpMachine::unpackPredicates() {

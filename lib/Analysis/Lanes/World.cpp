@@ -2,6 +2,7 @@
 // the product of two large ones still fits in a signed word.
 
 #include "World.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -28,6 +29,21 @@ uint32_t World::threadIndex(unsigned Lane, unsigned Axis) const {
   for (unsigned Inner = 0; Inner != Axis; ++Inner)
     Thread /= Block[Inner];
   return Thread % Block[Axis];
+}
+
+std::optional<uint32_t> World::laneRegister(StringRef Name,
+                                            unsigned Lane) const {
+  if (Name.starts_with("SR_TID."))
+    return threadIndex(Lane, (Name.back() - 'X') % 3U);
+  LaneMask Own = LaneMask(1) << Lane;
+  return llvm::StringSwitch<std::optional<uint32_t>>(Name)
+      .Case("SR_LANEID", Lane)
+      .Case("SR_EQMASK", Own)
+      .Case("SR_LTMASK", Own - 1)
+      .Case("SR_LEMASK", Own | (Own - 1))
+      .Case("SR_GEMASK", ~(Own - 1))
+      .Case("SR_GTMASK", ~(Own | (Own - 1)))
+      .Default(std::nullopt);
 }
 
 uint32_t World::size(unsigned Word) const {

@@ -45,6 +45,8 @@ struct World {
   LaneMask lanes() const;
   /// The index of a lane's thread along one axis.
   uint32_t threadIndex(unsigned Lane, unsigned Axis) const;
+  /// A special register that each lane has for itself; nothing for another.
+  std::optional<uint32_t> laneRegister(StringRef Name, unsigned Lane) const;
   /// A stand-in for uniform data. \p Name tells one datum from another.
   Sample data(unsigned Name) const;
   /// The word of constant memory at an aligned \p Offset.

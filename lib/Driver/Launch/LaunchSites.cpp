@@ -4,14 +4,17 @@
 
 #include "../LaunchSites.h"
 #include "Constants.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace gestell;
 using namespace gestell::driver;
 
 std::string LaunchSite::describe() const {
   Dim3 Extents = Block.value_or(Dim3{});
-  return text("{0} {1}", llvm::iterator_range(Extents),
-              DynamicShared.value_or(0));
+  Dim3 Blocks = Grid.value_or(Dim3{});
+  return text("{0} {1} {2} {3}", llvm::iterator_range(Extents),
+              DynamicShared.value_or(0), llvm::iterator_range(Blocks),
+              llvm::iterator_range(Arguments));
 }
 
 static void addSite(LaunchSites &Into, const std::string &Name,
@@ -21,15 +24,18 @@ static void addSite(LaunchSites &Into, const std::string &Name,
     Known.Block.reset();
   if (Known.DynamicShared != Site.DynamicShared)
     Known.DynamicShared.reset();
+  if (Known.Grid != Site.Grid)
+    Known.Grid.reset();
+  if (Known.Arguments.size() != Site.Arguments.size())
+    Known.Arguments.clear();
+  for (auto [Agreed, Own] : llvm::zip(Known.Arguments, Site.Arguments))
+    if (Agreed != Own)
+      Agreed.clear();
 }
 
 void driver::addLaunchSites(LaunchSites &Into, const LaunchSites &More) {
   for (const auto &[Name, Site] : More)
     addSite(Into, Name, Site);
-}
-
-static int angleNesting(StringRef Token) {
-  return Token == "<" ? 1 : Token == ">" ? -1 : Token == ">>" ? -2 : 0;
 }
 
 /// Calls \p Visit with the kernel's name and the index of the first argument.
@@ -47,6 +53,38 @@ static void forEachLaunch(ArrayRef<StringRef> Code,
     if (isIdentifier(Code[Name]))
       Visit(Code[Name], At + 2);
   }
+}
+
+static std::string readArgument(const SourceTokens &Source, size_t Begin,
+                                size_t End) {
+  if (std::optional<Dim3> Value = evaluateConstant(Source, Begin, End))
+    return (*Value)[1] == 1 && (*Value)[2] == 1 ? std::to_string(Value->front())
+                                                : "";
+  // A literal that is no size: 0.5f, -1, true.
+  std::string Text =
+      llvm::join(ArrayRef(Source.Code).slice(Begin, End - Begin), "");
+  double Real = 0;
+  return Text == "true" || Text == "false" ||
+                 !StringRef(Text).rtrim("fF").getAsDouble(Real)
+             ? Text
+             : "";
+}
+
+/// \p Open is the bracket before them.
+static std::vector<std::string> readCallArguments(const SourceTokens &Source,
+                                                  size_t Open) {
+  std::vector<std::string> Arguments;
+  if (Source.at(Open) != "(" || Source.Partner[Open] == NoIndex)
+    return Arguments;
+  for (size_t Begin = Open + 1, At = Begin; At <= Source.Partner[Open]; ++At) {
+    if (Source.at(At) == "," || At == Source.Partner[Open]) {
+      Arguments.push_back(readArgument(Source, Begin, At));
+      Begin = At + 1;
+    } else if (nestingOf(Source.at(At)) > 0 && Source.Partner[At] != NoIndex) {
+      At = Source.Partner[At];
+    }
+  }
+  return Arguments;
 }
 
 static LaunchSite readLaunch(const SourceTokens &Source, size_t At) {
@@ -71,7 +109,10 @@ static LaunchSite readLaunch(const SourceTokens &Source, size_t At) {
                : std::nullopt;
   };
 
-  LaunchSite Site{Argument(1), std::nullopt};
+  LaunchSite Site{Argument(1), std::nullopt, Argument(0),
+                  readCallArguments(Source, At + 2)};
+  if (Site.Grid && !isLaunchableGrid(*Site.Grid))
+    Site.Grid.reset();
   if (Site.Block && !isLaunchable(*Site.Block))
     Site.Block.reset();
   if (std::optional<Dim3> Bytes = Argument(2))
@@ -79,8 +120,7 @@ static LaunchSite readLaunch(const SourceTokens &Source, size_t At) {
   return Site;
 }
 
-LaunchSites driver::findLaunchSites(const Input &In) {
-  SourceTokens Source(In);
+LaunchSites driver::findLaunchSites(const SourceTokens &Source) {
   LaunchSites Sites;
   forEachLaunch(Source.Code, [&](StringRef Name, size_t First) {
     if (std::optional<Tokens> Body = Source.Macros.lookup(Name);
@@ -100,4 +140,9 @@ bool driver::isLaunchable(ArrayRef<unsigned> Block) {
     Threads = llvm::SaturatingMultiply(Threads, uint64_t(Extent));
   return Block.size() <= 3 && Threads && Threads <= 1024 &&
          (Block.size() < 3 || Block[2] <= 64);
+}
+
+bool driver::isLaunchableGrid(Dim3 Grid) {
+  return !llvm::is_contained(Grid, 0U) && Grid[0] <= INT32_MAX &&
+         Grid[1] <= UINT16_MAX && Grid[2] <= UINT16_MAX;
 }

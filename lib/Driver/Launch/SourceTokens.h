@@ -14,6 +14,7 @@ namespace gestell::driver {
 struct SourceTokens {
   /// Reads \p In and the headers that it includes in quotes.
   explicit SourceTokens(const Input &In);
+  SourceTokens() = default;
 
   Tokens Code;
   /// For a bracket in Code, the index of the other one; else NoIndex.
@@ -29,6 +30,12 @@ struct SourceTokens {
     return Index < Code.size() ? Code[Index] : StringRef();
   }
 };
+
+/// How many lists of template arguments \p Token opens; negative if it closes
+/// some.
+inline int angleNesting(StringRef Token) {
+  return Token == "<" ? 1 : Token == ">" ? -1 : Token == ">>" ? -2 : 0;
+}
 
 } // namespace gestell::driver
 

@@ -1,7 +1,7 @@
 // The sizes and rates of one multiprocessor of each architecture.
 
-#ifndef GESTELL_LIB_ANALYSIS_MACHINE_H
-#define GESTELL_LIB_ANALYSIS_MACHINE_H
+#ifndef GESTELL_ANALYSIS_MACHINE_H
+#define GESTELL_ANALYSIS_MACHINE_H
 
 #include "gestell/LLVM.h"
 

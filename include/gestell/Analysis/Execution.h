@@ -1,0 +1,83 @@
+// What a kernel does on its launch. A sample of its warps is executed, 32 lanes
+// wide, on the launch's arguments and on made-up data. That gives the path, the
+// trip counts and the addresses. Nothing here depends on the speed of a GPU.
+
+#ifndef GESTELL_ANALYSIS_EXECUTION_H
+#define GESTELL_ANALYSIS_EXECUTION_H
+
+#include "gestell/Analysis/Launch.h"
+
+namespace gestell {
+
+class KernelFacts;
+
+/// Instructions that a warp ran one after the other.
+struct Stretch {
+  unsigned Begin = 0;
+  unsigned End = 0;
+  /// The runs that it stands for: most trips of a long loop are skipped.
+  float Weight = 1;
+  /// Its last instruction sent the lanes different ways.
+  bool Diverges = false;
+};
+
+/// One execution of an instruction that reads or writes memory.
+struct MemoryUse {
+  static constexpr uint16_t NoBuffer = 0xffff;
+
+  /// A generic access has the space that its address lay in.
+  Space Where = Space::None;
+  uint8_t Lanes = 0; ///< 0 if the guard held in none.
+  /// Wavefronts in shared memory, addresses in constant memory, else lines.
+  uint8_t Passes = 0;
+  uint8_t Sectors = 0;
+  /// The sectors that no warp of the block had touched, and that only others
+  /// had.
+  uint8_t NewToBlock = 0;
+  uint8_t NewToWarp = 0;
+  /// For an atomic, the most lanes that name one address.
+  uint8_t Contenders = 0;
+  bool AddressIsData = false;
+  uint16_t Buffer = NoBuffer; ///< An index into the launch's.
+  /// The sectors that the warp has brought in since it last touched the others.
+  float ReuseDistance = 0;
+};
+
+struct WarpRun {
+  unsigned Block = 0; ///< An index into the sample's.
+  /// The warps of its block that it stands for.
+  double Weight = 1;
+  std::vector<Stretch> Path;
+  /// One for each instruction on the path for which usesMemory holds.
+  std::vector<MemoryUse> Accesses;
+};
+
+/// Whether the executions of \p I have a MemoryUse.
+bool usesMemory(const Instruction &I);
+
+struct Execution {
+  /// The given launch, with an assumption for all that it left open.
+  Launch Used;
+  /// The parameters with an assumed value that the path or an address rests on,
+  /// pointers aside.
+  SmallVector<unsigned, 4> AssumedParameters;
+  std::vector<WarpRun> Warps;
+  /// How often an average warp of a busy block issues each instruction.
+  std::vector<double> Counts;
+  /// For each access, the axes of the block's index that its address follows:
+  /// bit 0 for x. Blocks that differ only in the others touch the same memory.
+  std::vector<uint8_t> BlockAxes;
+  /// The branches that made-up data decided, in address order.
+  std::vector<unsigned> DataBranches;
+  /// The loops that wait for another thread; each was left at once.
+  std::vector<unsigned> PollingLoops;
+  /// The loops that were left because no end was in sight.
+  std::vector<unsigned> CutLoops;
+};
+
+/// The work is bounded whatever the trip counts. KernelFacts keeps the result.
+Execution execute(const KernelFacts &Facts);
+
+} // namespace gestell
+
+#endif

@@ -1,0 +1,58 @@
+// Takes the warps of a block through the control flow, one after the other.
+
+#ifndef GESTELL_LIB_ANALYSIS_EXECUTION_BLOCKRUNNER_H
+#define GESTELL_LIB_ANALYSIS_EXECUTION_BLOCKRUNNER_H
+
+#include "LoopProgress.h"
+#include <set>
+
+namespace gestell::lanes {
+
+class BlockRunner {
+public:
+  BlockRunner(const KernelFacts &Facts, const Dependences &Flow, Launch &Used);
+
+  /// \p Index is the block's linear one.
+  void startBlock(uint64_t Index);
+  WarpRun runWarp(unsigned Warp);
+  /// The instructions that the last warp really ran.
+  size_t steps() const { return Steps; }
+
+  std::set<unsigned> DataBranches, PollingLoops, CutLoops;
+
+private:
+  struct LoopState {
+    std::optional<LoopProgress> Progress;
+    /// The trips that it made when it was last followed to its end.
+    std::optional<double> Trips;
+  };
+
+  void runRegion(unsigned Region);
+  void runLoop(unsigned LoopIndex);
+  double sampleTrips(unsigned LoopIndex, uint64_t Trips, size_t StepsPerTrip);
+  void leaveLoop(unsigned LoopIndex);
+  void runBlock(unsigned Index, LaneMask Lanes);
+  void call(const Instruction &I, LaneMask Lanes);
+  bool branch(const Block &B, LaneMask Lanes);
+  void jumpByTable(const Instruction &I, LaneMask Lanes);
+  void record(unsigned Begin, unsigned End);
+
+  const KernelFacts &Facts;
+  const ControlFlow &Graph;
+  const Dependences &Flow;
+  Dim3 Grid;
+  Interpreter Machine;
+  std::vector<std::vector<unsigned>> Regions;
+  std::vector<LoopState> Loops;
+  std::map<unsigned, LaneWords> Margins;
+  std::vector<LaneMask> Waiting; ///< At the start of each block.
+  std::vector<bool> Entered;     ///< The subroutines that are running.
+  WarpRun Log;
+  double Weight = 1;
+  size_t Steps = 0;
+  unsigned Depth = 0;
+};
+
+} // namespace gestell::lanes
+
+#endif

@@ -1,0 +1,139 @@
+// Chooses the warps that stand for a grid, and runs them.
+
+#include "gestell/Analysis/Execution.h"
+#include "Assumptions.h"
+#include "BlockRunner.h"
+#include "llvm/Support/MathExtras.h"
+#include <cmath>
+
+using namespace gestell;
+using namespace gestell::lanes;
+
+/// The instructions that the sampled warps may run in all.
+static constexpr size_t SampleSteps = 24000;
+
+static double lengthOf(const WarpRun &Run) {
+  double Length = 0;
+  for (const Stretch &S : Run.Path)
+    Length += double(S.Weight) * (S.End - S.Begin);
+  return Length;
+}
+
+/// A grid can be far larger than its work. The idle blocks are then the last.
+static uint64_t countBusyBlocks(BlockRunner &Runner, uint64_t Blocks,
+                                double FirstLength) {
+  auto IsIdle = [&](uint64_t Index) {
+    constexpr double IdleShare = 0.25;
+    Runner.DataBranches.clear();
+    Runner.startBlock(Index);
+    WarpRun Run = Runner.runWarp(0);
+    return Runner.DataBranches.empty() &&
+           (lengthOf(Run) < IdleShare * FirstLength ||
+            llvm::none_of(Run.Accesses, [](const MemoryUse &Use) {
+              return Use.Where == Space::Global;
+            }));
+  };
+  constexpr uint64_t FewBlocks = 8;
+  if (Blocks <= FewBlocks || !IsIdle(Blocks - 1) || !IsIdle(Blocks * 3 / 4) ||
+      !IsIdle(Blocks * 7 / 8 + 1) || IsIdle(0))
+    return Blocks;
+  constexpr uint64_t Precision = 64;
+  uint64_t Busy = 0, Idle = Blocks * 3 / 4;
+  while (Idle - Busy > 1 + Busy / Precision) {
+    uint64_t Middle = Busy + (Idle - Busy) / 2;
+    (IsIdle(Middle) ? Idle : Busy) = Middle;
+  }
+  return Idle;
+}
+
+/// The first warp often has work of its own, and the second shows what
+/// neighbours share. The others are spread over the block.
+static SmallVector<unsigned, 8> spreadWarps(unsigned Warps, size_t Affordable) {
+  unsigned Count = std::min<size_t>(Warps, std::max<size_t>(Affordable, 2));
+  SmallVector<unsigned, 8> Chosen = {0};
+  for (unsigned Index = 1; Index < Count; ++Index)
+    Chosen.push_back(1 + (Index - 1) * (Warps - 1) / (Count - 1));
+  return Chosen;
+}
+
+static GridSample chooseSample(BlockRunner &Runner, Execution &Run) {
+  constexpr size_t MostBlocks = 4;
+  Launch &Used = Run.Used;
+  GridSample Sample;
+  Sample.BusyBlocks = Used.blocks();
+  Runner.startBlock(0);
+  double FirstLength = lengthOf(Runner.runWarp(0));
+  size_t Affordable = SampleSteps / std::max<size_t>(Runner.steps(), 1);
+  Sample.Warps =
+      spreadWarps(llvm::divideCeil(Used.threads(), WarpLanes), Affordable);
+
+  // Assumed sizes need not match the grid. Every block is then taken to be
+  // busy, like one near the start. The very first has the boundary.
+  if (!Run.AssumedParameters.empty()) {
+    const Dim3 &Grid = *Used.Grid;
+    uint64_t Inner = (Grid[0] > 1 ? 1 : 0) + (Grid[1] > 1 ? Grid[0] : 0) +
+                     (Grid[2] > 1 ? uint64_t(Grid[0]) * Grid[1] : 0);
+    Runner.startBlock(Inner);
+    Sample.Blocks = {2 * lengthOf(Runner.runWarp(0)) > FirstLength ? Inner : 0};
+    return Sample;
+  }
+  Sample.BusyBlocks = countBusyBlocks(Runner, Used.blocks(), FirstLength);
+  uint64_t Count =
+      std::clamp<uint64_t>(Affordable / Sample.Warps.size(), 1,
+                           std::min(MostBlocks, Sample.BusyBlocks));
+  // One from each equal part of the grid. Steps of the golden ratio keep them
+  // from all lying in one column.
+  for (uint64_t Index = 0; Index != Count; ++Index) {
+    double Within = std::fmod(0.43 + double(Index) * llvm::numbers::phi, 1);
+    Sample.Blocks.push_back(uint64_t((double(Index) + Within) / double(Count) *
+                                     double(Sample.BusyBlocks)));
+  }
+  return Sample;
+}
+
+static void runSample(BlockRunner &Runner, const GridSample &Sample,
+                      Execution &Run) {
+  double Warps = llvm::divideCeil(Run.Used.threads(), WarpLanes);
+  Runner.DataBranches = Runner.PollingLoops = Runner.CutLoops = {};
+  for (auto [Position, Index] : llvm::enumerate(Sample.Blocks)) {
+    Runner.startBlock(Index);
+    for (unsigned Warp : Sample.Warps) {
+      WarpRun &Ran = Run.Warps.emplace_back(Runner.runWarp(Warp));
+      Ran.Block = Position;
+      Ran.Weight =
+          Warp == 0 ? 1 : (Warps - 1) / double(Sample.Warps.size() - 1);
+      double Share = Ran.Weight / Warps / double(Sample.Blocks.size());
+      for (const Stretch &S : Ran.Path)
+        for (unsigned Inst = S.Begin; Inst != S.End; ++Inst)
+          Run.Counts[Inst] += Share * S.Weight;
+    }
+  }
+  Run.DataBranches.assign(Runner.DataBranches.begin(),
+                          Runner.DataBranches.end());
+  Run.PollingLoops.assign(Runner.PollingLoops.begin(),
+                          Runner.PollingLoops.end());
+  Run.CutLoops.assign(Runner.CutLoops.begin(), Runner.CutLoops.end());
+}
+
+Execution gestell::execute(const KernelFacts &Facts) {
+  Execution Run;
+  Run.Used = Facts.launch();
+  Run.Counts.resize(Facts.instructions().size());
+  Run.BlockAxes.resize(Facts.instructions().size());
+  if (Facts.instructions().empty() || !Run.Used.threads() ||
+      !Facts.kernel().whyNotAnalysable().empty())
+    return Run;
+
+  Dependences Flow(Facts);
+  assumeLaunch(Facts, Flow, Run);
+  for (const Instruction &I : Facts.instructions())
+    if (const Operand *At = I.accessesMemory() ? I.address() : nullptr)
+      Run.BlockAxes[I.index()] = (Flow.sourceOf(I, At->Base).From |
+                                  Flow.sourceOf(I, At->Index).From) >>
+                                 FirstAxisTerm;
+  BlockRunner Runner(Facts, Flow, Run.Used);
+  if (!Run.Used.Sample)
+    Run.Used.Sample = chooseSample(Runner, Run);
+  runSample(Runner, *Run.Used.Sample, Run);
+  return Run;
+}

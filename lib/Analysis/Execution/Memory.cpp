@@ -1,0 +1,170 @@
+// Made-up data, and the reuse of sectors.
+
+#include "Memory.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/bit.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/MathExtras.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace gestell;
+using namespace gestell::lanes;
+
+/// More than the sectors of any L1 cache, and a power of two.
+static constexpr size_t RememberedSectors = 1 << 14;
+
+static uint32_t scramble(uint64_t Bits) {
+  return uint32_t(llvm::xxh3_64bits(
+      ArrayRef(reinterpret_cast<const uint8_t *>(&Bits), sizeof(Bits))));
+}
+
+uint32_t lanes::madeUpWord(uint64_t Address, Element Kind, unsigned Bytes) {
+  // Small enough to be a count or an index, large enough to differ by lane.
+  constexpr uint32_t IntegerRange = 256;
+  // Positive as an integer, and below 1 as a half.
+  constexpr uint32_t ShortRange = 0x3c00;
+  constexpr double LeastReal = 0.01;
+  uint32_t Random = scramble(Address);
+  bool IsUpperWord = Address % 8 == 4;
+  double Real = LeastReal + Random * 0x1p-32;
+  if (Bytes < 4)
+    return Random % (Bytes == 1 ? IntegerRange / 2 : ShortRange);
+  switch (Kind) {
+  case Element::Integer:
+    return Bytes == 8 && IsUpperWord ? 0 : Random % IntegerRange;
+  case Element::Double:
+    return IsUpperWord ? llvm::bit_cast<uint64_t>(Real) >> 32 : Random;
+  case Element::Float:
+  case Element::Unknown:
+    break;
+  }
+  return llvm::bit_cast<uint32_t>(float(Real));
+}
+
+/// The words of bank 0 that nobody sets are zero. So the windows of shared and
+/// local memory start at 0, and the stack grows down from 4 GiB.
+Memory::Memory(const Kernel &K, Launch &Used)
+    : K(K), Used(Used), Bank0(K.blockDimOffset() + 2 * sizeof(Dim3)),
+      Visits(RememberedSectors) {
+  assert(Used.Block && Used.Grid && "the launch must be complete");
+  uint8_t *Extent = &Bank0[K.blockDimOffset()];
+  for (unsigned Value : llvm::concat<unsigned>(*Used.Block, *Used.Grid))
+    llvm::support::endian::writeNext<uint32_t, llvm::endianness::little>(Extent,
+                                                                         Value);
+  for (auto [P, Value] : llvm::zip_equal(K.Parameters, Used.Arguments)) {
+    Bank0.resize(std::max<size_t>(Bank0.size(), P.Offset + Value.Bytes.size()));
+    for (auto [Index, Byte] : llvm::enumerate(Value.Bytes))
+      Bank0[P.Offset + Index] = Byte.Value;
+  }
+}
+
+void Memory::startBlock() {
+  SharedWords.clear();
+  FirstWarpOfBlock = Warp + 1;
+}
+
+void Memory::startWarp() {
+  LocalWords.clear();
+  ++Warp;
+  Clock = 0;
+}
+
+Buffer *Memory::bufferAt(uint64_t Address) {
+  constexpr uint64_t LargestBuffer = uint64_t(1) << 40;
+  auto After = llvm::partition_point(
+      Used.Buffers, [&](const Buffer &B) { return B.Address <= Address; });
+  if (After == Used.Buffers.begin())
+    return nullptr;
+  Buffer &B = After[-1];
+  return Address - B.Address < (B.Bytes ? B.Bytes : LargestBuffer) ? &B
+                                                                   : nullptr;
+}
+
+uint16_t Memory::indexOf(const Buffer *B) const {
+  return B ? std::min<size_t>(B - Used.Buffers.data(), MemoryUse::NoBuffer)
+           : MemoryUse::NoBuffer;
+}
+
+static uint32_t wordIn(ArrayRef<uint8_t> Bytes, uint64_t Offset) {
+  uint32_t Word = 0;
+  for (unsigned Byte = 0; Byte != 4 && Offset + Byte < Bytes.size(); ++Byte)
+    Word |= uint32_t(Bytes[Offset + Byte]) << 8 * Byte;
+  return Word;
+}
+
+Sample Memory::readConstant(unsigned Bank, uint32_t Address,
+                            Element Kind) const {
+  constexpr unsigned LiteralBank = 2;
+  constexpr unsigned AddressBank = 4;
+  if (Bank == 0)
+    return {wordIn(Bank0, Address)};
+  if (Bank == LiteralBank)
+    return {wordIn(llvm::arrayRefFromStringRef(K.Literals), Address)};
+  // Each __device__ variable gets 4 GiB of its own.
+  if (Bank == AddressBank)
+    return {Address % 8 ? 1 + Address / 8 : 0};
+  return {madeUpWord(Address, Kind, 4), DataTerm};
+}
+
+Sample Memory::readGlobal(const Buffer *In, uint64_t Address, Element Kind,
+                          unsigned Bytes) {
+  if (In && In->Contents && Address - In->Address < In->Contents->size())
+    return {wordIn(llvm::arrayRefFromStringRef(*In->Contents),
+                   Address - In->Address)};
+  return {madeUpWord(Address, Kind, Bytes), DataTerm};
+}
+
+static uint64_t wordKey(Space Where, unsigned Lane, uint32_t Address) {
+  return uint64_t(Address / 4) * WarpLanes + (Where == Space::Local ? Lane : 0);
+}
+
+Sample Memory::read(Space Where, unsigned Lane, uint32_t Address, Element Kind,
+                    unsigned Bytes) const {
+  const auto &Words = Where == Space::Local ? LocalWords : SharedWords;
+  auto Held = Words.find(wordKey(Where, Lane, Address));
+  if (Held == Words.end())
+    return {madeUpWord(Address, Kind, Bytes), DataTerm};
+  return {Held->second.Value >> 8 * (Address % 4), Held->second.From};
+}
+
+void Memory::write(Space Where, unsigned Lane, uint32_t Address, unsigned Bytes,
+                   Sample Value) {
+  auto &Words = Where == Space::Local ? LocalWords : SharedWords;
+  Sample &Held = Words[wordKey(Where, Lane, Address)];
+  unsigned Shift = 8 * (Address % 4);
+  uint32_t Mask = llvm::maskTrailingOnes<uint32_t>(8 * std::min(Bytes, 4U))
+                  << Shift;
+  Held = {(Held.Value & ~Mask) | (Value.Value << Shift & Mask),
+          Value.From | (Bytes < 4 ? Held.From : 0)};
+}
+
+void Memory::touch(const LaneAddresses &At, LaneMask Lanes, bool Writes,
+                   double Weight, MemoryUse &Use) {
+  SmallVector<uint64_t, WarpLanes> Sectors;
+  for (LaneMask Rest = Lanes; Rest; Rest &= Rest - 1)
+    if (uint64_t Sector = At[llvm::countr_zero(Rest)] / SectorBytes;
+        Sectors.empty() || Sectors.back() != Sector)
+      Sectors.push_back(Sector);
+  if (!llvm::is_sorted(Sectors)) {
+    std::sort(Sectors.begin(), Sectors.end());
+    Sectors.erase(llvm::unique(Sectors), Sectors.end());
+  }
+  Use.Sectors = Sectors.size();
+  uint64_t LastLine = ~uint64_t(0);
+  for (uint64_t Sector : Sectors) {
+    uint64_t Line = Sector / (LineBytes / SectorBytes);
+    Use.Passes += std::exchange(LastLine, Line) != Line ? 1 : 0;
+    // What a warp only wrote is not in its L1 cache.
+    uint64_t Key = 2 * Sector + (Writes ? 1 : 0);
+    Visit &Last = Visits[scramble(Key) % RememberedSectors];
+    if (Last.Sector != Key || Last.Warp < FirstWarpOfBlock)
+      ++Use.NewToBlock;
+    else if (Last.Warp != Warp)
+      ++Use.NewToWarp;
+    else
+      Use.ReuseDistance =
+          std::max(Use.ReuseDistance, float(Clock) - Last.Clock);
+    Last = {Key, float(Clock), Warp};
+  }
+  Clock += Weight * (Use.NewToBlock + Use.NewToWarp);
+}
