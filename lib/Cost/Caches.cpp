@@ -18,6 +18,10 @@ struct Region {
   /// The bytes that are new to a block, and of those the ones new to the grid.
   double BlockBytes = 0;
   double DistinctBytes = 0;
+  /// In a block: the bytes that DRAM moves for the new ones, and those that
+  /// lanes ask for.
+  double PairBytes = 0;
+  double AskedBytes = 0;
 
   double distinct() const {
     return Size > 0 ? std::min(Size, DistinctBytes) : DistinctBytes;
@@ -41,6 +45,7 @@ private:
   void survey();
   void serveCached(unsigned Inst, const MemoryUse &Use, double Times,
                    Service &S, AccessTraffic &Sum);
+  double serialCycles(const Region &R, const MemoryUse &Use) const;
 
   const KernelFacts &Facts;
   const Execution &Run;
@@ -52,7 +57,7 @@ private:
   std::vector<uint8_t> Bytes;
   std::vector<bool> Reads;
   double L1Bytes = 0;
-  /// The bytes that come into L1 for each sector that one warp brings in.
+  /// The bytes of L1 that all warps take for each line that one warp brings in.
   double Crowding = 0;
   /// The share of the grid's memory that an earlier kernel cannot have left in
   /// L2.
@@ -62,9 +67,14 @@ private:
 } // namespace
 
 /// The share of reuses that miss when this many times a cache's size came
-/// between.
-static double missShare(double Fills) {
-  constexpr double AllHit = 0.7, AllMiss = 1.5;
+/// between. Warps drift apart, which lets L1 keep a part of what is too large
+/// for it.
+static double l1MissShare(double Fills) {
+  return Fills > 1 ? 1 - 1 / (Fills * Fills) : 0;
+}
+
+static double l2MissShare(double Fills) {
+  constexpr double AllHit = 0.7, AllMiss = 1.4;
   return std::clamp((Fills - AllHit) / (AllMiss - AllHit), 0.0, 1.0);
 }
 
@@ -113,10 +123,13 @@ void CacheWalk::survey() {
       return;
     Region &R = regionOf(Inst, Use);
     double New = Times * Use.NewToBlock * SectorBytes;
+    double Moved = Times * Use.NewPairs * 2 * SectorBytes;
     R.BlockBytes += New;
-    R.DistinctBytes += New * (Use.Where == Space::Local
-                                  ? Where.Resident * Device.Multiprocessors
-                                  : blocksAlong(Run.BlockAxes[Inst]));
+    R.PairBytes += Moved;
+    R.AskedBytes += Times * Use.Lanes * Bytes[Inst];
+    R.DistinctBytes += Moved * (Use.Where == Space::Local
+                                    ? Where.Resident * Device.Multiprocessors
+                                    : blocksAlong(Run.BlockAxes[Inst]));
     NewToBlock +=
         Times * Use.NewToBlock *
         (Use.Where == Space::Local || Run.BlockAxes[Inst] ? 1
@@ -124,60 +137,112 @@ void CacheWalk::survey() {
     NewToWarp += Times * (Use.NewToBlock + Use.NewToWarp);
   });
   constexpr double LeastL1 = 16 * 1024;
-  L1Bytes =
-      std::max(LeastL1, 1024 * Device.L1Kibibytes * 7 / 8 -
-                            Where.Resident *
-                                double(Facts.occupancy()->Demand.SharedBytes));
-  Crowding = SectorBytes * Where.residentWarps() * NewToBlock /
-             std::max(NewToWarp, 1.0);
+  L1Bytes = std::max(
+      LeastL1,
+      T.UsableL1 *
+          (1024 * Device.L1Kibibytes -
+           Where.Resident * double(Facts.occupancy()->Demand.SharedBytes)));
+  Crowding =
+      LineBytes * Where.residentWarps() * NewToBlock / std::max(NewToWarp, 1.0);
   double Touched = 0;
   for (const Region &R : Regions)
     Touched += R.distinct();
-  ColdShare = missShare(std::max(Touched, Allocated) /
-                        (0.75 * Device.L2Mebibytes * (1 << 20)));
+  ColdShare = l2MissShare(std::max(Touched, Allocated) /
+                          (T.WarmL2 * Device.L2Mebibytes * (1 << 20)));
+}
+
+/// Each slice of L2 serves its atomics one after the other: a sector at a time,
+/// and each lane on one address apart. Addresses go to the slices in runs of
+/// lines.
+double CacheWalk::serialCycles(const Region &R, const MemoryUse &Use) const {
+  constexpr double RunBytes = 512;
+  double Runs = R.distinct() / RunBytes;
+  if (Use.Lines == Use.Sectors && Use.Lines > 1)
+    Runs = std::max<double>(Runs, Use.Lines / (RunBytes / LineBytes));
+  double Slices = T.AtomicSlices * -std::expm1(-Runs / T.AtomicSlices);
+  double Turns = std::min<double>(Use.Lanes, Use.Sectors * Use.Contenders);
+  return T.AtomicInterval * Turns / std::max(1.0, Slices);
 }
 
 void CacheWalk::serveCached(unsigned Inst, const MemoryUse &Use, double Times,
                             Service &S, AccessTraffic &Sum) {
   const Region &R = regionOf(Inst, Use);
-  bool IsLocal = Use.Where == Space::Local;
+  double L2Size = Device.L2Mebibytes * (1 << 20);
   double Reused = Use.Sectors - Use.NewToBlock - Use.NewToWarp;
-  double Evicted =
-      Reused > 0 ? missShare(Use.ReuseDistance * Crowding / L1Bytes) : 0;
+  double Between = Reused > 0 ? Use.ReuseDistance * Crowding : 0;
+  double Evicted = R.distinct() > L1Bytes || Use.Where == Space::Local
+                       ? l1MissShare(Between / L1Bytes)
+                       : 0;
+  double Refetched =
+      Evicted *
+      l2MissShare(std::min(R.distinct(), Between * Device.Multiprocessors *
+                                             Use.Sectors / Use.Lines / 4) /
+                  (0.8 * L2Size));
+
+  // Blocks share what the grid reads more than once, in L2. If its addresses
+  // are scattered over more than L2 holds, they share only what happens to be
+  // there.
+  double AllBlocks = R.PairBytes * Where.Blocks;
+  double Unshared = AllBlocks > 0 ? std::min(1.0, R.distinct() / AllBlocks) : 0;
+  bool IsScattered = Use.Lines == Use.Sectors && Use.Lines > 4;
+  double FromDram = Use.Where == Space::Local
+                        ? l2MissShare(R.distinct() / L2Size) / 2
+                        : ColdShare * Unshared;
+  if (IsScattered && Reused == 0 && R.PairBytes > 1.5 * R.BlockBytes)
+    FromDram =
+        std::max(FromDram, 1 - T.WarmL2 * L2Size / std::max(R.distinct(), 1.0));
+  double Dram =
+      SectorBytes * (2 * Use.NewPairs * FromDram + Reused * Refetched);
+  if (IsScattered)
+    Dram *= T.ScatterPenalty;
+  // A sector that is written in part has to be read first.
+  if (!Reads[Inst] && (R.AskedBytes < 0.9 * R.BlockBytes || Use.Contenders))
+    Dram *= 2;
+
   // What fits in L1 comes to each multiprocessor once.
   double Fetched = 1;
-  if (R.distinct() < L1Bytes && R.BlockBytes > 0)
-    Fetched = std::min(1.0, R.distinct() / (R.BlockBytes * Where.BlocksEach));
-  double NewToGrid =
-      R.BlockBytes > 0
-          ? std::min(1.0, R.distinct() / (R.BlockBytes * Where.Blocks))
-          : 0;
-  double FromDram = IsLocal ? 0 : ColdShare * NewToGrid;
-  double Refetched =
-      missShare(Use.ReuseDistance * Crowding * Device.Multiprocessors /
-                (Device.L2Mebibytes * (1 << 20)));
-  Sum.DramBytes +=
-      Times * SectorBytes * (Use.NewToBlock * FromDram + Reused * Refetched);
-  S.Latency = float(T.L1Latency + T.PassLatency * (Use.Passes - 1));
-  if (!Reads[Inst]) {
-    Sum.L2Bytes += Times * SectorBytes * Use.Sectors * (IsLocal ? 0.5 : 1);
-    S.FromL2 = 1;
-    S.FromDram = float(Use.NewToBlock ? FromDram : 0);
-    if (Use.Contenders) {
-      double Places = std::max(1.0, R.distinct() / SectorBytes / Use.Sectors);
-      Sum.SerialCycles += Times * T.AtomicInterval * Use.Contenders / Places;
-    }
-    return;
-  }
-  Sum.L2Bytes +=
-      Times * SectorBytes * (Use.NewToBlock * Fetched + Reused * Evicted);
+  if (R.BlockBytes > 0 && Use.Where != Space::Local &&
+      (R.distinct() < L1Bytes || IsScattered))
+    Fetched =
+        std::min(1.0, std::max(R.distinct() / (R.BlockBytes * Where.BlocksEach),
+                               1 - L1Bytes / R.distinct()));
+  double Missed =
+      Reads[Inst] ? Use.NewToBlock * Fetched + Reused * Evicted : Use.Sectors;
+  double L2 =
+      Missed * (Reads[Inst]
+                    ? SectorBytes + T.RequestBytes * Use.Lines / Use.Sectors
+                    : T.WrittenSectorBytes +
+                          T.WriteRequestBytes * Use.Lines / Use.Sectors);
+  double Dense = std::min(1.0, double(Use.Lanes) * Bytes[Inst] /
+                                   (Use.Sectors * SectorBytes));
+  Sum.L2Bytes += Times * L2;
+  Sum.LeastL2Bytes += Times * L2 * Dense;
+  Sum.DramBytes += Times * Dram;
+  Sum.LeastDramBytes +=
+      Times * Dram * std::min(1.0, R.AskedBytes / std::max(R.PairBytes, 1.0)) /
+      (IsScattered ? T.ScatterPenalty : 1);
+  if (Use.Contenders)
+    Sum.SerialCycles += Times * serialCycles(R, Use);
+
   // Warps that share a sector run side by side, so all of them wait for it.
   bool IsNew = Use.NewToBlock || (Use.NewToWarp && !Use.AddressIsData);
-  S.FromL2 = float(
-      std::max(Evicted, IsNew ? std::min(1.0, Fetched * Where.Resident) : 0));
+  bool IsNewToL2 = Use.NewPairs || (IsNew && Use.Sectors > 1);
+  S.Lines = Use.Lines;
+  S.Latency = float(T.L1Latency + T.PassLatency * (Use.Passes - 1));
+  S.FromL2 =
+      float(Reads[Inst]
+                ? std::max(Evicted,
+                           IsNew ? std::min(1.0, Fetched * Where.Resident) : 0)
+                : 1);
+  // So do blocks, in the first wave; and the slowest sector counts.
+  double Sharers = std::max(
+      2.0 * Use.Lines,
+      Run.BlockAxes[Inst] ? 0 : Where.Resident * Device.Multiprocessors);
   S.FromDram = float(std::min<double>(
       S.FromL2,
-      std::max(Refetched, IsNew ? std::min(ColdShare, 2 * FromDram) : 0)));
+      std::max(Refetched, IsNewToL2 ? std::min(std::max(ColdShare, FromDram),
+                                               Sharers * FromDram)
+                                    : 0)));
 }
 
 void CacheWalk::fill(CacheModel &Into) {
@@ -188,8 +253,12 @@ void CacheWalk::fill(CacheModel &Into) {
       [&](size_t Warp, unsigned Inst, const MemoryUse &Use, double Times) {
         Service &S = Into.Services[Warp].emplace_back();
         AccessTraffic &Sum = Into.Traffic[Inst];
-        if (!Use.Lanes)
+        // An access that no lane makes still takes its turn.
+        if (!Use.Lanes) {
+          Sum.Passes += Times * T.IdlePasses;
+          Sum.LeastPasses += Times * T.IdlePasses;
           return;
+        }
         double Asked = Use.Lanes * Bytes[Inst];
         S.Passes = Use.Passes;
         S.LeastPasses = std::min(S.Passes, float(std::ceil(Asked / LineBytes)));
@@ -199,7 +268,7 @@ void CacheWalk::fill(CacheModel &Into) {
           S.Latency =
               float(T.ConstantLatency + 2 * T.PassLatency * (Use.Passes - 1));
         } else if (Use.Where == Space::Shared) {
-          S.Passes *= Use.Contenders ? 2 : 1;
+
           S.Latency = float(T.SharedLatency * (Use.Contenders ? 2 : 1) +
                             T.PassLatency * Use.Passes);
         } else {
@@ -208,7 +277,6 @@ void CacheWalk::fill(CacheModel &Into) {
         }
         Sum.Passes += Times * S.Passes;
         Sum.LeastPasses += Times * S.LeastPasses;
-        Sum.UsefulBytes += Times * Asked;
       });
 }
 

@@ -26,6 +26,7 @@ struct Service {
   float FromL2 = 0;
   float FromDram = 0;
   float Latency = 0; ///< If it hits.
+  float Lines = 0;
 };
 
 /// What all the executions of an access take, in an average block.
@@ -34,8 +35,10 @@ struct AccessTraffic {
   double LeastPasses = 0;
   double L2Bytes = 0;
   double DramBytes = 0;
-  /// The bytes that the lanes asked for.
-  double UsefulBytes = 0;
+  /// Those two, if its addresses were dense.
+
+  double LeastL2Bytes = 0;
+  double LeastDramBytes = 0;
   /// The cycles for which it holds the busiest address.
   double SerialCycles = 0;
 };

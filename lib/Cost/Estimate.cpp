@@ -8,14 +8,17 @@ using namespace gestell;
 
 StringRef gestell::bottleneckName(Bottleneck B) {
   static constexpr std::array<const char *, BottleneckCount> Names = {
-      "latency", "barriers", "issue",    "alu", "fma",  "fp64",    "xu",
-      "tensor",  "l1",       "constant", "l2",  "dram", "atomics", "launch"};
+      "latency", "barriers", "issue",   "registers", "alu",      "fma",
+      "fp64",    "xu",       "tensor",  "l1",        "constant", "l2",
+      "stores",  "dram",     "atomics", "fences",    "launch"};
   return Names[size_t(B)];
 }
 
 StringRef gestell::limitName(Bottleneck B) {
-  if (B == Bottleneck::Barriers)
+  if (B == Bottleneck::Barriers || B == Bottleneck::Fences)
     return "synchronisation";
+  if (B == Bottleneck::Registers)
+    return "issue";
   if (B >= Bottleneck::Alu && B <= Bottleneck::Tensor)
     return "pipe";
   return B >= Bottleneck::L1 && B <= Bottleneck::Atomics ? "memory"

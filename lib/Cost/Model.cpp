@@ -14,14 +14,32 @@ using namespace gestell;
 using namespace gestell::cost;
 using Model = Estimate::Model;
 
+/// The instructions of the busiest scheduler, over the mean. Warp N of each
+/// block tends to land on scheduler N mod 4.
+static double unevennessOf(const Execution &Run) {
+  ArrayRef<unsigned> Sampled = Run.Used.Sample->Warps;
+  unsigned Warps = llvm::divideCeil(Run.Used.threads(), WarpLanes);
+  std::vector<double> Lengths(Sampled.size());
+  for (auto [Index, Warp] : llvm::enumerate(Run.Warps))
+    Lengths[Index % Sampled.size()] += Warp.length();
+  std::array<double, Schedulers> Loads = {};
+  for (unsigned Warp = 0; Warp != Warps; ++Warp)
+    Loads[Warp % Schedulers] +=
+        Lengths[llvm::upper_bound(Sampled, Warp) - Sampled.begin() - 1];
+  return *llvm::max_element(Loads) * std::min(Warps, Schedulers) /
+         llvm::sum_of(Loads);
+}
+
 Model::Model(const KernelFacts &Facts, const Gpu &Device)
     : Facts(Facts), Device(Device), Units(findUnitUses(Facts, Device)),
       Where(place(double(Facts.execution().Used.Sample->BusyBlocks),
                   std::nullopt)),
-      Caches(Facts, Device, Units, Where), Charged(Units.size()) {
+      Caches(Facts, Device, Units, Where), Charged(Units.size()),
+      Unevenness(unevennessOf(Facts.execution())) {
   std::vector<WhatIf::Effect> Unchanged(Units.size());
-  Base = boundsOf(Unchanged, Where,
-                  timeBlock(Facts, Device, Units, Caches, Unchanged, Charged));
+  Base = boundsOf(
+      Unchanged, Where,
+      timeBlock(Facts, Device, Units, Caches, Where, Unchanged, Charged));
   for (unsigned Inst = 0; Inst != Units.size(); ++Inst) {
     double Heavy = 0;
     for (auto [Sum, Own] : llvm::zip_equal(Total, demandOf(Inst, {}, Heavy)))
@@ -70,22 +88,28 @@ Model::Vector Model::demandOf(unsigned Inst, const WhatIf::Effect &Effect,
   double Issued =
       Facts.execution().Counts[Inst] * Where.WarpsPerBlock * Effect.Issue;
   Demand[Use.Pipe] = Issued * Use.PipeCycles;
-  Demand[Bottleneck::Issue] = Issued * Use.IssueCycles;
+  Demand[Bottleneck::Issue] =
+      Issued *
+      (Use.IssueCycles +
+       std::max(0.0F, Use.BankCycles - std::max(1.0F, Use.PipeCycles)) *
+           Device.Timings.BankSlots +
+       Use.FetchMisses * Device.Timings.MissedFetchSlots);
+  Demand[Bottleneck::Registers] = Issued * Use.BankCycles;
+  Demand[Bottleneck::Fences] = Issued * Use.Drain;
   Demand[Use.Holds == Hold::Barrier ? Bottleneck::Barriers
                                     : Bottleneck::Latency] = Charged[Inst];
   Heavy += Use.IsHeavy ? Demand[Use.Pipe] : 0;
   if (!Use.UsesMemory)
     return Demand;
   const AccessTraffic &Moved = Caches.Traffic[Inst];
-  auto Bytes = [&](double Actual) {
-    return Effect.Traffic *
-           (Effect.Dense ? std::min(Actual, Moved.UsefulBytes) : Actual);
-  };
+
   bool IsConstant = Facts.instruction(Inst).space() == Space::Constant;
   Demand[IsConstant ? Bottleneck::Constant : Bottleneck::L1] =
       Effect.Traffic * (Effect.Dense ? Moved.LeastPasses : Moved.Passes);
-  Demand[Bottleneck::L2] = Bytes(Moved.L2Bytes);
-  Demand[Bottleneck::Dram] = Bytes(Moved.DramBytes);
+  Demand[Use.Writes ? Bottleneck::Stores : Bottleneck::L2] =
+      Effect.Traffic * (Effect.Dense ? Moved.LeastL2Bytes : Moved.L2Bytes);
+  Demand[Bottleneck::Dram] =
+      Effect.Traffic * (Effect.Dense ? Moved.LeastDramBytes : Moved.DramBytes);
   Demand[Bottleneck::Atomics] =
       Effect.Traffic * Moved.SerialCycles / (Effect.Dense ? WarpLanes : 1);
   return Demand;
@@ -97,28 +121,45 @@ Model::Bounds Model::boundsOf(ArrayRef<WhatIf::Effect> Effects,
   const GpuTimings &T = Device.Timings;
   Bounds Found;
   Vector &B = Found.Cycles;
-  double Heavy = 0, Fetched = 0;
+  double Heavy = 0, Fetched = 0, Accesses = 0, Fences = 0;
   for (auto [Inst, Count] : llvm::enumerate(Facts.execution().Counts)) {
     if (Count == 0)
       continue;
     Fetched += Effects[Inst].Issue;
+    double Issued = Count * On.WarpsPerBlock * Effects[Inst].Issue;
+    Accesses += Caches.Traffic[Inst].L2Bytes > 0 ? Issued : 0;
+    Fences += Units[Inst].Drain > 0 ? Issued : 0;
     for (auto [Sum, Own] :
          llvm::zip_equal(B, demandOf(Inst, Effects[Inst], Heavy)))
       Sum += Own;
   }
-  B[Bottleneck::Fma] = std::max(Heavy, B[Bottleneck::Fma]);
+  B[Bottleneck::Fma] = std::max(Heavy, B[Bottleneck::Fma] - Heavy / 2);
+  // Warps that stay to the end cannot be shared out evenly.
+  double Warps = On.BlocksEach * On.WarpsPerBlock;
   double PerScheduler =
-      On.BlocksEach / std::min<double>(Schedulers, On.residentWarps());
-  for (Bottleneck Unit : {Bottleneck::Issue, Bottleneck::Alu, Bottleneck::Fma,
-                          Bottleneck::Fp64, Bottleneck::Xu, Bottleneck::Tensor})
+      (On.BlocksEach == On.Resident
+           ? std::ceil(Warps / Schedulers)
+           : Warps / std::min<double>(Schedulers, On.residentWarps())) /
+      On.WarpsPerBlock * (1 + T.Imbalance * (Unevenness - 1));
+  for (Bottleneck Unit :
+       {Bottleneck::Issue, Bottleneck::Registers, Bottleneck::Alu,
+        Bottleneck::Fma, Bottleneck::Fp64, Bottleneck::Xu, Bottleneck::Tensor})
     B[Unit] *= PerScheduler;
   B[Bottleneck::L1] *= On.BlocksEach;
   B[Bottleneck::Constant] *= On.BlocksEach;
-  B[Bottleneck::L2] *=
-      std::max(On.Blocks / T.L2Bytes, On.BlocksEach / T.PortBytes);
+  for (Bottleneck Way : {Bottleneck::L2, Bottleneck::Stores})
+    B[Way] *= std::max(On.Blocks / T.L2Bytes, On.BlocksEach / T.PortBytes);
   B[Bottleneck::Dram] *= On.Blocks * Device.Megahertz /
                          (1000 * Device.DramGigabytes * T.DramEfficiency);
   B[Bottleneck::Atomics] *= On.Blocks;
+  // A fence drains the few accesses around it.
+  constexpr double AccessesPerFence = 8;
+  if (Fences > 0)
+    B[Bottleneck::Fences] *=
+        std::max({B[Bottleneck::L2] + B[Bottleneck::Stores],
+                  B[Bottleneck::Dram], B[Bottleneck::Atomics]}) /
+        std::max(Fences, Accesses / AccessesPerFence);
+  Found.WarpsPerScheduler = std::max(1.0, On.residentWarps() / Schedulers);
   B[Bottleneck::Launch] = T.BlockInterval *
                           double(Facts.execution().Used.blocks()) * On.Blocks /
                           Where.Blocks;
@@ -131,7 +172,8 @@ Model::Bounds Model::boundsOf(ArrayRef<WhatIf::Effect> Effects,
   B[Bottleneck::Latency] =
       Waves * (Block.Cycles - Block.BarrierCycles + T.BlockTurnover) +
       T.ColdFetch * Fetched;
-  Found.RoundTrips = Waves * Block.RoundTrips;
+  Found.L2Trips = Waves * Block.L2Trips;
+  Found.DramTrips = Waves * Block.DramTrips;
   return Found;
 }
 
@@ -141,22 +183,49 @@ static double softMaximum(std::initializer_list<double> Values,
   double Sum = 0;
   for (double Value : Values)
     Sum += Value > 0 ? std::pow(Value / Largest, Sharpness) : 0;
-  return Largest * std::pow(Sum, 1 / Sharpness);
+  return Sum == 0 ? 0 : Largest * std::pow(Sum, 1 / Sharpness);
 }
 
 double Model::microseconds(const Bounds &Of) const {
   const GpuTimings &T = Device.Timings;
   const Vector &B = Of.Cycles;
-  double Pipes = softMaximum({B[Bottleneck::Issue], B[Bottleneck::Alu],
-                              B[Bottleneck::Fma], B[Bottleneck::Fp64],
-                              B[Bottleneck::Xu], B[Bottleneck::Tensor],
-                              B[Bottleneck::L1], B[Bottleneck::Constant]},
-                             T.PipeSharpness);
-  double OnChip =
-      softMaximum({B[Bottleneck::Latency] + B[Bottleneck::Barriers], Pipes},
-                  T.LatencySharpness);
-  double Cycles = softMaximum({OnChip, B[Bottleneck::L2], B[Bottleneck::Dram],
-                               B[Bottleneck::Atomics], B[Bottleneck::Launch]},
+  double OwnPipes =
+      softMaximum({std::max(B[Bottleneck::Issue], B[Bottleneck::Registers]),
+                   B[Bottleneck::Alu], B[Bottleneck::Fma], B[Bottleneck::Fp64],
+                   B[Bottleneck::Xu], B[Bottleneck::Tensor]},
+                  T.PipeSharpness);
+  double Pipes = softMaximum(
+      {OwnPipes, B[Bottleneck::L1], B[Bottleneck::Constant]}, T.PipeSharpness);
+  // A warp's latency has its own use of the pipes in it. Only the other warps
+  // add.
+  double Rivals =
+      Pipes * (1 - 1 / (Of.WarpsPerScheduler *
+                            (Pipes > 1.5 * OwnPipes ? Schedulers : 1) +
+                        0.5));
+  auto CyclesWith = [&](double Queueing) {
+    double Latency =
+        B[Bottleneck::Latency] + B[Bottleneck::Barriers] + Queueing;
+    return std::max(Pipes, softMaximum({Latency, Rivals}, T.LatencySharpness));
+  };
+  // The shorter the kernel, the busier its memory, and the longer each wait: in
+  // a queue that is busy for a share U of the time, in proportion to U / (1 -
+  // U). Bisection finds the time that agrees with its own waits.
+  double L2 =
+      softMaximum({B[Bottleneck::L2], B[Bottleneck::Stores]}, T.PortSharpness);
+  double Busiest = std::max(L2, B[Bottleneck::Dram]);
+  auto QueueingAt = [&](double Cycles) {
+    return Of.L2Trips * T.L2Queue * L2 / (Cycles - L2) +
+           Of.DramTrips * T.DramQueue * B[Bottleneck::Dram] /
+               (Cycles - B[Bottleneck::Dram]);
+  };
+  double Low = std::max(Busiest, CyclesWith(0));
+  double High = std::max(2 * Low, CyclesWith(QueueingAt(2 * Low)));
+  for (unsigned Step = 0; Step != 30; ++Step) {
+    double Middle = (Low + High) / 2;
+    (CyclesWith(QueueingAt(Middle)) > Middle ? Low : High) = Middle;
+  }
+  double Cycles = softMaximum({High, B[Bottleneck::Atomics],
+                               B[Bottleneck::Fences], B[Bottleneck::Launch]},
                               T.ChipSharpness);
   return T.LaunchMicroseconds + Cycles / Device.Megahertz;
 }
@@ -164,9 +233,9 @@ double Model::microseconds(const Bounds &Of) const {
 double Model::microseconds(const WhatIf &Change,
                            std::optional<double> Blocks) const {
   std::vector<WhatIf::Effect> Effects = effectsOf(Change);
-  return microseconds(
-      boundsOf(Effects, place(Blocks.value_or(Where.Blocks), Change.Registers),
-               timeBlock(Facts, Device, Units, Caches, Effects)));
+  Placement On = place(Blocks.value_or(Where.Blocks), Change.Registers);
+  return microseconds(boundsOf(
+      Effects, On, timeBlock(Facts, Device, Units, Caches, On, Effects)));
 }
 
 /// The time doubles when every bound does. So the amounts by which it grows
@@ -179,8 +248,10 @@ Model::Vector Model::shares() const {
   for (size_t Index = 0; Index != BottleneckCount; ++Index) {
     Bounds Nudged = Base;
     Nudged.Cycles.at(Index) *= 1 + Nudge;
-    if (Bottleneck(Index) == Bottleneck::Latency)
-      Nudged.RoundTrips *= 1 + Nudge;
+    if (Bottleneck(Index) == Bottleneck::Latency) {
+      Nudged.L2Trips *= 1 + Nudge;
+      Nudged.DramTrips *= 1 + Nudge;
+    }
     Sum += Shares.at(Index) = std::max(0.0, microseconds(Nudged) - Whole);
   }
   double Fixed = Device.Timings.LaunchMicroseconds / Whole;

@@ -18,8 +18,10 @@ public:
   /// limit.
   struct Bounds {
     Vector Cycles = {};
-    /// The part of the latency that grows when memory is busy.
-    double RoundTrips = 0;
+    /// The waits in the latency that grow when L2 and DRAM are busy.
+    double L2Trips = 0;
+    double DramTrips = 0;
+    double WarpsPerScheduler = 1;
   };
 
   Model(const KernelFacts &Facts, const Gpu &Device);
@@ -51,6 +53,7 @@ private:
   cost::CacheModel Caches;
   /// The cycles of an average warp that are due to each instruction.
   std::vector<double> Charged;
+  double Unevenness;
   Bounds Base;
   /// The sum of every instruction's demand.
   Vector Total = {};

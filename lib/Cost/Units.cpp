@@ -18,6 +18,10 @@ static float tensorCycles(const Instruction &I, const Machine &M) {
                 : I.has("TF32")           ? M.TensorRate / 2.0
                 : I.Opcode.front() == 'H' ? M.TensorRate
                                           : 2 * M.TensorRate;
+  // From Hopper on, only the warpgroup forms reach the full rate.
+  constexpr double WarpFormShare = 0.6;
+  if (M.Number >= 90 && !I.Opcode.ends_with("GMMA"))
+    Rate *= WarpFormShare;
   return cyclesAtRate(static_cast<double>(I.matrixProducts()), Rate);
 }
 
@@ -53,12 +57,12 @@ static void setPipe(const Instruction &I, const Machine &M, UnitUse &Use) {
       return Set(Bottleneck::Fp64, cyclesAtRate(WarpLanes, M.Fp64Rate), 48);
     return Set(Bottleneck::Xu,
                I.is("FCHK") ? 2 : cyclesAtRate(WarpLanes, XuRate),
-               IsLong ? 30 : 20);
+               IsLong ? 19 : 17);
   case Pipe::Tensor:
     return Set(Bottleneck::Tensor, tensorCycles(I, M), 32);
   case Pipe::Lsu:
     if (I.category() == Category::Warp)
-      return Set(Bottleneck::L1, 2, 25);
+      return Set(Bottleneck::L1, 1, 23);
     return Set(Bottleneck::Issue, 0, 25);
   case Pipe::Texture:
     return Set(Bottleneck::L1, 8, 300);
@@ -74,11 +78,21 @@ static void setHold(const Instruction &I, const GpuTimings &T, UnitUse &Use) {
   if (I.isAny({"BAR", "UCGABAR_WAIT"}) && !I.has("ARV")) {
     Use.Holds = Hold::Barrier;
     Use.Latency = float(T.Barrier);
+    // A barrier goes the same way as an access to shared memory.
+    Use.Pipe = Bottleneck::L1;
+    Use.PipeCycles = 2;
+  } else if (I.isAny({"BSSY", "BSYNC", "WARPSYNC"})) {
+    Use.IssueCycles = float(T.ConvergenceSlots);
+  } else if (I.isBranch()) {
+    Use.IssueCycles = float(T.BranchSlots);
   } else if (I.is("MEMBAR")) {
     Use.Holds = Hold::Fence;
     Use.Latency = float(I.has("CTA")   ? T.BlockFence
                         : I.has("SYS") ? T.SystemFence
                                        : T.DeviceFence);
+    Use.Drain = float(I.has("CTA")   ? 0
+                      : I.has("SYS") ? T.SystemFenceDrain
+                                     : T.DeviceFenceDrain);
   } else if (I.is("LDGDEPBAR")) {
     Use.Holds = Hold::Commit;
   } else if (I.is("DEPBAR") && I.operand(0).Text.starts_with("SB")) {
@@ -99,17 +113,45 @@ static void countBankCycles(ArrayRef<Instruction> Code,
                             std::vector<UnitUse> &Uses) {
   std::array<Reg, 4> Kept = {};
   for (const Instruction &I : Code) {
-    if (I.pipe() != Pipe::Fma || I.category() != Category::Float)
+    if (I.pipe() != Pipe::Fma && I.pipe() != Pipe::Alu &&
+        I.pipe() != Pipe::Fp64)
       continue;
     std::array<float, 2> Reads = {};
+    SmallVector<Reg, 4> Read;
     for (auto [Op, Cached] : llvm::zip(I.sources(), Kept)) {
       if (!Op.isRegister() || !Op.Base.isGeneral() || !Op.Base.isVariable())
         continue;
-      Reads[Op.Base.Number % 2] += Cached != Op.Base ? 1 : 0;
+      if (Cached != Op.Base && !llvm::is_contained(Read, Op.Base))
+        for (unsigned Word = 0; Word != Op.Width; ++Word)
+          ++Reads[(Op.Base.Number + Word) % 2];
+      Read.push_back(Op.Base);
       Cached = Op.Text.contains(".reuse") ? Op.Base : Reg();
     }
-    Uses[I.index()].IssueCycles = std::max({1.0F, Reads[0], Reads[1]});
+    Uses[I.index()].BankCycles = std::max(Reads[0], Reads[1]);
   }
+}
+
+/// Code misses the instruction caches if its loop, or all of it, is too long.
+static void countFetchMisses(const KernelFacts &Facts,
+                             std::vector<UnitUse> &Uses) {
+  constexpr double NearCache = 32 * 1024, FarCache = 128 * 1024;
+  // A routine is fetched for the loops that call it, but stays in the cache.
+  ArrayRef<double> Counts = Facts.execution().Counts;
+  ArrayRef<Loop> Loops = Facts.loops();
+  std::vector<double> Bytes(Loops.size() + 1);
+  auto Around = [&](unsigned Inst) {
+    return std::min<size_t>(Facts.loopOf(Inst), Loops.size());
+  };
+  for (auto [Inst, Count] : llvm::enumerate(Counts))
+    Bytes[Around(Inst)] += Count > 0 ? InstructionBytes : 0;
+  for (size_t Index = Loops.size(); Index-- != 0;)
+    Bytes[std::min<size_t>(Loops[Index].Parent, Loops.size())] += Bytes[Index];
+  for (auto [Inst, Use] : llvm::enumerate(Uses))
+    if (Facts.instruction(Inst).Routine == NoIndex ||
+        Facts.loopOf(Inst) != NoIndex)
+      for (double Cache : {NearCache, FarCache})
+        Use.FetchMisses +=
+            float(std::clamp(2 * (Bytes[Around(Inst)] / Cache - 1), 0.0, 1.0));
 }
 
 std::vector<UnitUse> cost::findUnitUses(const KernelFacts &Facts,
@@ -121,11 +163,14 @@ std::vector<UnitUse> cost::findUnitUses(const KernelFacts &Facts,
        llvm::zip_equal(Facts.instructions(), Uses, Facts.execution().Counts)) {
     Use.Control = I.Control;
     Use.UsesMemory = usesMemory(I);
+    Use.Writes = I.isStore() || I.isAtomic();
+    Use.IsStore = I.Defs.empty() && !I.isAsyncCopy();
     if (Count == 0)
       continue;
     setPipe(I, *M, Use);
     setHold(I, Device.Timings, Use);
   }
   countBankCycles(Facts.instructions(), Uses);
+  countFetchMisses(Facts, Uses);
   return Uses;
 }

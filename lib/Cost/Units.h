@@ -22,15 +22,25 @@ enum class Hold : uint8_t {
 };
 
 struct UnitUse {
-  /// The cycles for which it takes its scheduler's port, and its pipe.
+  /// The cycles for which it takes its scheduler's port, the banks of its
+  /// registers, and its pipe.
   float IssueCycles = 1;
+  float BankCycles = 0;
   Bottleneck Pipe = Bottleneck::Issue;
   float PipeCycles = 0;
   /// Only half of the FMA lanes multiply integers and halves.
   bool IsHeavy = false;
   bool UsesMemory = false;
+  /// A store, or an atomic whose result nobody wants.
+  bool IsStore = false;
+  bool Writes = false;
   /// Until its result; for a fence or a barrier, until the warp goes on.
   float Latency = 0;
+  /// The share of its fetches that miss the instruction cache; above 1 if they
+  /// miss the next level too.
+  float FetchMisses = 0;
+  /// For a fence, how many times slower it makes the memory around it.
+  float Drain = 0;
   Hold Holds = Hold::None;
   /// For a wait: its scoreboard, and the groups that may stay in flight.
   uint8_t Board = 0;

@@ -6,6 +6,7 @@
 #include "WarpClock.h"
 #include "gestell/Analysis/Execution.h"
 #include "gestell/Analysis/Machine.h"
+#include <cmath>
 #include <deque>
 
 using namespace gestell;
@@ -17,8 +18,10 @@ namespace {
 struct Pending {
   double Ready = 0;
   unsigned Inst = 0;
-  /// The round trips to L2 that each cycle of waiting for it amounts to.
-  double TripsPerCycle = 0;
+  /// The round trips to L2 and to DRAM that each cycle of waiting for it
+  /// amounts to.
+  double L2Trips = 0;
+  double DramTrips = 0;
 
   void add(const Pending &Other) {
     if (Other.Ready > Ready)
@@ -26,38 +29,50 @@ struct Pending {
   }
 };
 
+/// What a warp did on its way to a barrier, or to its exit.
+struct Phase {
+  double Cycles = 0;
+  /// The part of them that it waited for L2 and DRAM, which differs by warp.
+  double FarCycles = 0;
+  double L2Trips = 0;
+  double DramTrips = 0;
+  double Passed = 0; ///< How often it got there.
+};
+
 class WarpClock {
 public:
-  WarpClock(const GpuTimings &T, ArrayRef<UnitUse> Units,
+  WarpClock(const GpuTimings &T, double FenceFactor, ArrayRef<UnitUse> Units,
             ArrayRef<WhatIf::Effect> Effects,
             llvm::MutableArrayRef<double> Charged)
-      : T(T), Units(Units), Effects(Effects), Charged(Charged) {}
+      : T(T), FenceFactor(FenceFactor), Units(Units), Effects(Effects),
+        Charged(Charged) {}
 
   /// \p Share is the part of an average warp that this one is.
   void run(const WarpRun &Warp, ArrayRef<Service> Services, double Share);
 
-  /// The cycles that lead up to each barrier; past the last instruction, to the
-  /// exit.
-  llvm::SmallDenseMap<unsigned, double, 8> Phases;
-  double Total = 0;
+  /// By barrier; the exit is past the last instruction.
+  llvm::SmallDenseMap<unsigned, Phase, 8> Phases;
   double AtBarriers = 0;
-  double RoundTrips = 0;
 
 private:
   void pass(double Cycles, unsigned Inst);
+  void endPhase(unsigned At);
   void await(const Pending &Result);
   Pending access(unsigned Inst, const Service &S);
   void hold(unsigned Inst, Pending &Result);
   void step(unsigned Inst, const Service *S);
 
   const GpuTimings &T;
+  double FenceFactor;
   ArrayRef<UnitUse> Units;
   ArrayRef<WhatIf::Effect> Effects;
   llvm::MutableArrayRef<double> Charged;
   double Share = 0;
   double Weight = 1;
   double Now = 0;
-  double PhaseStart = 0;
+  Phase Current;
+  /// The lines that it has asked L2 for since it last waited for any.
+  double LinesInFlight = 0;
   std::array<Pending, Scoreboards> Boards;
   /// When the units that take one instruction at a time are free again.
   double MemoryFree = 0;
@@ -72,15 +87,28 @@ private:
 
 void WarpClock::pass(double Cycles, unsigned Inst) {
   Now += Cycles;
-  Total += Weight * Cycles;
+  Current.Cycles += Weight * Cycles;
   if (!Charged.empty())
     Charged[Inst] += Share * Weight * Cycles;
+}
+
+void WarpClock::endPhase(unsigned At) {
+  Phase &Sum = Phases[At];
+  Sum = {Sum.Cycles + Current.Cycles, Sum.FarCycles + Current.FarCycles,
+         Sum.L2Trips + Current.L2Trips, Sum.DramTrips + Current.DramTrips,
+         Sum.Passed + Weight};
+  Current = {};
 }
 
 void WarpClock::await(const Pending &Result) {
   if (Result.Ready <= Now)
     return;
-  RoundTrips += Weight * (Result.Ready - Now) * Result.TripsPerCycle;
+  if (double Cycles = Weight * (Result.Ready - Now); Result.L2Trips > 0) {
+    Current.FarCycles += Cycles;
+    Current.L2Trips += Cycles * Result.L2Trips;
+    Current.DramTrips += Cycles * Result.DramTrips;
+    LinesInFlight = 0;
+  }
   pass(Result.Ready - Now, Result.Inst);
 }
 
@@ -95,10 +123,18 @@ Pending WarpClock::access(unsigned Inst, const Service &S) {
   MemoryFree =
       Start + std::max(Passes * Effect.Traffic, LeastInterval * Effect.Issue);
   double Latency = std::max(S.Latency - T.PassLatency * (S.Passes - Passes),
-                            T.SharedLatency) +
-                   S.FromL2 * (T.L2Latency - T.L1Latency) +
-                   S.FromDram * (T.DramLatency - T.L2Latency);
-  return {Start + Latency * Effect.Wait, Inst, S.FromL2 / Latency};
+                            T.SharedLatency);
+  if (S.FromL2 == 0 || Units[Inst].IsStore)
+    return {Start + Latency * Effect.Wait, Inst};
+  Latency += S.FromL2 * (T.L2Latency - T.L1Latency) +
+             S.FromDram * (T.DramLatency - T.L2Latency);
+  LinesInFlight +=
+      S.FromL2 * std::min<double>(S.Lines, Effect.Dense ? Passes : S.Lines);
+  double Spread =
+      1 + T.LineSpread * std::log2(std::max(
+                             LinesInFlight / std::max(Effect.Wait, 0.1), 1.0));
+  return {Start + Latency * Spread * Effect.Wait, Inst, S.FromL2 / Latency,
+          S.FromDram / Latency};
 }
 
 void WarpClock::hold(unsigned Inst, Pending &Result) {
@@ -110,10 +146,10 @@ void WarpClock::hold(unsigned Inst, Pending &Result) {
     pass(Use.Latency * Effects[Inst].Wait, Inst);
     AtBarriers += Weight * Use.Latency * Effects[Inst].Wait;
     if (Effects[Inst].Wait > 0)
-      Phases[Inst] += Total - std::exchange(PhaseStart, Total);
+      endPhase(Inst);
     return;
   case Hold::Fence:
-    pass(Use.Latency * Effects[Inst].Wait, Inst);
+    pass(Use.Latency * FenceFactor * Effects[Inst].Wait, Inst);
     Result.Ready = Now;
     return;
   case Hold::Commit:
@@ -146,7 +182,8 @@ void WarpClock::step(unsigned Inst, const Service *S) {
   if (S) {
     Result = access(Inst, *S);
     OperandsRead = MemoryFree;
-    if (Use.Control.WriteBarrier >= Scoreboards && S->FromL2 > 0)
+    if (Use.Control.WriteBarrier >= Scoreboards && S->FromL2 > 0 &&
+        !Use.IsStore)
       Copies.add(Result);
   } else if (Use.Control.WriteBarrier < Scoreboards ||
              Use.Holds == Hold::AsyncProduct) {
@@ -163,7 +200,11 @@ void WarpClock::step(unsigned Inst, const Service *S) {
     Boards[Use.Control.ReadBarrier].add(
         {std::min(OperandsRead + OperandCycles * Effect.Issue, Result.Ready),
          Inst});
-  pass(std::max<unsigned>(Use.Control.Stall, 1) * Effect.Issue, Inst);
+  pass(std::max<double>(
+           std::max<unsigned>(Use.Control.Stall, 1),
+           Use.FetchMisses > 0 ? 1 + Use.FetchMisses * T.MissedFetch : 0) *
+           Effect.Issue,
+       Inst);
 }
 
 void WarpClock::run(const WarpRun &Warp, ArrayRef<Service> Services,
@@ -180,36 +221,46 @@ void WarpClock::run(const WarpRun &Warp, ArrayRef<Service> Services,
                                      (S.Diverges ? T.Divergence : 0)),
          S.End - 1);
   }
-  Phases[Units.size()] += Total - PhaseStart;
+  Weight = 1;
+  endPhase(Units.size());
 }
 
 BlockLatency cost::timeBlock(const KernelFacts &Facts, const Gpu &Device,
                              ArrayRef<UnitUse> Units, const CacheModel &Caches,
+                             const Placement &Where,
                              ArrayRef<WhatIf::Effect> Effects,
                              llvm::MutableArrayRef<double> Charged) {
   const Execution &Run = Facts.execution();
   double Blocks = double(Run.Used.Sample->Blocks.size());
-  double Warps = llvm::divideCeil(Run.Used.threads(), 32);
+  const GpuTimings &T = Device.Timings;
   // Between two barriers, a block is as slow as its slowest warp.
-  std::map<std::pair<unsigned, unsigned>, double> Slowest;
-  std::map<unsigned, double> MostTrips;
+  std::map<std::pair<unsigned, unsigned>, Phase> Slowest;
   BlockLatency Block;
   double Mean = 0;
   for (auto [Warp, Services] : llvm::zip_equal(Run.Warps, Caches.Services)) {
-    double Share = Warp.Weight / Warps / Blocks;
-    WarpClock Clock(Device.Timings, Units, Effects, Charged);
+    double Share = Warp.Weight / Where.WarpsPerBlock / Blocks;
+    WarpClock Clock(T, 1 + T.FenceCrowding * std::log2(Where.residentWarps()),
+                    Units, Effects, Charged);
     Clock.run(Warp, Services, Share);
-    for (auto [End, Cycles] : Clock.Phases)
-      Slowest[{Warp.Block, End}] = std::max(Slowest[{Warp.Block, End}], Cycles);
-    MostTrips[Warp.Block] = std::max(MostTrips[Warp.Block], Clock.RoundTrips);
-    Mean += Share * Clock.Total;
+    for (const auto &[End, Own] : Clock.Phases) {
+      if (Phase &Worst = Slowest[{Warp.Block, End}]; Own.Cycles > Worst.Cycles)
+        Worst = Own;
+      Mean += Share * Own.Cycles;
+    }
     Block.BarrierCycles += Share * Clock.AtBarriers;
   }
-  for (double Cycles : llvm::make_second_range(Slowest))
-    Block.Cycles += Cycles / Blocks;
-  for (double Trips : llvm::make_second_range(MostTrips))
-    Block.RoundTrips += Trips / Blocks;
+  for (const Phase &Worst : llvm::make_second_range(Slowest))
+    Block.Cycles += Worst.Cycles / Blocks;
   if (Block.BarrierCycles > 0)
-    Block.BarrierCycles += Block.Cycles - Mean;
+    Block.BarrierCycles += std::max(0.0, Block.Cycles - Mean);
+  for (const Phase &Worst : llvm::make_second_range(Slowest)) {
+    // Over many waits in a row, the luck of the warps evens out.
+    double Waits = std::max(1.0, Worst.L2Trips / std::max(Worst.Passed, 1.0));
+    double Lag =
+        T.WarpSpread * std::log2(Where.WarpsPerBlock) / std::sqrt(Waits);
+    Block.Cycles += Lag * Worst.FarCycles / Blocks;
+    Block.L2Trips += (1 + Lag) * Worst.L2Trips / Blocks;
+    Block.DramTrips += (1 + Lag) * Worst.DramTrips / Blocks;
+  }
   return Block;
 }

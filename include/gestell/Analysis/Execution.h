@@ -28,18 +28,23 @@ struct MemoryUse {
   /// A generic access has the space that its address lay in.
   Space Where = Space::None;
   uint8_t Lanes = 0; ///< 0 if the guard held in none.
-  /// Wavefronts in shared memory, addresses in constant memory, else lines.
+  /// Its cycles in L1 or in shared memory; in constant memory, its addresses.
   uint8_t Passes = 0;
+  uint8_t Lines = 0;
   uint8_t Sectors = 0;
   /// The sectors that no warp of the block had touched, and that only others
   /// had.
   uint8_t NewToBlock = 0;
   uint8_t NewToWarp = 0;
+  /// The aligned pairs of sectors, which DRAM moves as one, that are new to the
+  /// block.
+  uint8_t NewPairs = 0;
   /// For an atomic, the most lanes that name one address.
   uint8_t Contenders = 0;
   bool AddressIsData = false;
   uint16_t Buffer = NoBuffer; ///< An index into the launch's.
-  /// The sectors that the warp has brought in since it last touched the others.
+  /// Of the sectors that are not new: the lines that the warp has used since it
+  /// last touched them, with their own.
   float ReuseDistance = 0;
 };
 
@@ -50,6 +55,9 @@ struct WarpRun {
   std::vector<Stretch> Path;
   /// One for each instruction on the path for which usesMemory holds.
   std::vector<MemoryUse> Accesses;
+
+  /// The instructions that it issues, with the skipped ones.
+  double length() const;
 };
 
 /// Whether the executions of \p I have a MemoryUse.

@@ -34,7 +34,15 @@ struct KernelArgument {
 };
 
 /// How code reads the words of some memory.
-enum class Element : uint8_t { Unknown, Integer, Float, Double };
+enum class Element : uint8_t {
+  Unknown,
+  Integer,
+  Flag,  ///< A byte that is 0 or 1.
+  Index, ///< An integer that only selects an element of another buffer.
+  Bound, ///< An integer that says how many threads have work.
+  Float,
+  Double
+};
 
 /// An allocation in device memory.
 struct Buffer {
@@ -44,6 +52,8 @@ struct Buffer {
   std::shared_ptr<const std::string> Contents;
   /// The kind of data to make up. The first execution settles it.
   Element Holds = Element::Unknown;
+  /// For indices, the limit that the code checks them against; or 0.
+  uint32_t Limit = 0;
 };
 
 /// The warps that are executed to stand for the whole grid.
@@ -53,6 +63,8 @@ struct GridSample {
   SmallVector<unsigned, 8> Warps;
   /// How many blocks they stand for. The others find no work and exit.
   uint64_t BusyBlocks = 0;
+  /// The addresses of made-up words that say how many threads have work.
+  SmallVector<uint64_t, 2> Bounds;
 };
 
 struct Launch {

@@ -20,6 +20,7 @@ enum class Bottleneck : uint8_t {
   Latency, ///< Too few warps to cover the waits for results.
   Barriers,
   Issue,
+  Registers, ///< Reading operands from the two banks.
   Alu,
   Fma,
   Fp64,
@@ -28,8 +29,10 @@ enum class Bottleneck : uint8_t {
   L1, ///< With shared memory and shuffles.
   Constant,
   L2,
+  Stores, ///< The way from L1 to L2, which every store takes.
   Dram,
   Atomics, ///< Atomics that wait for one another at one address.
+  Fences,  ///< Memory that stands idle while fences drain it.
   Launch,  ///< Starting the grid and its blocks.
 };
 constexpr size_t BottleneckCount = size_t(Bottleneck::Launch) + 1;

@@ -71,6 +71,8 @@ void Interpreter::loadConstant(MemoryUse &Use) {
     Use.Passes = countAddresses(At, Running).first;
   if (!Now->Needed)
     return;
+  if (Now->Kind == Element::Bound)
+    Held.markBound(At[llvm::countr_zero(Running)]);
   for (auto [Word, R] : llvm::enumerate(Inst->Defs)) {
     RegisterValue Value{{}, Use.Passes == 1, Use.AddressIsData};
     for (LaneMask Rest = Running; Rest; Rest &= Value.Same ? 0 : Rest - 1) {
@@ -86,7 +88,8 @@ void Interpreter::loadConstant(MemoryUse &Use) {
   }
 }
 
-void Interpreter::countShared(const LaneAddresses &At, MemoryUse &Use) {
+/// L1 keeps global data in the same banks as shared memory.
+unsigned Interpreter::countWavefronts(const LaneAddresses &At) {
   bool IsMatrix = Inst->isAny({"LDSM", "STSM"}) && Inst->data();
   constexpr unsigned RowsOfMatrix = 8;
   LaneMask Lanes =
@@ -101,19 +104,37 @@ void Interpreter::countShared(const LaneAddresses &At, MemoryUse &Use) {
         uint32_t(At[llvm::countr_zero(Rest)] - Origin);
   if (!Now->Counted)
     Now->Counted = std::make_unique<AccessPattern>(AccessPattern{
-        true, Inst->isStore(), Inst->isAtomic(), IsMatrix, Now->Bytes});
+        true, Inst->isStore(), Inst->is("ATOMS") && !Inst->has("CAST"),
+        IsMatrix, Now->Bytes});
   AccessPattern &P = *Now->Counted;
   if (P.Active != Lanes || P.Offsets != Offsets) {
     P.Active = Lanes;
     P.Offsets = Offsets;
     P.Actual = P.count().Actual;
   }
-  Use.Passes = std::min(P.Actual, 255U);
+  return std::min(P.Actual, 255U);
+}
+
+/// A made-up index knows nothing of the size of what it indexes.
+void Interpreter::wrapIntoBuffer(LaneAddresses &At) {
+  auto Word = [&](uint32_t Offset) -> uint64_t {
+    return Held.readConstant(0, Now->Pointer + Offset, Element::Unknown).Value;
+  };
+  const Buffer *In =
+      Now->Pointer ? Held.bufferAt(Word(4) << 32 | Word(0)) : nullptr;
+  if (!In || In->Bytes < SectorBytes)
+    return;
+  for (uint64_t &Address : At)
+    if (Address - In->Address >= In->Bytes)
+      Address = In->Address + (Address - In->Address) %
+                                  llvm::alignDown(In->Bytes, SectorBytes);
 }
 
 void Interpreter::access(MemoryUse &Use, double Weight) {
   LaneAddresses At;
   Use.AddressIsData = findAddresses(*Inst->address(), At);
+  if (Use.AddressIsData)
+    wrapIntoBuffer(At);
   Use.Lanes = llvm::popcount(Running);
   uint64_t First = At[llvm::countr_zero(Running)];
   Use.Where = Inst->space();
@@ -126,7 +147,7 @@ void Interpreter::access(MemoryUse &Use, double Weight) {
 
   Buffer *In = nullptr;
   if (Use.Where == Space::Shared) {
-    countShared(At, Use);
+    Use.Passes = countWavefronts(At);
   } else if (Use.Where == Space::Local) {
     // The lanes' words are interleaved, and a wide access takes several rows.
     unsigned Words = llvm::divideCeil(Now->Bytes, 4);
@@ -137,6 +158,7 @@ void Interpreter::access(MemoryUse &Use, double Weight) {
           llvm::alignDown(uint32_t(At[Lane]), 4 * Words) * WarpLanes +
           4 * Words * Lane;
     Held.touch(Placed, Running, /*Writes=*/false, Weight, Use);
+    Use.Passes = Use.Lines;
   } else {
     // An address that skipped trips may have missed a carry.
     if ((In = Held.bufferAt(First)))
@@ -144,6 +166,8 @@ void Interpreter::access(MemoryUse &Use, double Weight) {
     Use.Buffer = Now->LastBuffer;
     Held.touch(At, Running, !Inst->isLoad() && !Inst->isAsyncCopy(), Weight,
                Use);
+    if (Use.Lines > 1)
+      Use.Passes = std::max<unsigned>(Use.Passes, countWavefronts(At));
   }
   if (!Now->Needed || (!Inst->data() && !Inst->isAtomic()))
     return;
@@ -159,9 +183,14 @@ void Interpreter::load(const LaneAddresses &At, Space Where, Buffer *In) {
   // A small buffer is likely a struct, whose fields differ in kind.
   constexpr uint64_t LargestStruct = 1024;
   Element Kind = Now->Kind;
+  if (Kind == Element::Bound && Where == Space::Global)
+    Held.markBound(At[llvm::countr_zero(Running)]);
   if (In && (!In->Bytes || In->Bytes > LargestStruct)) {
-    if (In->Holds == Element::Unknown)
+    if (In->Holds == Element::Unknown) {
       In->Holds = Kind;
+      In->Limit =
+          Now->LimitAt ? Held.readConstant(0, Now->LimitAt, Kind).Value : 0;
+    }
     Kind = In->Holds;
   }
   const Operand &Data = *Inst->data();
@@ -172,7 +201,7 @@ void Interpreter::load(const LaneAddresses &At, Space Where, Buffer *In) {
       unsigned Lane = llvm::countr_zero(Rest);
       uint64_t Address = At[Lane] + uint64_t(4) * Word;
       Sample Read = Where == Space::Global
-                        ? Memory::readGlobal(In, Address, Kind, Now->Bytes)
+                        ? Held.readGlobal(In, Address, Kind, Now->Bytes)
                         : Held.read(Where, Lane, Address, Kind, Now->Bytes);
       Value.IsData |= Read.From != 0;
       Value.Lanes[Lane] = extendLoaded(Read.Value, Now->Bytes, Now->Signed);

@@ -62,8 +62,10 @@ void BlockRunner::runRegion(unsigned Region) {
   --Depth;
 }
 
-void BlockRunner::leaveLoop(unsigned LoopIndex) {
-  LaneMask Lanes = std::exchange(Waiting[Graph.loops()[LoopIndex].Header], 0);
+void BlockRunner::leaveLoop(unsigned LoopIndex, LaneMask Lanes) {
+  LaneMask &Looping = Waiting[Graph.loops()[LoopIndex].Header];
+  Lanes &= Looping;
+  Looping &= ~Lanes;
   if (unsigned Exit = Loops[LoopIndex].Progress->exitBlock(); Exit != NoIndex)
     Waiting[Exit] |= Lanes;
 }
@@ -97,23 +99,26 @@ void BlockRunner::runLoop(unsigned LoopIndex) {
       break;
     }
     bool Hurried = Steps > AmpleSteps;
-    if (Run < 3 || (!Hurried && Steps - Start < CountedLoopSteps))
+    if (Run < (Sampled ? 4 : 3) ||
+        (!Hurried && Steps - Start < CountedLoopSteps))
       continue;
     bool Overdue =
         Run >= OpenLoopTrips &&
         Steps - Start > (Hurried ? OpenLoopSteps / 8 : OpenLoopSteps);
-    if (!Overdue && !Progress.isCounted(Looping) && Steps <= MostSteps)
+    if (!Sampled && !Overdue && !Progress.isCounted(Looping) &&
+        Steps <= MostSteps)
       continue;
-    if (std::optional<uint64_t> Left = Progress.tripsLeft(Looping)) {
-      if (double Skipped = sampleTrips(LoopIndex, *Left, Steps - TripStart)) {
-        Trips += Skipped;
-        Sampled = true;
+    // A sample ends just short of the exit. If the loop still runs, a lane has
+    // stepped over the value that ends it, or its counter is in memory.
+    if (Sampled)
+      break;
+    if (std::optional<LaneWords> Left = Progress.tripsLeft(Looping)) {
+      double Skipped = sampleTrips(LoopIndex, *Left, Steps - TripStart);
+      Trips += Skipped;
+      if (Sampled = Skipped > 0; Sampled)
         Run = 0;
-      }
-    } else if (Sampled || Overdue || Steps > MostSteps) {
-      // After a sample, a lane may have stepped over the value that ends it.
-      if (!Sampled)
-        CutLoops.insert(LoopIndex);
+    } else if (Overdue || Steps > MostSteps) {
+      CutLoops.insert(LoopIndex);
       break;
     }
   }
@@ -121,9 +126,9 @@ void BlockRunner::runLoop(unsigned LoopIndex) {
   State.Trips = Trips;
 }
 
-/// Covers all but the last of \p Trips trips, and returns how many that is; 0
-/// if they are better run one by one.
-double BlockRunner::sampleTrips(unsigned LoopIndex, uint64_t Trips,
+/// Covers all but the last of the trips that are \p Left, and returns how many
+/// that is; 0 if they are better run one by one.
+double BlockRunner::sampleTrips(unsigned LoopIndex, const LaneWords &Left,
                                 size_t StepsPerTrip) {
   // A thread that walks along an array needs a new sector in every eighth trip.
   // A window of a multiple of that sees a fair share of them.
@@ -138,6 +143,7 @@ double BlockRunner::sampleTrips(unsigned LoopIndex, uint64_t Trips,
   // A trip that counts for nothing fills the cache first, as a skipped one
   // would.
   uint64_t WarmUp = Hurried && Window == 1 ? 0 : 1;
+  uint64_t Trips = *llvm::max_element(Left);
   uint64_t Span = Trips ? (Trips - 1) / Windows : 0;
   if (Span <= Window + WarmUp)
     return 0;
@@ -146,14 +152,21 @@ double BlockRunner::sampleTrips(unsigned LoopIndex, uint64_t Trips,
   const LaneMask &Looping = Waiting[Graph.loops()[LoopIndex].Header];
   Progress.learnSteps(Looping);
   uint64_t Gap = Span - Window - WarmUp;
+  // A lane whose last trip is among the skipped ones leaves.
+  auto Skip = [&](uint64_t Done, uint64_t Skipped) {
+    Progress.skip(Skipped, Looping);
+    for (auto [Lane, Own] : llvm::enumerate(Left))
+      if (Own < Done + Skipped)
+        leaveLoop(LoopIndex, LaneMask(1) << Lane);
+  };
   for (uint64_t Index = 0; Index != Windows; ++Index) {
-    Progress.skip(Gap / 2, Looping);
+    Skip(Index * Span, Gap / 2);
     for (uint64_t Trip = 0; Trip != WarmUp + Window && Looping; ++Trip) {
       llvm::SaveAndRestore Repeated(
           Weight, Trip < WarmUp ? 0 : Weight * double(Span) / double(Window));
       runRegion(LoopIndex);
     }
-    Progress.skip(Gap - Gap / 2, Looping);
+    Skip((Index + 1) * Span - (Gap - Gap / 2), Gap - Gap / 2);
   }
   return double(Span * Windows);
 }

@@ -29,8 +29,9 @@ private:
 
   void runRegion(unsigned Region);
   void runLoop(unsigned LoopIndex);
-  double sampleTrips(unsigned LoopIndex, uint64_t Trips, size_t StepsPerTrip);
-  void leaveLoop(unsigned LoopIndex);
+  double sampleTrips(unsigned LoopIndex, const LaneWords &Left,
+                     size_t StepsPerTrip);
+  void leaveLoop(unsigned LoopIndex, LaneMask Lanes = AllLanes);
   void runBlock(unsigned Index, LaneMask Lanes);
   void call(const Instruction &I, LaneMask Lanes);
   bool branch(const Block &B, LaneMask Lanes);

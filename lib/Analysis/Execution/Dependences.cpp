@@ -134,6 +134,7 @@ bool Dependences::propagate(const Instruction &I) {
     if (!Made.Register.isPredicate() && Word < I.operand(0).Width) {
       if (Copied && !Copied->Base.isVariable() == Copied->isConstant())
         Source = sourceOf(I, *Copied, Word);
+      Source.From |= sourceOf(I, I.Guard).From;
       for (const Operand &Op : addendsOf(I))
         if (!Op.isPredicate() && Word < Op.Width && !Op.Negated && !Op.Inverted)
           Source.SumWith =
@@ -201,7 +202,61 @@ void Dependences::findNeeded() {
   }
 }
 
-Element Dependences::elementReadBy(unsigned Inst) const {
+/// Compilers test a bool in ways that agree only for 0 and 1.
+bool Dependences::isFlag(unsigned Inst) const {
+  return llvm::all_of(Values.users(Inst), [&](unsigned User) {
+    const Instruction &I = Facts.instruction(User);
+    const Operand &Other = I.operand(I.results().size() + 1);
+    bool IsBit = Other.isZero() || (Other.isImmediate() && Other.Value == 1);
+    return (I.isAny({"ISETP", "LOP3"}) && IsBit) ||
+           (I.is("PRMT") && User > Inst && isFlag(User));
+  });
+}
+
+DataUse Dependences::integerReadBy(unsigned Inst) const {
+  if (Facts.instruction(Inst).accessBytes() == 1 && isFlag(Inst))
+    return {Element::Flag};
+  uint32_t LimitAt = 0;
+  constexpr size_t MostVisits = 48;
+  bool IsScalar =
+      !(termsOf(Facts.instruction(Inst)) & (ThreadTerm | BlockTerm));
+  bool Addresses = false, IsCompared = false;
+  llvm::SmallSetVector<unsigned, 16> Derived;
+  Derived.insert(Inst);
+  for (size_t Next = 0; Next < std::min(Derived.size(), MostVisits); ++Next)
+    for (unsigned User : Values.users(Derived[Next])) {
+      const Instruction &I = Facts.instruction(User);
+      ArrayRef<Operand> In = I.sources();
+      if (I.Opcode.ends_with("ISETP") && In.size() > 1) {
+        Terms From = sourceOf(I, In[0]).From | sourceOf(I, In[1]).From;
+        if (IsScalar && From & ThreadTerm && From & BlockTerm)
+          return {Element::Bound};
+        // A large index passes a test for a negative one.
+        bool TestsSign =
+            (In[1].isZero() && (I.has("GE") || I.has("LT") || I.has("EX"))) ||
+            (In[1].isImmediate() && In[1].Value == -1);
+        uint32_t Limit =
+            std::max(sourceOf(I, In[0]).CopyOf, sourceOf(I, In[1]).CopyOf);
+        bool TestsRange =
+            Limit && Next == 0 && !I.has("EQ") && !I.has("NE") && !I.has("EX");
+        LimitAt = TestsRange ? Limit : LimitAt;
+        IsCompared |= (!TestsSign && !TestsRange) ||
+                      Facts.loopOf(User) != Facts.loopOf(Inst);
+      } else if (const Operand *At =
+                     I.accessesMemory() ? I.address() : nullptr) {
+        Addresses |=
+            At->Width > 1 && At->Base.isVariable() &&
+            is_contained(Values.definitions(User, At->Base), Derived[Next]);
+      } else if (I.pipe() != Pipe::Control) {
+        Derived.insert(User);
+      }
+    }
+  if (Addresses && !IsCompared && !IsScalar && Derived.size() <= MostVisits)
+    return {Element::Index, LimitAt};
+  return {Element::Integer};
+}
+
+DataUse Dependences::elementReadBy(unsigned Inst) const {
   constexpr size_t MostVisits = 64;
   llvm::SmallSetVector<unsigned, 16> Carriers;
   Carriers.insert(Inst);
@@ -215,9 +270,9 @@ Element Dependences::elementReadBy(unsigned Inst) const {
     for (unsigned User : Values.users(Carrier.index())) {
       if (Element Taken = elementTakenBy(Facts.instruction(User));
           Taken != Element::Unknown)
-        return Taken;
+        return Taken == Element::Integer ? integerReadBy(Inst) : DataUse{Taken};
       Carriers.insert(User);
     }
   }
-  return Element::Unknown;
+  return {};
 }

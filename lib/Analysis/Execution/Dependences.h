@@ -21,6 +21,14 @@ struct WordSource {
   uint32_t SumWith = 0;
 };
 
+/// How the code goes on to use what an instruction reads from memory.
+struct DataUse {
+  Element Kind = Element::Unknown;
+  /// For an index: where in constant bank 0 the limit is that it is held to; or
+  /// 0.
+  uint32_t LimitAt = 0;
+};
+
 class Dependences {
 public:
   explicit Dependences(const KernelFacts &Facts);
@@ -32,10 +40,11 @@ public:
   /// Whether a branch or an address depends on what the instruction writes.
   /// Nothing else has to be computed to follow a warp.
   bool isNeeded(unsigned Inst) const { return Needed[Inst]; }
-  /// How the code goes on to use what an instruction reads from memory.
-  Element elementReadBy(unsigned Inst) const;
+  DataUse elementReadBy(unsigned Inst) const;
 
 private:
+  bool isFlag(unsigned Inst) const;
+  DataUse integerReadBy(unsigned Inst) const;
   bool propagate(const Instruction &I);
   Terms termsOf(const Instruction &I) const;
   void findNeeded();

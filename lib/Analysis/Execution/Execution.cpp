@@ -12,9 +12,9 @@ using namespace gestell::lanes;
 /// The instructions that the sampled warps may run in all.
 static constexpr size_t SampleSteps = 24000;
 
-static double lengthOf(const WarpRun &Run) {
+double WarpRun::length() const {
   double Length = 0;
-  for (const Stretch &S : Run.Path)
+  for (const Stretch &S : Path)
     Length += double(S.Weight) * (S.End - S.Begin);
   return Length;
 }
@@ -28,7 +28,7 @@ static uint64_t countBusyBlocks(BlockRunner &Runner, uint64_t Blocks,
     Runner.startBlock(Index);
     WarpRun Run = Runner.runWarp(0);
     return Runner.DataBranches.empty() &&
-           (lengthOf(Run) < IdleShare * FirstLength ||
+           (Run.length() < IdleShare * FirstLength ||
             llvm::none_of(Run.Accesses, [](const MemoryUse &Use) {
               return Use.Where == Space::Global;
             }));
@@ -56,13 +56,13 @@ static SmallVector<unsigned, 8> spreadWarps(unsigned Warps, size_t Affordable) {
   return Chosen;
 }
 
-static GridSample chooseSample(BlockRunner &Runner, Execution &Run) {
+static void chooseSample(BlockRunner &Runner, Execution &Run) {
   constexpr size_t MostBlocks = 4;
   Launch &Used = Run.Used;
-  GridSample Sample;
+  GridSample &Sample = *Used.Sample;
   Sample.BusyBlocks = Used.blocks();
   Runner.startBlock(0);
-  double FirstLength = lengthOf(Runner.runWarp(0));
+  double FirstLength = Runner.runWarp(0).length();
   size_t Affordable = SampleSteps / std::max<size_t>(Runner.steps(), 1);
   Sample.Warps =
       spreadWarps(llvm::divideCeil(Used.threads(), WarpLanes), Affordable);
@@ -74,8 +74,8 @@ static GridSample chooseSample(BlockRunner &Runner, Execution &Run) {
     uint64_t Inner = (Grid[0] > 1 ? 1 : 0) + (Grid[1] > 1 ? Grid[0] : 0) +
                      (Grid[2] > 1 ? uint64_t(Grid[0]) * Grid[1] : 0);
     Runner.startBlock(Inner);
-    Sample.Blocks = {2 * lengthOf(Runner.runWarp(0)) > FirstLength ? Inner : 0};
-    return Sample;
+    Sample.Blocks = {2 * Runner.runWarp(0).length() > FirstLength ? Inner : 0};
+    return;
   }
   Sample.BusyBlocks = countBusyBlocks(Runner, Used.blocks(), FirstLength);
   uint64_t Count =
@@ -88,7 +88,6 @@ static GridSample chooseSample(BlockRunner &Runner, Execution &Run) {
     Sample.Blocks.push_back(uint64_t((double(Index) + Within) / double(Count) *
                                      double(Sample.BusyBlocks)));
   }
-  return Sample;
 }
 
 static void runSample(BlockRunner &Runner, const GridSample &Sample,
@@ -131,9 +130,12 @@ Execution gestell::execute(const KernelFacts &Facts) {
       Run.BlockAxes[I.index()] = (Flow.sourceOf(I, At->Base).From |
                                   Flow.sourceOf(I, At->Index).From) >>
                                  FirstAxisTerm;
+  bool IsFirst = !Run.Used.Sample;
+  if (IsFirst)
+    Run.Used.Sample.emplace();
   BlockRunner Runner(Facts, Flow, Run.Used);
-  if (!Run.Used.Sample)
-    Run.Used.Sample = chooseSample(Runner, Run);
+  if (IsFirst)
+    chooseSample(Runner, Run);
   runSample(Runner, *Run.Used.Sample, Run);
   return Run;
 }

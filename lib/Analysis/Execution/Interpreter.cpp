@@ -39,8 +39,13 @@ void Interpreter::decode(const Instruction &I, DecodedInstruction &D) const {
     D.Bytes = I.accessBytes();
     D.Signed = D.Bytes < 4 && (I.has("S8") || I.has("S16"));
     const Operand *At = I.address();
-    if (D.Needed && I.isLoad() && At && !(At->isConstant() && At->Bank == 0))
-      D.Kind = Flow.elementReadBy(I.index());
+    if (D.Needed && I.isLoad() && At && !(At->isConstant() && At->Bank == 0)) {
+      DataUse Use = Flow.elementReadBy(I.index());
+      D.Kind = Use.Kind;
+      D.LimitAt = Use.LimitAt;
+    }
+    if (At && At->isAddress() && At->Width > 1)
+      D.Pointer = Flow.sourceOf(I, At->Base.next()).SumWith & ~7U;
     return;
   }
   if (!D.Needed || I.Defs.empty() || I.isCall())
@@ -331,7 +336,7 @@ void Interpreter::writeOpaque() {
     for (auto [Sum, Word] : llvm::zip_equal(Value.Lanes, read(R).Lanes))
       Sum += Word;
   for (uint32_t &Word : Value.Lanes)
-    Word = madeUpWord(uint64_t(Word) * 8, Kind, 4);
+    Word = Held.madeUpWord(uint64_t(Word) * 8, Kind, 4);
   Scratch[0].fill({0, DataTerm});
   for (Reg R : Inst->Defs)
     write(R, R.isPredicate() ? Scratch[0] : Value);

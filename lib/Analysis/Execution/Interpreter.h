@@ -78,11 +78,14 @@ private:
     uint8_t Bytes = 0;
     uint16_t LastBuffer = MemoryUse::NoBuffer;
     Element Kind = Element::Unknown;
+    uint32_t LimitAt = 0;
     uint32_t Literal = 0;
+    /// Where the parameter is that its address starts from, in bank 0; or 0.
+    uint32_t Pointer = 0;
     std::optional<Operation> Integer;
     std::optional<FloatOperation> Real;
     LaneWords *Margin = nullptr;
-    /// For shared memory, the last pattern whose wavefronts were counted.
+    /// The last pattern whose wavefronts were counted.
     std::unique_ptr<AccessPattern> Counted;
   };
 
@@ -103,7 +106,8 @@ private:
   bool findAddresses(const Operand &Op, LaneAddresses &At) const;
   void loadConstant(MemoryUse &Use);
   void access(MemoryUse &Use, double Weight);
-  void countShared(const LaneAddresses &At, MemoryUse &Use);
+  unsigned countWavefronts(const LaneAddresses &At);
+  void wrapIntoBuffer(LaneAddresses &At);
   void load(const LaneAddresses &At, Space Where, Buffer *In);
   void store(const LaneAddresses &At, Space Where);
   void answerAtomic(const LaneAddresses &At);

@@ -19,7 +19,8 @@ LoopProgress::LoopProgress(const KernelFacts &Facts, const Dependences &Flow,
           return Flow.isNeeded(Inst) && Graph.loopHas(LoopIndex, Inst);
         })) {
       RegisterValue &Value = Machine[Values.value(Merge).Register];
-      Registers.push_back({&Value, {&Value.Lanes}});
+      Registers.push_back(
+          {&Value, Values.value(Merge).Register.isUniform(), {&Value.Lanes}});
     }
 
   llvm::SmallSetVector<unsigned, 8> Deciding;
@@ -66,10 +67,16 @@ bool LoopProgress::History::isLinear(LaneMask Lanes) const {
 }
 
 bool LoopProgress::isStuck(LaneMask Lanes) const {
-  for (; Lanes; Lanes &= Lanes - 1)
-    for (const Carried &Register : Registers)
-      if (Register.Seen.step(llvm::countr_zero(Lanes)))
-        return false;
+  // A counter that was spilled shows only in the comparison.
+  for (; Lanes; Lanes &= Lanes - 1) {
+    auto Moves = [&](const History &H) {
+      return H.step(llvm::countr_zero(Lanes)) != 0;
+    };
+    if (llvm::any_of(Exits, Moves) ||
+        llvm::any_of(Registers,
+                     [&](const Carried &R) { return Moves(R.Seen); }))
+      return false;
+  }
   return Noted >= 2;
 }
 
@@ -79,23 +86,24 @@ bool LoopProgress::isCounted(LaneMask Lanes) const {
   });
 }
 
-std::optional<uint64_t> LoopProgress::tripsLeft(LaneMask Lanes) const {
-  std::optional<uint64_t> Least;
+std::optional<LaneWords> LoopProgress::tripsLeft(LaneMask Lanes) const {
+  LaneWords Least = {};
+  LaneMask Ending = 0;
   for (const History &Margin : Exits) {
     if (Noted < Margin.Past.size() || !Margin.isLinear(Lanes))
       continue;
-    std::optional<uint64_t> Most;
     for (LaneMask Rest = Lanes; Rest; Rest &= Rest - 1) {
       unsigned Lane = llvm::countr_zero(Rest);
       int64_t Left = int32_t(Margin.Past[2][Lane]);
       int64_t Step = Margin.step(Lane);
-      if (Step != 0 && Left * Step <= 0)
-        Most = std::max<uint64_t>(Most.value_or(0), -Left / Step);
+      if (Step == 0 || Left * Step > 0)
+        continue;
+      auto Trips = uint32_t(-Left / Step);
+      Least[Lane] = Ending >> Lane & 1 ? std::min(Least[Lane], Trips) : Trips;
+      Ending |= LaneMask(1) << Lane;
     }
-    if (Most)
-      Least = std::min(Least.value_or(*Most), *Most);
   }
-  return Least;
+  return Ending ? std::optional(Least) : std::nullopt;
 }
 
 void LoopProgress::learnSteps(LaneMask Lanes) {
@@ -116,7 +124,8 @@ void LoopProgress::skip(uint64_t Trips, LaneMask Lanes) {
       continue;
     // A uniform register has one value for the lanes that have left, too.
     RegisterValue &Value = *Register.Value;
-    bool Together = Value.Same && llvm::all_equal(*Register.Step);
+    bool Together = Register.IsUniform || (Lanes == AllLanes && Value.Same &&
+                                           llvm::all_equal(*Register.Step));
     for (LaneMask Rest = Together ? AllLanes : Lanes; Rest; Rest &= Rest - 1)
       Value.Lanes[llvm::countr_zero(Rest)] +=
           uint32_t(Trips) * (*Register.Step)[llvm::countr_zero(Rest)];

@@ -27,8 +27,8 @@ public:
 
   /// The last two trips left the same values: only another thread can end it.
   bool isStuck(LaneMask Lanes) const;
-  /// After three trips: until the last lane meets a counted exit, if one nears.
-  std::optional<uint64_t> tripsLeft(LaneMask Lanes) const;
+  /// After three trips: until each lane meets a counted exit, if one nears.
+  std::optional<LaneWords> tripsLeft(LaneMask Lanes) const;
   /// Whether nothing but such exits can end it.
   bool isCounted(LaneMask Lanes) const;
   /// Settles the step of each register, from the last three trips.
@@ -51,6 +51,7 @@ private:
   };
   struct Carried {
     RegisterValue *Value = nullptr;
+    bool IsUniform = false;
     History Seen;
     std::optional<LaneWords> Step;
   };

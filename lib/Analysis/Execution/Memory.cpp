@@ -5,7 +5,6 @@
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/MathExtras.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace gestell;
 using namespace gestell::lanes;
@@ -13,12 +12,22 @@ using namespace gestell::lanes;
 /// More than the sectors of any L1 cache, and a power of two.
 static constexpr size_t RememberedSectors = 1 << 14;
 
+/// Fibonacci hashing, twice over so that every bit of the result is mixed.
 static uint32_t scramble(uint64_t Bits) {
-  return uint32_t(llvm::xxh3_64bits(
-      ArrayRef(reinterpret_cast<const uint8_t *>(&Bits), sizeof(Bits))));
+  constexpr uint64_t Golden = 0x9e3779b97f4a7c15;
+  Bits *= Golden;
+  return uint32_t((Bits ^ Bits >> 32) * Golden >> 32);
 }
 
-uint32_t lanes::madeUpWord(uint64_t Address, Element Kind, unsigned Bytes) {
+void Memory::markBound(uint64_t Address) {
+  constexpr size_t MostBounds = 16;
+  auto &Bounds = Used.Sample->Bounds;
+  if (Bounds.size() < MostBounds && !llvm::is_contained(Bounds, Address))
+    Bounds.push_back(Address);
+}
+
+uint32_t Memory::madeUpWord(uint64_t Address, Element Kind,
+                            unsigned Bytes) const {
   // Small enough to be a count or an index, large enough to differ by lane.
   constexpr uint32_t IntegerRange = 256;
   // Positive as an integer, and below 1 as a half.
@@ -27,13 +36,21 @@ uint32_t lanes::madeUpWord(uint64_t Address, Element Kind, unsigned Bytes) {
   uint32_t Random = scramble(Address);
   bool IsUpperWord = Address % 8 == 4;
   double Real = LeastReal + Random * 0x1p-32;
+  if (Kind == Element::Flag)
+    return Bytes == 1 ? Random % 2 : Random & 0x01010101;
   if (Bytes < 4)
     return Random % (Bytes == 1 ? IntegerRange / 2 : ShortRange);
   switch (Kind) {
   case Element::Integer:
+  case Element::Bound:
+    if (llvm::is_contained(Used.Sample->Bounds, Address))
+      return std::min<uint64_t>(Used.blocks() * Used.threads(), INT32_MAX);
     return Bytes == 8 && IsUpperWord ? 0 : Random % IntegerRange;
+  case Element::Index:
+    return Bytes == 8 && IsUpperWord ? 0 : Random % IndexRange;
   case Element::Double:
     return IsUpperWord ? llvm::bit_cast<uint64_t>(Real) >> 32 : Random;
+  case Element::Flag:
   case Element::Float:
   case Element::Unknown:
     break;
@@ -46,7 +63,13 @@ uint32_t lanes::madeUpWord(uint64_t Address, Element Kind, unsigned Bytes) {
 Memory::Memory(const Kernel &K, Launch &Used)
     : K(K), Used(Used), Bank0(K.blockDimOffset() + 2 * sizeof(Dim3)),
       Visits(RememberedSectors) {
-  assert(Used.Block && Used.Grid && "the launch must be complete");
+  assert(Used.Block && Used.Grid && Used.Sample &&
+         "the launch must be complete");
+  // An index spans the largest buffer, or a million words if no size is known.
+  uint64_t Largest = 0;
+  for (const Buffer &B : Used.Buffers)
+    Largest = std::max(Largest, B.Bytes / 4);
+  IndexRange = Largest ? std::min<uint64_t>(Largest, INT32_MAX) : 1 << 20;
   uint8_t *Extent = &Bank0[K.blockDimOffset()];
   for (unsigned Value : llvm::concat<unsigned>(*Used.Block, *Used.Grid))
     llvm::support::endian::writeNext<uint32_t, llvm::endianness::little>(Extent,
@@ -66,7 +89,7 @@ void Memory::startBlock() {
 void Memory::startWarp() {
   LocalWords.clear();
   ++Warp;
-  Clock = 0;
+  Clock = DistinctLines = 0;
 }
 
 Buffer *Memory::bufferAt(uint64_t Address) {
@@ -107,11 +130,12 @@ Sample Memory::readConstant(unsigned Bank, uint32_t Address,
 }
 
 Sample Memory::readGlobal(const Buffer *In, uint64_t Address, Element Kind,
-                          unsigned Bytes) {
+                          unsigned Bytes) const {
   if (In && In->Contents && Address - In->Address < In->Contents->size())
     return {wordIn(llvm::arrayRefFromStringRef(*In->Contents),
                    Address - In->Address)};
-  return {madeUpWord(Address, Kind, Bytes), DataTerm};
+  uint32_t Word = madeUpWord(Address, Kind, Bytes);
+  return {In && In->Limit ? Word % In->Limit : Word, DataTerm};
 }
 
 static uint64_t wordKey(Space Where, unsigned Lane, uint32_t Address) {
@@ -138,6 +162,10 @@ void Memory::write(Space Where, unsigned Lane, uint32_t Address, unsigned Bytes,
           Value.From | (Bytes < 4 ? Held.From : 0)};
 }
 
+Memory::Visit &Memory::visitOf(uint64_t Key) {
+  return Visits[scramble(Key) % RememberedSectors];
+}
+
 void Memory::touch(const LaneAddresses &At, LaneMask Lanes, bool Writes,
                    double Weight, MemoryUse &Use) {
   SmallVector<uint64_t, WarpLanes> Sectors;
@@ -150,21 +178,42 @@ void Memory::touch(const LaneAddresses &At, LaneMask Lanes, bool Writes,
     Sectors.erase(llvm::unique(Sectors), Sectors.end());
   }
   Use.Sectors = Sectors.size();
+  // A few lines that a warp keeps coming back to push nothing out of a cache.
+  constexpr float QuickRepeat = 8;
+  // L1 looks up one line in each of its tag banks in a cycle.
+  std::array<uint8_t, 4> Lookups = {};
   uint64_t LastLine = ~uint64_t(0);
+  unsigned Ticks = 0, NewLines = 0;
   for (uint64_t Sector : Sectors) {
-    uint64_t Line = Sector / (LineBytes / SectorBytes);
-    Use.Passes += std::exchange(LastLine, Line) != Line ? 1 : 0;
     // What a warp only wrote is not in its L1 cache.
     uint64_t Key = 2 * Sector + (Writes ? 1 : 0);
-    Visit &Last = Visits[scramble(Key) % RememberedSectors];
-    if (Last.Sector != Key || Last.Warp < FirstWarpOfBlock)
-      ++Use.NewToBlock;
-    else if (Last.Warp != Warp)
+    auto IsSeen = [&](uint64_t Key) {
+      return visitOf(Key).Sector == Key &&
+             visitOf(Key).Warp >= FirstWarpOfBlock;
+    };
+    Visit &Last = visitOf(Key);
+    bool IsOwn = IsSeen(Key) && Last.Warp == Warp;
+    bool PairIsSeen = IsSeen(Key ^ 2);
+    float Distance = float(Clock) - Last.Clock;
+    if (IsOwn) {
+      Use.ReuseDistance = std::max(Use.ReuseDistance, Distance);
+    } else if (IsSeen(Key)) {
       ++Use.NewToWarp;
-    else
-      Use.ReuseDistance =
-          std::max(Use.ReuseDistance, float(Clock) - Last.Clock);
+    } else {
+      ++Use.NewToBlock;
+      Use.NewPairs += PairIsSeen ? 0 : 1;
+    }
+    if (uint64_t Line = Sector / (LineBytes / SectorBytes);
+        std::exchange(LastLine, Line) != Line) {
+      ++Use.Lines;
+      Use.Passes = std::max(Use.Passes, ++Lookups[Line % Lookups.size()]);
+      Ticks += !IsOwn || Distance >= QuickRepeat ? 1 : 0;
+      NewLines +=
+          IsOwn || (PairIsSeen && visitOf(Key ^ 2).Warp == Warp) ? 0 : 1;
+    }
     Last = {Key, float(Clock), Warp};
   }
-  Clock += Weight * (Use.NewToBlock + Use.NewToWarp);
+  Clock += Weight * Ticks;
+  DistinctLines += Weight * NewLines;
+  Use.ReuseDistance = std::min(Use.ReuseDistance, float(DistinctLines));
 }

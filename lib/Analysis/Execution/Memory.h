@@ -11,13 +11,17 @@ namespace gestell::lanes {
 
 using LaneAddresses = std::array<uint64_t, WarpLanes>;
 
-/// Data that depends only on its address, so that every compile reads the same.
-/// Reals lie between 0 and 1, and integers are small.
-uint32_t madeUpWord(uint64_t Address, Element Kind, unsigned Bytes);
-
 class Memory {
 public:
+  /// \p Used must have a sample, whose bounds this adds to.
   Memory(const Kernel &K, Launch &Used);
+
+  /// Data that depends only on its address, so that every compile reads the
+  /// same. Reals lie between 0 and 1, and integers are small unless they are
+  /// indices.
+  uint32_t madeUpWord(uint64_t Address, Element Kind, unsigned Bytes) const;
+  /// Notes that the word at \p Address is a bound, however else it is read.
+  void markBound(uint64_t Address);
 
   void startBlock();
   void startWarp();
@@ -28,8 +32,8 @@ public:
 
   /// Each gives the bytes from \p Address on, in the low end of a word.
   Sample readConstant(unsigned Bank, uint32_t Address, Element Kind) const;
-  static Sample readGlobal(const Buffer *In, uint64_t Address, Element Kind,
-                           unsigned Bytes);
+  Sample readGlobal(const Buffer *In, uint64_t Address, Element Kind,
+                    unsigned Bytes) const;
   /// Of shared or local memory. What no sampled warp wrote is made up.
   Sample read(Space Where, unsigned Lane, uint32_t Address, Element Kind,
               unsigned Bytes) const;
@@ -48,6 +52,8 @@ private:
     uint32_t Warp = 0;
   };
 
+  Visit &visitOf(uint64_t Key);
+
   const Kernel &K;
   Launch &Used;
   std::vector<uint8_t> Bank0;
@@ -57,8 +63,11 @@ private:
   /// Warps are numbered as they start.
   uint32_t Warp = 0;
   uint32_t FirstWarpOfBlock = 0;
-  /// The sectors that the warp has touched for the first time.
+  /// The lines that the warp has used, but for quick repeats; and the distinct
+  /// ones.
   double Clock = 0;
+  double DistinctLines = 0;
+  uint32_t IndexRange = 0;
 };
 
 } // namespace gestell::lanes
