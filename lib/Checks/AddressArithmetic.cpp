@@ -115,11 +115,7 @@ void examineAddresses(const KernelFacts &Facts, unsigned Loop,
                    {"instructions", Body.size()},
                    {"accesses", Accesses}};
   bool Long = Count >= MinForEachAccess * Accesses;
-  Found.Remedy.Text =
-      Long ? "compute a pointer before the loop and step it, in place of "
-             "building each index anew"
-           : "index one pointer by constants: an unsigned index may wrap, so "
-             "each access needs an address of its own";
+  Seen.Advice = {Long ? advice::StepPointer() : advice::IndexByConstants()};
   grade(Facts, Seen,
         Loop != NoIndex && Long && Count >= MinToWarn &&
             Count >= MinShareToWarn * Body.size() &&

@@ -53,26 +53,20 @@ Update updateOf(const KernelFacts &Facts, const Instruction &Swap) {
   return Found;
 }
 
-StringRef remedyFor(Update What, Space Where) {
+Message adviseOnUpdate(Update What, Space Where) {
   switch (What) {
   case Update::Add:
-    return Where == Space::Shared
-               ? "shared memory adds only 32-bit integers natively: sum within "
-                 "the warp first, or add in fixed point"
-               : "call atomicAdd(), with the negated value to subtract: it is "
-                 "one instruction";
+    return Where == Space::Shared ? advice::SumInWarp() : advice::NativeAdd();
   case Update::Extreme:
-    return "call atomicMax() or atomicMin() on the bits as an integer, which "
-           "orders non-negative floats";
+    return advice::IntegerExtreme();
   case Update::HalfAdd:
-    return "add an aligned pair with atomicAdd(__half2 *), or sum in float";
+    return advice::AddPair();
   case Update::PartOfWord:
-    return "keep the value in a 32-bit word, which has native atomics";
+    return advice::WholeWord();
   case Update::Other:
     break;
   }
-  return "use a native atomic, or combine the values of a warp first, so that "
-         "one lane updates memory";
+  return advice::CombineInWarp();
 }
 
 } // namespace
@@ -103,7 +97,7 @@ void checkAtomicLoop(const KernelFacts &Facts, std::vector<Observation> &Out) {
              Fenced ? ", with a memory fence in each try" : "");
     Found.Metrics = {{"loops", Seen.Groups.size()},
                      {"instructions", First.size()}};
-    Found.Remedy.Text = remedyFor(updateOf(Facts, Swap), Swap.space()).str();
+    Seen.Advice = {adviseOnUpdate(updateOf(Facts, Swap), Swap.space())};
     // Once the warp has combined its values, few threads are left to collide.
     constexpr double MinShare = 0.05;
     grade(Facts, Seen,

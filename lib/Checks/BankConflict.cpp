@@ -108,33 +108,23 @@ std::optional<TileLayout> Tile::findLayout(bool Spare) const {
   return std::nullopt;
 }
 
-void adviseOnBanks(const Tile &Conflict, const AccessPattern &P,
-                   Finding &Found) {
+Message adviseOnBanks(const Tile &Conflict, const AccessPattern &P,
+                      Finding &Found) {
   std::optional<TileLayout> Layout = Conflict.findLayout(/*Spare=*/true);
   bool Spares = Layout.has_value();
   if (!Spares)
     Layout = Conflict.findLayout(/*Spare=*/false);
-  if (!Layout) {
-    Found.Remedy.Text = "let neighbouring lanes use neighbouring words; no "
-                        "padding or XOR swizzle of the rows is enough here";
-    return;
-  }
+  if (!Layout)
+    return advice::NeighbouringWords();
   Found.Metrics["row_bytes"] = double(Layout->RowBytes);
-  std::string Change;
   if (Layout->PadBytes) {
     Found.Metrics["pad_bytes"] = Layout->PadBytes;
-    Change = text("pad each row of {0} bytes to {1}", Layout->RowBytes,
-                  Layout->RowBytes + Layout->PadBytes);
-  } else {
-    Found.Metrics["swizzle_bytes"] = Layout->ChunkBytes;
-    Change = text("in each row of {0} bytes, XOR the index of the {1}-byte "
-                  "chunk with row % {2}",
-                  Layout->RowBytes, Layout->ChunkBytes, Layout->chunks());
+    return advice::PadRows(
+        Layout->RowBytes, Layout->RowBytes + Layout->PadBytes, P.Ideal, Spares);
   }
-  Found.Remedy.Text = text(
-      "{0}: the same lanes then take {1}{2}", Change,
-      counted(P.Ideal, "wavefront"),
-      Spares ? "" : ", but another access to the tile must change with it");
+  Found.Metrics["swizzle_bytes"] = Layout->ChunkBytes;
+  return advice::Swizzle(Layout->RowBytes, Layout->ChunkBytes, Layout->chunks(),
+                         P.Ideal, Spares);
 }
 
 } // namespace
@@ -170,7 +160,7 @@ void checkBankConflict(const KernelFacts &Facts,
     Found.Metrics["wavefronts"] = P.Actual;
     Found.Metrics["ideal_wavefronts"] = P.Ideal;
     Found.Metrics["element_bytes"] = P.Bytes;
-    adviseOnBanks(Conflict, P, Found);
+    Seen.Advice = {adviseOnBanks(Conflict, P, Found)};
 
     constexpr double LeastShare = 0.08;
     grade(Facts, Seen,

@@ -57,7 +57,7 @@ bool formsRun(const KernelFacts &Facts, ArrayRef<unsigned> Stores) {
   return false;
 }
 
-void report(const KernelFacts &Facts, ArrayRef<ByteStore> All, Variant Form,
+void report(const KernelFacts &Facts, ArrayRef<ByteStore> All, Subkind Form,
             std::vector<Observation> &Out) {
   DenseMap<unsigned, unsigned> LoadOf;
   // Stores from one base are one run, whatever lines ptxas has given them.
@@ -69,7 +69,7 @@ void report(const KernelFacts &Facts, ArrayRef<ByteStore> All, Variant Form,
   Occurrences Stores;
   for (auto &[Base, Run] : ByBase)
     leadWithBusiestLine(Facts, Stores.emplace_back(std::move(Run)));
-  bool Fill = Form == Variant::ByteFill;
+  bool Fill = Form == Subkind::ByteFill;
   for (Occurrences &Cause : foldByPlace(Facts, std::move(Stores))) {
     // A fill repeats one value, so its stores are kept apart by their data.
     std::map<std::pair<unsigned, unsigned>, Group> Parts;
@@ -99,10 +99,7 @@ void report(const KernelFacts &Facts, ArrayRef<ByteStore> All, Variant Form,
              Fill ? "filled" : "copied", counted(Count, "one-byte store"),
              Seen.Found.Loop ? eachTrip(Facts, Seen) : " in each thread");
     Seen.Found.Metrics["byte_stores"] = Written.size();
-    Seen.Found.Remedy.Text =
-        text("{0} in the widest type that the alignment allows (int4 for 16 "
-             "bytes), in a loop that is not unrolled into one {1}",
-             Fill ? "store" : "copy", Fill ? "memset" : "memcpy");
+    Seen.Advice = {advice::MoveWide(Fill)};
     constexpr double MinShare = 0.03;
     grade(Facts, Seen,
           shareOf(Facts, Seen) >= MinShare &&
@@ -127,8 +124,8 @@ void checkByteCopy(const KernelFacts &Facts, std::vector<Observation> &Out) {
     else if (Loop == NoIndex || isInvariant(Facts, Data, Loop))
       Fills.push_back({I.index(), NoIndex});
   }
-  report(Facts, Copies, Variant::Plain, Out);
-  report(Facts, Fills, Variant::ByteFill, Out);
+  report(Facts, Copies, Subkind::Plain, Out);
+  report(Facts, Fills, Subkind::ByteFill, Out);
 }
 
 } // namespace gestell

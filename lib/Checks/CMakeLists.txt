@@ -1,1 +1,1 @@
-gestell_library(Checks USES Cost Report)
+gestell_library(Checks USES Cost Wording)

@@ -58,31 +58,26 @@ double workOf(const KernelFacts &Facts, const Instruction &Call) {
   return Work / std::max(1.0, Facts.weight(Callee.Begin));
 }
 
-std::pair<std::string, StringRef> wordsFor(CalleeKind Callee, StringRef Name) {
+std::pair<std::string, Message> wordsFor(CalleeKind Callee, StringRef Name) {
   std::string Plain = llvm::demangle(Name);
   switch (Callee) {
   case CalleeKind::Function:
-    return {"to " + Plain, "inline it: __forceinline__, and no __noinline__"};
+    return {"to " + Plain, advice::Inline()};
   case CalleeKind::Pointer:
-    return {"through a pointer",
-            "choose the function at compile time (a template argument), or "
-            "with a switch over direct calls"};
+    return {"through a pointer", advice::ChooseStatically()};
   case CalleeKind::Recursive:
-    return {"from " + Plain + " to itself", "write the recursion as a loop"};
+    return {"from " + Plain + " to itself", advice::WriteAsLoop()};
   case CalleeKind::Library:
     return {"into the maths library (" + Plain + ")",
-            "use the float function, or a cheaper formula, if it is precise "
-            "enough"};
+            advice::CheaperFunction()};
   case CalleeKind::Heap:
-    return {"to " + Plain, "allocate one buffer before the launch, and give "
-                           "each thread a part of it"};
+    return {"to " + Plain, advice::AllocateBefore()};
   case CalleeKind::Print:
-    return {"to printf", "leave it out of the builds that are timed"};
+    return {"to printf", advice::DropPrintf()};
   case CalleeKind::External:
     break;
   }
-  return {"to " + Plain + ", in another file",
-          "define it in a header, or link with -dlto"};
+  return {"to " + Plain + ", in another file", advice::DefineInHeader()};
 }
 
 bool matters(const KernelFacts &Facts, const Observation &Seen,
@@ -123,7 +118,7 @@ void checkCall(const KernelFacts &Facts, std::vector<Observation> &Out) {
     });
     Observation Seen = observe(Facts, Kind::Call, std::move(Sites));
     double Work = workOf(Facts, Facts.instruction(Seen.Groups[0][0]));
-    auto [Target, Remedy] = wordsFor(Callee, Name);
+    auto [Target, Advice] = wordsFor(Callee, Name);
     Finding &Found = Seen.Found;
     Found.Message =
         text("{0} {1}{2}", counted(countPerTrip(Facts, Seen), "call"), Target,
@@ -133,7 +128,7 @@ void checkCall(const KernelFacts &Facts, std::vector<Observation> &Out) {
       Found.Message += "; it runs about " + counted(Rounded, "instruction");
       Found.Metrics["callee_instructions"] = static_cast<double>(Rounded);
     }
-    Found.Remedy.Text = Remedy.str();
+    Seen.Advice = {Advice};
     grade(Facts, Seen, matters(Facts, Seen, Callee, Work), Overhead);
     Out.push_back(std::move(Seen));
   }

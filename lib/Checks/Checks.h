@@ -6,7 +6,7 @@
 //   for (Occurrences &Cause : foldByPlace(Facts, std::move(All))) {
 //     Observation Seen = observe(Facts, Kind::ByteCopy, std::move(Cause));
 //     Seen.Found.Message = ...;
-//     Seen.Found.Remedy.Text = ...;
+//     Seen.Advice = {advice::...()};
 //     grade(Facts, Seen, /*Matters=*/isSubstantial(Facts, Seen));
 //     Out.push_back(std::move(Seen));
 //   }
@@ -16,10 +16,11 @@
 
 #include "gestell/Analysis/KernelFacts.h"
 #include "gestell/Checks/Check.h"
+#include "gestell/Wording/Advice.h"
 
 namespace gestell {
 
-#define KIND(Id, Name, Meaning)                                                \
+#define KIND(Id, ...)                                                          \
   void check##Id(const KernelFacts &Facts, std::vector<Observation> &Out);
 #include "gestell/Report/Kinds.def"
 
@@ -47,7 +48,7 @@ void leadWithBusiestLine(const KernelFacts &Facts, Group &Instructions);
 /// A note with its groups, place, other places, offsets and loop. \p Groups
 /// must not be empty; the first instruction of the first gives the place.
 Observation observe(const KernelFacts &Facts, Kind What, Occurrences Groups,
-                    Variant Form = Variant::Plain);
+                    Subkind Form = Subkind::Plain);
 
 /// Every instruction of \p Groups, once, in rising order.
 std::vector<unsigned> instructionsOf(ArrayRef<Group> Groups);

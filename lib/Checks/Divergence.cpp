@@ -144,7 +144,7 @@ Observation describeSplit(const KernelFacts &Facts, const BranchSides &Sides,
   }
   Observation Seen =
       observe(Facts, Kind::Divergence, std::move(Cause),
-              Duplicated ? Variant::DuplicatedCode : Variant::Plain);
+              Duplicated ? Subkind::DuplicatedCode : Subkind::Plain);
 
   const LaneAnalysis &Lanes = Facts.lanes();
   bool OnData = Lanes.branch(Branch) != Uniformity::Divergent;
@@ -159,12 +159,9 @@ Observation describeSplit(const KernelFacts &Facts, const BranchSides &Sides,
       Work(Ways[0]), Work(Ways[1]));
   Found.Metrics["longer_side_instructions"] = Work(Ways[0]);
   Found.Metrics["shorter_side_instructions"] = Work(Ways[1]);
-  Found.Remedy.Text =
-      Duplicated ? "keep one copy of the code, and select only the values that "
-                   "differ"
-      : OnData   ? "sort or group the items so that a warp's 32 take one side"
-                 : "branch on something that a whole warp shares, such as "
-                   "threadIdx.x / 32 or the block's index";
+  Seen.Advice = {Duplicated ? advice::OneCopy()
+                 : OnData   ? advice::GroupItems()
+                            : advice::UniformBranch()};
 
   // Data may well agree within a warp, so more must be at stake.
   double LeastWork = OnData ? 32 : 12;

@@ -17,7 +17,7 @@ constexpr unsigned MinInstructions = 10;
 
 struct Sequence {
   std::string What;
-  StringRef Remedy;
+  std::vector<Message> Advice;
   /// Whether the same result can be had for much less.
   bool Avoidable = false;
 };
@@ -129,7 +129,7 @@ private:
                          counted(Found.Offsets.size(), "instruction"),
                          percent(shareOf(Facts, Seen)));
     Found.Metrics["instructions"] = Found.Offsets.size();
-    Found.Remedy.Text = Long.Remedy.str();
+    Seen.Advice = Long.Advice;
     grade(Facts, Seen, Long.Avoidable && isSubstantial(Facts, Seen, MinShare));
     Out.push_back(std::move(Seen));
   }
@@ -144,8 +144,7 @@ private:
     for (Occurrences &Cause : foldByPlace(Facts, std::move(All)))
       report(std::move(Cause),
              {"a 128-bit division runs as a loop, one bit in each trip",
-              "divide in 32-bit or 64-bit limbs, or multiply by a precomputed "
-              "reciprocal",
+              {advice::DivideInLimbs()},
               /*Avoidable=*/true});
   }
 
@@ -164,9 +163,7 @@ private:
           continue;
         report({std::move(Members)},
                {text("{0} is computed to full precision", Name),
-                Power ? "write the power as a product, or as sqrtf()"
-                      : "use an intrinsic or a cheaper formula, if it is "
-                        "precise enough",
+                {Power ? advice::PowerAsProduct() : advice::CheaperFormula()},
                 Power});
       }
     }
@@ -181,8 +178,7 @@ private:
       report({std::move(Line)},
              {text("{0} is emulated with integer instructions on {1}", Type,
                    Target.name()),
-              "compute in float or half and convert once, or use a form that "
-              "this GPU converts natively",
+              {advice::NativeConversion()},
               /*Avoidable=*/true});
     };
     for (Group &Line : linesOf([&](const Instruction &I) {
@@ -237,7 +233,8 @@ private:
         report(std::move(Cause),
                {text("{0} has no instruction of its own on {1}", Mnemonic,
                      Facts.kernel().Target.name()),
-                "use a narrower type, or operations that the GPU has", Video});
+                {advice::NativeOperations()},
+                Video});
     }
   }
 
@@ -260,7 +257,7 @@ private:
                   isInHotLoop(Facts, Cause.front().front());
       report(std::move(Cause),
              {"a run-time index into an array in registers tests each element",
-              "make the index a constant, or keep the array in shared memory",
+              {advice::ConstantIndices(), advice::UseSharedMemory()},
               Long});
     }
   }
@@ -293,10 +290,8 @@ private:
       for (StringRef Type : {"__int128", "__int128_t", "__uint128_t", "u128"})
         Wide = Wide || usesVariableOfType(Facts, First, Type);
       if (Wide)
-        report({std::move(Line)},
-               {"128-bit arithmetic runs in 32-bit pieces",
-                "use a narrower type where the values fit; a 64-bit division "
-                "by a constant takes such a product too"});
+        report({std::move(Line)}, {"128-bit arithmetic runs in 32-bit pieces",
+                                   {advice::NarrowerType()}});
     }
   }
 

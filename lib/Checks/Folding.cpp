@@ -150,7 +150,7 @@ std::vector<unsigned> instructionsOf(ArrayRef<Group> Groups) {
 }
 
 Observation observe(const KernelFacts &Facts, Kind What, Occurrences Groups,
-                    Variant Form) {
+                    Subkind Form) {
   Observation Seen;
   Seen.Form = Form;
   Seen.Groups = std::move(Groups);

@@ -198,7 +198,7 @@ bool isLibrarysOwn(const KernelFacts &Facts, const Instruction &I) {
          !Name.ends_with("cdf");
 }
 
-void report(const KernelFacts &Facts, Occurrences Cause, Variant Form,
+void report(const KernelFacts &Facts, Occurrences Cause, Subkind Form,
             std::vector<Observation> &Out) {
   Observation Seen = observe(Facts, Kind::Fp64, std::move(Cause), Form);
   unsigned Loop = Seen.Found.Loop.value_or(NoIndex);
@@ -212,7 +212,7 @@ void report(const KernelFacts &Facts, Occurrences Cause, Variant Form,
     if (Function.empty())
       Function = libraryName(I);
   }
-  bool Deliberate = Form == Variant::DeliberateDouble;
+  bool Deliberate = Form == Subkind::DeliberateDouble;
   Finding &Found = Seen.Found;
   Found.Message =
       text("{0}: {1} and {2}{3}",
@@ -222,18 +222,11 @@ void report(const KernelFacts &Facts, Occurrences Cause, Variant Form,
            counted(Conversions, "conversion"), eachTrip(Facts, Seen));
   Found.Metrics = {{"fp64_instructions", Math}, {"conversions", Conversions}};
   StringRef Literal = doubleLiteral(codeOf(Facts, Seen.Groups[0][0]));
-  if (Deliberate)
-    Found.Remedy.Text = "use float throughout, if its precision is enough";
-  else if (Literal.starts_with("M_"))
-    Found.Remedy.Text = text("{0} is a double: write (float){0}", Literal);
-  else if (!Literal.empty())
-    Found.Remedy.Text = text("{0} is a double: write {0}f", Literal);
-  else if (!Function.empty())
-    Found.Remedy.Text = text("call {0}f, with float arguments", Function);
-  else
-    Found.Remedy.Text = "give each literal an f suffix, and call the float "
-                        "forms of maths functions";
-  Found.Remedy.Caveat = "intermediate results are rounded to single precision";
+  Seen.Advice = {Deliberate                  ? advice::FloatThroughout()
+                 : Literal.starts_with("M_") ? advice::CastConstant(Literal)
+                 : !Literal.empty()          ? advice::FloatLiteral(Literal)
+                 : !Function.empty()         ? advice::FloatFunction(Function)
+                                             : advice::FloatForms()};
   grade(Facts, Seen, !Deliberate,
         Deliberate ? std::optional<double>(1) : std::nullopt);
   Out.push_back(std::move(Seen));
@@ -244,7 +237,7 @@ void report(const KernelFacts &Facts, Occurrences Cause, Variant Form,
 void checkFp64(const KernelFacts &Facts, std::vector<Observation> &Out) {
   StretchFinder Finder(Facts);
   DenseMap<const char *, bool> Lines;
-  std::map<Variant, Occurrences> Found;
+  std::map<Subkind, Occurrences> Found;
   auto Ignored = [&](unsigned Index) {
     return !runs(Facts, Index) ||
            isLibrarysOwn(Facts, Facts.instruction(Index));
@@ -268,7 +261,7 @@ void checkFp64(const KernelFacts &Facts, std::vector<Observation> &Out) {
     llvm::append_range(All, S->Conversions);
     bool Deliberate = S->HasDoubleData || namesDouble(Facts, All, Lines);
     if (!Deliberate || S->TakesFloat)
-      Found[Deliberate ? Variant::DeliberateDouble : Variant::Plain].push_back(
+      Found[Deliberate ? Subkind::DeliberateDouble : Subkind::Plain].push_back(
           std::move(All));
   }
   for (auto &[Form, All] : Found)

@@ -50,12 +50,8 @@ void describe(const KernelFacts &Facts, Observation &Seen, Pointee From) {
       text("{0} ({1}) through {2}{3}", counted(Count, "generic access"),
            First.Mnemonic, Pointer, eachTrip(Facts, Seen));
   Seen.Found.Metrics["accesses"] = Seen.Groups.size();
-  Seen.Found.Remedy.Text =
-      From == Pointee::Shared
-          ? "keep each pointer in one address space: index the shared array "
-            "itself, and do not mix its pointers with others or store them"
-          : "state the address space before the access: "
-            "__builtin_assume(__isGlobal(p)), or __ldg(p) for read-only data";
+  Seen.Advice = {From == Pointee::Shared ? advice::OneAddressSpace()
+                                         : advice::StateAddressSpace()};
 }
 
 } // namespace

@@ -34,7 +34,7 @@ std::string describe(const KernelFacts &Facts, const Observation &Seen,
   for (unsigned Index : instructionsOf(Seen.Groups))
     if (Facts.loopOf(Index) == Loop)
       ++(Facts.instruction(Index).isLoad() ? Loads : Stores);
-  StringRef Subject = Seen.Form == Variant::CallFrame
+  StringRef Subject = Seen.Form == Subkind::CallFrame
                           ? "data for a call goes through"
                       : Indexed ? "an array with a run-time index lives in"
                                 : "a variable lives in";
@@ -72,19 +72,19 @@ void checkLocalMemory(const KernelFacts &Facts, std::vector<Observation> &Out) {
 
   bool Frame = !Indexed && Calls.Others;
   Observation Seen = observe(Facts, Kind::LocalMemory, std::move(Groups),
-                             Frame ? Variant::CallFrame : Variant::Plain);
+                             Frame ? Subkind::CallFrame : Subkind::Plain);
   Finding &Found = Seen.Found;
   Found.Message = describe(Facts, Seen, !Traffic.Indexed.empty());
   Found.Metrics = {{"indexed_accesses", Traffic.Indexed.size()},
                    {"fixed_accesses", Traffic.Fixed.size()}};
   if (Facts.kernel().StackBytes)
     Found.Metrics["stack_bytes"] = *Facts.kernel().StackBytes;
-  Found.Remedy.Text =
-      Frame ? "inline the callee (__forceinline__), or pass the data by value"
-      : Traffic.Indexed.empty()
-          ? "do not take the variable's address or make it volatile"
-          : "make every index a constant (#pragma unroll on the loops that "
-            "index it), or keep the array in shared memory";
+  if (Frame)
+    Seen.Advice = {advice::InlineForFrame(), advice::PassByValue()};
+  else if (Traffic.Indexed.empty())
+    Seen.Advice = {advice::NoAddress()};
+  else
+    Seen.Advice = {advice::UnrollIndexing(), advice::UseSharedMemory()};
 
   constexpr double MinShareInLoop = 0.002;
   constexpr double MinShareElsewhere = 0.02;

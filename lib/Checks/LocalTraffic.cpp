@@ -34,6 +34,20 @@ bool hasFixedAddress(const KernelFacts &Facts, const Instruction &Access) {
          });
 }
 
+/// Whether a generic access of the kernel itself goes to its own frame.
+bool reachesFrame(const KernelFacts &Facts, const Instruction &Access) {
+  if (Access.space() != Space::Generic || Access.Routine != NoIndex ||
+      Facts.kernel().StackBytes == 0U)
+    return false;
+  bool Reaches = false;
+  walkBack(Facts, addressOf(Facts, Access.index()), [&](unsigned Index) {
+    const Instruction &I = Facts.instruction(Index);
+    Reaches |= is_contained(I.Defs, StackPointer);
+    return !Reaches && !I.accessesMemory();
+  });
+  return Reaches;
+}
+
 /// Before 12.6, ptxas does not mark spill code. It is what the PTX did not ask
 /// for; with no PTX, it is all there is if nothing needs an address.
 bool isUnmarkedSpill(const KernelFacts &Facts, unsigned Index,
@@ -54,7 +68,8 @@ LocalTraffic localTrafficOf(const KernelFacts &Facts) {
     if (!runs(Facts, I.index()))
       continue;
     Calls |= I.isCall();
-    if (I.space() != Space::Local || !I.accessesMemory())
+    if (!I.accessesMemory() ||
+        (I.space() != Space::Local && !reachesFrame(Facts, I)))
       continue;
     if (I.IsSpill)
       Traffic.Spills.push_back(I.index());

@@ -84,19 +84,15 @@ std::string describeRun(const KernelFacts &Facts, const AdjacentRun &Run) {
   return Words;
 }
 
-std::string adviseOnWidth(const KernelFacts &Facts, const AdjacentRun &Run) {
+Message adviseOnWidth(const KernelFacts &Facts, const AdjacentRun &Run) {
   const Instruction &First = Facts.instruction(Run.Accesses.front());
   if (First.isStore() && Run.CoveredBytes < Run.WindowBytes)
-    return text("store all {0} bytes, from a value that the compiler cannot "
-                "tell is unchanged or unset",
-                Run.WindowBytes);
+    return advice::StoreWhole(Run.WindowBytes);
   bool Masked = llvm::any_of(Run.Accesses, [&](unsigned Index) {
     return Facts.instruction(Index).Guard != First.Guard ||
            Facts.flow().blockOf(Index) != Facts.flow().blockOf(First.index());
   });
-  return text("move the {0} bytes as one value of a type that is aligned to "
-              "{0}{1}",
-              Run.WindowBytes, Masked ? ", under one condition" : "");
+  return advice::MoveAsVector(Run.WindowBytes, Masked);
 }
 
 } // namespace
@@ -132,7 +128,7 @@ void checkNarrowAccess(const KernelFacts &Facts,
     Found.Metrics["wide_bytes"] = Run.WindowBytes;
     Found.Metrics["accesses"] = double(Found.Offsets.size());
     Found.Metrics["wide_accesses"] = double(Seen.Groups.size());
-    Found.Remedy.Text = adviseOnWidth(Facts, Run);
+    Seen.Advice = {adviseOnWidth(Facts, Run)};
     grade(Facts, Seen, Matters, double(Run.Accesses.size()));
     Out.push_back(std::move(Seen));
   }

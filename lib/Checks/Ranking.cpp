@@ -1,7 +1,7 @@
 // A finding's severity, and the likely cost by which findings are ranked.
 
 #include "Checks.h"
-#include "Registry.h"
+#include "gestell/Report/Kinds.h"
 #include <cmath>
 
 namespace gestell {
@@ -49,7 +49,7 @@ void grade(const KernelFacts &Facts, Observation &Seen, bool Matters,
   Found.Level = Matters && runs(Facts, Seen.Groups.front().front())
                     ? Severity::Warning
                     : Severity::Note;
-  const CheckInfo &Info = infoOf(Found.What);
+  const KindInfo &Info = infoOf(Found.What);
   Bound Limit = Facts.schedule(Found.Loop.value_or(NoIndex)).Limit;
   double Extra = reachOf(Facts, Seen, Info.Uses) * exposure(Info.Uses, Limit) *
                  std::max(0.0, Slowdown.value_or(Info.Slowdown) - 1);

@@ -50,13 +50,9 @@ void describe(const KernelFacts &Facts, Observation &Seen, Purpose Why,
       text("{0} of {1}{2} only copy a register{3}", Moves,
            counted(Among, "instruction"), eachTrip(Facts, Seen), Reason);
   Seen.Found.Metrics = {{"moves", Moves}, {"instructions", Among}};
-  Seen.Found.Remedy.Text =
-      Why == Purpose::Rotation
-          ? "unroll the loop by the length of the rotation, so that each value "
-            "stays in its register"
-      : Why == Purpose::Vector
-          ? "keep the values in the order in which the instruction takes them"
-          : "keep each value in one variable on all paths";
+  Seen.Advice = {Why == Purpose::Rotation ? advice::UnrollRotation()
+                 : Why == Purpose::Vector ? advice::KeepOperandOrder()
+                                          : advice::OneVariable()};
 }
 
 void examineRegion(const KernelFacts &Facts, unsigned Loop,

@@ -116,12 +116,14 @@ void checkRegisterPressure(const KernelFacts &Facts,
                    {"registers_to_shed", *Fit->RegistersToShed},
                    {"occupancy_percent", Fit->percent()},
                    {"live_at_peak", Facts.liveness().count(Peak)}};
-  Found.Remedy.Text =
-      Accumulates
-          ? "if the kernel waits on memory, give each thread fewer accumulators"
-          : text("read or compute values where they are used, or ask for "
-                 "__launch_bounds__({0}, {1})",
-                 Fit->Demand.Threads, Fit->Blocks + 1);
+  Seen.Advice = {Accumulates ? advice::FewerAccumulators()
+                             : advice::ComputeAtUse()};
+  // Tighter bounds would leave the block too few registers for its setmaxnreg.
+  if (!Accumulates &&
+      llvm::none_of(Facts.instructions(),
+                    [](const Instruction &I) { return I.is("USETMAXREG"); }))
+    Seen.Advice.push_back(
+        advice::CapRegisters(Fit->Demand.Threads, Fit->Blocks + 1));
 
   bool Wasted = !Accumulates && 2 * Held.Avoidable >= Registers &&
                 Held.Avoidable >= *Fit->RegistersToShed;

@@ -3,6 +3,7 @@
 // much of the work.
 
 #include "Division.h"
+#include "gestell/Analysis/Lanes.h"
 
 namespace gestell {
 
@@ -38,6 +39,26 @@ Pass passOf(const KernelFacts &Facts, unsigned Loop,
   return Found;
 }
 
+/// Whether a select keeps or drops the quotient, by a condition that the whole
+/// warp shares. A branch would then skip the division at no cost.
+bool isSelectedByWarp(const KernelFacts &Facts, const Division &D) {
+  bool Selected = false;
+  for (unsigned Index : D.Instructions)
+    for (unsigned User : Facts.defUse().users(Index)) {
+      const Instruction &I = Facts.instruction(User);
+      if (llvm::is_contained(D.Instructions, User) || Facts.isCold(User))
+        continue;
+      if (!I.isAny({"FSEL", "SEL"}))
+        return false;
+      for (unsigned Test :
+           Facts.defUse().definitions(User, I.Operands.back().Base))
+        if (Facts.lanes().value(Test) != Uniformity::Uniform)
+          return false;
+      Selected = true;
+    }
+  return Selected;
+}
+
 /// \p Total is the share of all the kernel's divisions of this form.
 bool matters(const KernelFacts &Facts, const Observation &Seen,
              const Division &First, double Total, const Pass &Here) {
@@ -53,6 +74,8 @@ bool matters(const KernelFacts &Facts, const Observation &Seen,
       (Loop != NoIndex && isGridStride(Facts, Loop)))
     return Here.Dividing >= MinBulkShare * Here.Instructions &&
            Here.outrunsMemory();
+  if (Total >= MinLoopShare && isSelectedByWarp(Facts, First))
+    return true;
   // Dividing overlaps with the waits of a loop that goes to global memory.
   if (!First.IsFloat)
     return Here.Bytes > 0 ? Here.Dividing >= MinBulkShare * Here.Instructions
@@ -62,19 +85,14 @@ bool matters(const KernelFacts &Facts, const Observation &Seen,
          Here.outrunsMemory();
 }
 
-StringRef remedyFor(const Division &D) {
+Message adviseOnDivision(const Division &D) {
   constexpr unsigned Wide = 64;
   if (D.IsFloat && D.HasSteadyDivisor)
-    return "compute the reciprocal once, and multiply by it";
+    return advice::Reciprocal();
   if (D.IsFloat)
-    return D.Bits == Wide
-               ? "combine the divisions, or divide in single precision"
-               : "use __fdividef(), if 2 units in the last place are enough";
-  if (D.Bits == Wide)
-    return "divide 32-bit values where they fit, or make the divisor a "
-           "compile-time constant";
-  return "make the divisor a compile-time constant or a shift, or precompute a "
-         "multiplier for it on the host";
+    return D.Bits == Wide ? advice::FewerDoubleDivisions()
+                          : advice::FastDivision();
+  return D.Bits == Wide ? advice::NarrowDivision() : advice::ConstantDivisor();
 }
 
 void describe(const KernelFacts &Facts, Observation &Seen, const Division &D) {
@@ -93,9 +111,7 @@ void describe(const KernelFacts &Facts, Observation &Seen, const Division &D) {
            counted(Count, "instruction"), Calls ? " and a subroutine" : "",
            eachTrip(Facts, Seen), percent(shareOf(Facts, Seen)));
   Found.Metrics = {{"instructions", Count}, {"bits", D.Bits}};
-  Found.Remedy.Text = remedyFor(D).str();
-  if (D.IsFloat)
-    Found.Remedy.Caveat = "results can differ in the last bits";
+  Seen.Advice = {adviseOnDivision(D)};
 }
 
 } // namespace
@@ -104,10 +120,10 @@ void checkSlowDiv(const KernelFacts &Facts, std::vector<Observation> &Out) {
   std::vector<Division> Divisions = findDivisions(Facts);
   if (Divisions.empty())
     return;
-  std::map<Variant, Occurrences> ByForm;
+  std::map<Subkind, Occurrences> ByForm;
   DenseMap<unsigned, const Division *> ByLeader;
   for (const Division &D : Divisions) {
-    ByForm[D.IsFloat ? Variant::FloatDivision : Variant::IntegerDivision]
+    ByForm[D.IsFloat ? Subkind::FloatDivision : Subkind::IntegerDivision]
         .push_back(D.Instructions);
     ByLeader[D.Instructions.front()] = &D;
   }

@@ -65,13 +65,9 @@ void checkSpill(const KernelFacts &Facts, std::vector<Observation> &Out) {
   if (Facts.kernel().SpillBytes)
     Found.Metrics["spill_bytes"] = *Facts.kernel().SpillBytes;
   if (std::optional<unsigned> Cap = registerCap(Facts))
-    Found.Remedy.Text =
-        text("allow more than {0} registers (__launch_bounds__, "
-             "-maxrregcount), or keep fewer values live at once",
-             *Cap);
+    Seen.Advice = {advice::AllowRegisters(*Cap), advice::FewerLiveValues()};
   else
-    Found.Remedy.Text = "keep fewer values live at once: use a smaller tile "
-                        "for each thread, or unroll less";
+    Seen.Advice = {advice::SmallerTile(), advice::UnrollLess()};
 
   constexpr double MinShareInLoop = 0.002;
   constexpr double MinShareElsewhere = 0.02;

@@ -84,7 +84,7 @@ RoundTrips roundTripsOf(const KernelFacts &Facts, ArrayRef<unsigned> Body,
 
 /// The loads of a chain, with the place of the first that had to wait.
 Observation observeChain(const KernelFacts &Facts, const RoundTrips &Trips,
-                         Variant Form) {
+                         Subkind Form) {
   Observation Seen = observe(Facts, Kind::Stall, {Trips.Awaited}, Form);
   for (unsigned Load : Trips.Awaited)
     if (SourceLine Place = placeOf(Facts, Load);
@@ -111,33 +111,30 @@ bool reportSerialLoads(const KernelFacts &Facts, unsigned Loop,
   if ((!Trips.Dependent && !BehindStores && !Alone) || Trips.Loads >= 2 * Waits)
     return false;
   Observation Seen = observeChain(Facts, Trips,
-                                  Trips.Dependent ? Variant::DependentLoads
-                                  : Alone         ? Variant::LoneLoad
-                                                  : Variant::LoadsBehindStores);
+                                  Trips.Dependent ? Subkind::DependentLoads
+                                  : Alone         ? Subkind::LoneLoad
+                                                  : Subkind::LoadsBehindStores);
   Finding &Found = Seen.Found;
   std::string Each = eachTrip(Facts, Seen);
   if (Trips.Dependent == Waits) {
     Found.Message = text("the loads{0} form a chain: each needs the result of "
                          "the one before",
                          Each);
-    Found.Remedy.Text = "follow several chains in each thread, or lay the data "
-                        "out so that addresses can be computed";
+    Seen.Advice = {advice::SeveralChains()};
   } else if (Trips.Dependent) {
     Found.Message = text("{0} wait for one another{1}: one gives the address "
                          "of the next",
                          counted(Waits, "load"), Each);
-    Found.Remedy.Text = "read the indices of several trips first, then their "
-                        "data: unroll the loop, or prefetch the next index";
+    Seen.Advice = {advice::IndicesFirst(), advice::UnrollMore()};
   } else if (Alone) {
     Found.Message =
         text("one load is in flight{0}, and the trip waits for it", Each);
-    Found.Remedy.Text = "unroll the loop, so that several trips wait together";
+    Seen.Advice = {advice::UnrollMore()};
   } else {
     Found.Message = text("{0} go to memory one at a time{1}: each stays behind "
                          "a store that may overlap it",
                          counted(Waits, "load"), Each);
-    Found.Remedy.Text = "mark the pointers __restrict__, or read the values of "
-                        "several trips before writing any";
+    Seen.Advice = {advice::UseRestrict(), advice::ReadBeforeWriting()};
   }
   // A loop that the compiler chose to unroll is no worse than the rolled one.
   bool Meant = Trips.Dependent ||
@@ -161,7 +158,7 @@ void reportFewWarps(const KernelFacts &Facts, unsigned Loop,
       Fit->Limit == Limiter::Registers ||
       Facts.schedule(Loop).Limit != Bound::Latency)
     return;
-  Observation Seen = observeChain(Facts, Trips, Variant::FewWarps);
+  Observation Seen = observeChain(Facts, Trips, Subkind::FewWarps);
   Finding &Found = Seen.Found;
   bool Shared = Fit->Limit == Limiter::Shared;
   Found.Message = text(
@@ -172,9 +169,7 @@ void reportFewWarps(const KernelFacts &Facts, unsigned Loop,
                     Fit->Demand.Threads, Fit->Demand.SharedBytes)
              : text("a block has {0} threads", Fit->Demand.Threads));
   Found.Metrics["warps"] = Fit->Warps;
-  Found.Remedy.Text = text("use larger blocks{0}, or unroll the loop to put "
-                           "more loads in flight",
-                           Shared ? " or less shared memory" : "");
+  Seen.Advice = {advice::LargerBlocks(Shared), advice::UnrollMore()};
   grade(Facts, Seen,
         Idle && !Facts.launch().isAssumed() &&
             Trips.Loads <= MaxLoadsInFlight * Trips.Awaited.size());
@@ -189,15 +184,13 @@ void reportBarriers(const KernelFacts &Facts, unsigned Loop,
     All.push_back({Barrier});
   for (Occurrences &Cause : foldByPlace(Facts, std::move(All))) {
     Observation Seen =
-        observe(Facts, Kind::Stall, std::move(Cause), Variant::NeedlessBarrier);
+        observe(Facts, Kind::Stall, std::move(Cause), Subkind::NeedlessBarrier);
     Finding &Found = Seen.Found;
     Found.Message = text("a barrier{0} orders nothing that the loop's threads "
                          "share",
                          eachTrip(Facts, Seen));
     Found.Metrics["barriers"] = Seen.Groups.size();
-    Found.Remedy.Text = "take the barrier out of the loop; code before or "
-                        "after the loop may still need one";
-    Found.Remedy.Caveat = "different pointer parameters must not overlap";
+    Seen.Advice = {advice::DropBarrier()};
     double Work = shareOf(Facts, Facts.flow().instructionsOf(Loop));
     grade(Facts, Seen,
           Work <= MaxInstructionsForEachBarrier * shareOf(Facts, Seen));

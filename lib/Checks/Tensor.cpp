@@ -72,7 +72,7 @@ StringRef stagingOf(const KernelFacts &Facts) {
 void reportSelection(const KernelFacts &Facts, const Feed &Fed,
                      StringRef Staging, std::vector<Observation> &Out) {
   Observation Seen =
-      observe(Facts, Kind::Tensor, {Fed.Products}, Variant::TensorSelected);
+      observe(Facts, Kind::Tensor, {Fed.Products}, Subkind::TensorSelected);
   const Instruction &First = Facts.instruction(Fed.Products.front());
   Finding &Found = Seen.Found;
   Found.Message = text(
@@ -88,11 +88,11 @@ void reportSelection(const KernelFacts &Facts, const Feed &Fed,
                    {"operand_loads", Fed.Loads.size()}};
   unsigned Number = Facts.kernel().Target.Number;
   if (!readsMemoryItself(First) && !First.is("DMMA") && Number == 90)
-    Found.Remedy.Text = "only wgmma (sm_90a) reaches this GPU's full rate";
+    Seen.Advice = {advice::FullRateInstruction("wgmma (sm_90a)")};
   else if (!readsMemoryItself(First) && !First.is("DMMA") && Number / 10 == 10)
-    Found.Remedy.Text = "only tcgen05.mma reaches this GPU's full rate";
+    Seen.Advice = {advice::FullRateInstruction("tcgen05.mma")};
   else
-    Found.Remedy.Text = "none needed";
+    Seen.Advice = {advice::NoneNeeded()};
   grade(Facts, Seen, /*Matters=*/false, /*Slowdown=*/1);
   Out.push_back(std::move(Seen));
 }
@@ -109,7 +109,7 @@ void reportScalarFeed(const KernelFacts &Facts, const Feed &Fed,
   if (2 * Scalar.size() < Products || Product.is("DMMA"))
     return;
   leadWithBusiestLine(Facts, Scalar);
-  Observation Seen = observe(Facts, Kind::Tensor, {Scalar}, Variant::ScalarFed);
+  Observation Seen = observe(Facts, Kind::Tensor, {Scalar}, Subkind::ScalarFed);
   bool Shared = Facts.instruction(Scalar.front()).space() == Space::Shared;
   Finding &Found = Seen.Found;
   Found.Message =
@@ -118,11 +118,7 @@ void reportScalarFeed(const KernelFacts &Facts, const Feed &Fed,
            eachTrip(Facts, Seen));
   Found.Metrics = {{"scalar_loads", Scalar.size()},
                    {"matrix_instructions", Products}};
-  Found.Remedy.Text =
-      Shared ? "read the fragments with ldmatrix, which fills four registers "
-               "at once"
-             : "stage the tiles in shared memory with 16-byte copies, and read "
-               "the fragments with ldmatrix";
+  Seen.Advice = {Shared ? advice::LoadMatrix() : advice::StageTiles()};
   // ldmatrix cannot transpose 32-bit elements, and a kernel that uses it for
   // one operand may have chosen not to for the other.
   bool Curable = !Product.has("TF32");
@@ -161,7 +157,7 @@ void reportSerialised(const KernelFacts &Facts, const Group &Products,
   if (Why.empty() && !waitsForEach(Facts, Products))
     return;
   Observation Seen =
-      observe(Facts, Kind::Tensor, {Products}, Variant::Serialised);
+      observe(Facts, Kind::Tensor, {Products}, Subkind::Serialised);
   Finding &Found = Seen.Found;
   Found.Message =
       text("{0} {1}{2} run one at a time", Products.size(),
@@ -175,18 +171,11 @@ void reportSerialised(const KernelFacts &Facts, const Group &Products,
       });
   if (Call != Facts.instructions().end() &&
       (Why.empty() || Why.contains("function"))) {
-    SourceLine Place = placeOf(Facts, Call->index());
-    Found.Remedy.Text = text(
-        "remove the {0}{1}: ptxas keeps no wgmma in flight in a kernel that "
-        "calls a function{2}",
-        Call->isFailure()           ? "assert"
-        : Call->Callee == "vprintf" ? "printf"
-                                    : "call",
-        Place ? text(" at line {0}", Place.Line) : "",
-        Call->isFailure() ? "; __trap() is no call" : "");
+    Seen.Advice = {
+        advice::RemoveCall(Call->isFailure() ? 2 : Call->Callee == "vprintf",
+                           placeOf(Facts, Call->index()))};
   } else {
-    Found.Remedy.Text = "issue several wgmma, then commit and wait once; touch "
-                        "no accumulator in between";
+    Seen.Advice = {advice::BatchWgmma()};
   }
   grade(Facts, Seen, isHot(Facts, Products.front()));
   Out.push_back(std::move(Seen));
@@ -218,7 +207,7 @@ void reportFallbacks(const KernelFacts &Facts, std::vector<Observation> &Out) {
   }
   for (Occurrences &Cause : foldByPlace(Facts, std::move(All))) {
     Observation Seen =
-        observe(Facts, Kind::Tensor, std::move(Cause), Variant::SlowerUnit);
+        observe(Facts, Kind::Tensor, std::move(Cause), Subkind::SlowerUnit);
     const Instruction &First = Facts.instruction(Seen.Groups[0][0]);
     const PtxStatement *Statement = Facts.ptxOf(First.index());
     Finding &Found = Seen.Found;
@@ -227,11 +216,8 @@ void reportFallbacks(const KernelFacts &Facts, std::vector<Observation> &Out) {
                          Statement ? Statement->Mnemonic : First.Callee,
                          fallbackOf(Facts, First));
     Found.Metrics["matrix_instructions"] = Seen.Groups.size();
-    Found.Remedy.Text =
-        First.isCall() ? "use a shape and a type that this GPU has: m16n8k16 "
-                         "for half, m16n8k32 for 8-bit integers"
-                       : "reach the FP8 units with wgmma (sm_90a) or "
-                         "tcgen05.mma (sm_100a), or convert each tile once";
+    Seen.Advice = {First.isCall() ? advice::NativeShape()
+                                  : advice::ReachFp8Units()};
     grade(Facts, Seen, isHot(Facts, First.index()));
     Out.push_back(std::move(Seen));
   }

@@ -66,19 +66,15 @@ bool needsRealBlock(const KernelFacts &Facts) {
   return ReadsY && Facts.launch().isAssumed();
 }
 
-std::string adviseOnLayout(const AccessPattern &P) {
+Message adviseOnLayout(const AccessPattern &P) {
   switch (P.RestsOn) {
   case Premise::Stride:
-    return "pass a stride of one element, or pack the data first";
+    return advice::UnitStride();
   case Premise::BlockShape:
-    return "give the real block with --block, and let threadIdx.x run along "
-           "the rows";
+    return advice::GiveBlock();
   default:
-    return P.usualStride() >= LineBytes
-               ? "let threadIdx.x run along the rows: swap the indices, store "
-                 "the array transposed, or pass a tile through shared memory"
-               : "let neighbouring lanes touch neighbouring elements: keep "
-                 "each field in an array of its own";
+    return P.usualStride() >= LineBytes ? advice::RunAlongRows()
+                                        : advice::SeparateFields();
   }
 }
 
@@ -107,7 +103,7 @@ void checkUncoalesced(const KernelFacts &Facts, std::vector<Observation> &Out) {
       Found.Message += "; the block's shape is assumed (--block)";
     Found.Metrics["sectors"] = P.Actual;
     Found.Metrics["ideal_sectors"] = P.Ideal;
-    Found.Remedy.Text = adviseOnLayout(P);
+    Seen.Advice = {adviseOnLayout(P)};
 
     constexpr unsigned LeastSectors = 8;
     constexpr double LeastShare = 0.1;

@@ -132,14 +132,9 @@ void describe(const KernelFacts &Facts, Observation &Seen, Excuse Why) {
       Pairs == 1 ? "takes" : "each take", Facts.instruction(First[1]).Opcode,
       eachTrip(Facts, Seen), Excuses[static_cast<size_t>(Why)]);
   Seen.Found.Metrics["pairs"] = Seen.Groups.size();
-  Seen.Found.Remedy.Text =
-      Why == Excuse::Rounded
-          ? "if separate rounding is not needed, write * and +, or fmaf()"
-      : Why == Excuse::None
-          ? "write the fused operation by name: fmaf(), fma() or __hfma()"
-          : "none needed: fusing would not save an instruction";
-  Seen.Found.Remedy.Caveat =
-      "an FMA rounds once, so results can differ in the last bit";
+  Seen.Advice = {Why == Excuse::Rounded ? advice::AllowRounding()
+                 : Why == Excuse::None  ? advice::FuseByName()
+                                        : advice::FusingSavesNothing()};
 }
 
 /// Whether the pairs cost enough. \p Total is the share of all that could fuse.

@@ -5,6 +5,7 @@
 #include "LoopPairs.h"
 #include "Operations.h"
 #include "gestell/Compare/Inventory.h"
+#include "gestell/Report/Kinds.h"
 
 namespace gestell {
 namespace {
@@ -56,19 +57,8 @@ static FindingList findingsOfKind(const KernelReport &K, Kind What) {
   return Found;
 }
 
-/// Which line these name is up to the register allocator.
-static bool isOfWholeKernel(Kind What) {
-  return What == Kind::Spill || What == Kind::RegisterPressure;
-}
-
-/// These describe a loop's overhead or its schedule, and no one operation.
-static bool isOfSchedule(Kind What) {
-  return What == Kind::Stall || What == Kind::AddressArithmetic ||
-         What == Kind::RedundantMove || What == Kind::RegisterPressure;
-}
-
 Kinship WorseFindings::relate(const Finding &Mine, const Finding &Theirs) {
-  if (isOfWholeKernel(Mine.What))
+  if (hasTrait(Mine.What, trait::Pressure))
     return Kinship::Same;
   const Finding &Old = InNew ? Theirs : Mine, &New = InNew ? Mine : Theirs;
   Kinship Best = Kinship::None;
@@ -116,7 +106,7 @@ const LoopDiff *WorseFindings::pairOf(std::optional<unsigned> Loop,
 /// Unrolling puts the loads of several iterations side by side, where a check
 /// can see that they are narrow or serial. They were so before.
 bool WorseFindings::isUncoveredByUnrolling(const Finding &F) const {
-  if (F.What != Kind::Stall && F.What != Kind::NarrowAccess)
+  if (!hasTrait(F.What, trait::ShownByUnrolling))
     return false;
   auto Twin =
       llvm::find_if(Other.Instructions, [&](const InstructionReport &I) {
@@ -174,13 +164,11 @@ bool WorseFindings::counts(const Finding &F) const {
       Loop && isUnrolledDifferently(*Loop) && !Lines.codeWasEdited()) {
     unsigned Length = (InNew ? Loop->New : Loop->Old)->Instructions;
     bool Fills = F.Offsets.size() >= std::max(6U, Length / 4);
-    if (F.What == Kind::Stall || F.What == Kind::NarrowAccess ||
-        F.What == Kind::AddressArithmetic ||
-        (F.What == Kind::RedundantMove && !Fills))
+    if (hasTrait(F.What, trait::ShownByUnrolling | trait::Overhead) &&
+        !(F.What == Kind::RedundantMove && Fills))
       return false;
   }
-  return (F.What != Kind::AddressArithmetic && F.What != Kind::RedundantMove) ||
-         overheadGrew(F);
+  return !hasTrait(F.What, trait::Overhead) || overheadGrew(F);
 }
 
 static Extent worstAccess(const KernelReport &K, const FindingList &Findings) {
@@ -217,10 +205,10 @@ static Extent extentOf(const KernelReport &K, const FindingList &Findings,
   if (What == Kind::Spill)
     return {static_cast<double>(K.SpillBytes.value_or(0)), "bytes of spills",
             16};
-  if (What == Kind::Uncoalesced || What == Kind::BankConflict)
+  if (hasTrait(What, trait::AccessPattern))
     return worstAccess(K, Findings);
   // Occupancy and the lengths of loops are compared by themselves.
-  if (!Countable || isOfSchedule(What) || What == Kind::Divergence)
+  if (!Countable || hasTrait(What, trait::Schedule) || What == Kind::Divergence)
     return {};
   return flaggedInstructions(K, Findings);
 }

@@ -1,142 +1,181 @@
-// Sets the registers that the PTX asks for beside those that the SASS uses.
-// This needs no ledger, so it serves any PTX.
+// Decides who is to blame for a shortage of registers: a pass, the source or
+// ptxas. LiveRanges.h explains how the live values are shared out.
 
-#include "Pressure.h"
+#include "LiveRanges.h"
 
 namespace gestell {
+namespace {
 
-unsigned ptxLoopOf(const Trail &T, const PtxFlow &Flow, unsigned SassLoop) {
-  if (SassLoop == NoIndex)
-    return NoIndex;
-  const PtxModule &Ptx = *T.Facts.ptx();
-  std::map<unsigned, unsigned> Votes;
-  for (unsigned Inst : T.Facts.flow().instructionsOf(SassLoop))
-    if (const PtxStatement *S = T.Facts.ptxOf(Inst);
-        S && T.Facts.loopOf(Inst) == SassLoop &&
-        &Ptx.Functions[S->Function] == &Flow.function())
-      ++Votes[Flow.loopOf(Ptx.indexOf(*S))];
-  Votes.erase(NoIndex);
-  return Votes.empty() ? NoIndex
-                       : llvm::max_element(Votes, llvm::less_second())->first;
-}
+constexpr size_t MostSuspects = 4;
+/// A pass is worth a replay if it keeps this part of what must go, and is a
+/// sure culprit only if it keeps this part of all that is live.
+constexpr double LeastPart = 0.25;
+/// Estimates that are closer than this factor cannot be told apart: ptxas may
+/// order a block so that it needs that much less than the PTX does.
+constexpr double ClearLead = 1.25;
+/// The source's values fit if they are at most this far over the room.
+constexpr double FitMargin = 1.1;
+/// With less of the room than this, the source is not to blame by default.
+constexpr double LeastOfSource = 0.5;
 
-Demand demandOf(const Trail &T, const Observation &Seen) {
-  // ptxas keeps the stack pointer and two registers of its own.
-  constexpr unsigned Reserved = 3;
-  constexpr unsigned RegisterBytes = 4;
-  const KernelFacts &Facts = T.Facts;
-  const Kernel &K = Facts.kernel();
-  Demand D;
-  D.Room = std::max(K.Registers.value_or(0), Reserved) - Reserved;
-  if (Seen.Found.What == Kind::Spill) {
-    std::set<int64_t> Slots;
-    for (unsigned Inst : evidenceOf(Seen))
-      if (const Instruction &I = Facts.instruction(Inst); I.address())
-        for (unsigned Byte = 0; Byte < I.accessBytes(); Byte += RegisterBytes)
-          Slots.insert(I.address()->Value + Byte);
-    D.Excess = std::max<size_t>(Slots.size(), 1);
-  } else if (Facts.occupancy() && Facts.occupancy()->RegistersToShed) {
-    D.Excess = *Facts.occupancy()->RegistersToShed;
-    D.Room -= std::min(D.Room, D.Excess);
+Message reasonForStretch(const TraceContext &T, const PassShare &S) {
+  const LiveSet &Set = S.Largest;
+  SourceLine Loop = T.place(Set.Latest->Loop);
+  switch (S.How) {
+  case Stretch::Hoisted:
+    return reason::Hoisted(Set.Values, Set.Lines, Loop);
+  case Stretch::ComputedEarly:
+    return reason::ComputedEarly(Set.Values, Set.Lines);
+  case Stretch::LoadedEarly:
+    return reason::LoadedEarly(Set.Values, Set.Lines);
+  case Stretch::UsesDelayed:
+    return reason::UsesDelayed(Set.Values, Set.Lines);
+  case Stretch::Reused:
+    return reason::KeptForReuse(Set.Values, Set.Lines);
+  case Stretch::Carried:
+    return reason::CarriedRoundLoop(Set.Values, Set.Lines, Loop);
+  case Stretch::Made:
+    return reason::MadeLiveValues(Set.Values, Set.Lines);
+  case Stretch::UsesGathered:
+    return reason::UsesGathered(Set.Values, Set.Lines);
+  case Stretch::Unrolled:
+    return reason::UnrolledCopiesLive(Set.Values, Set.Lines, Loop);
   }
-
-  unsigned First = Seen.Groups.front().front();
-  const PtxStatement *S = T.statement(First);
-  if (const PtxFunction *Own = Facts.ptxFunction(); !S && Own)
-    S = Own->Begin == Own->End ? nullptr : &Facts.ptx()->Statements[Own->Begin];
-  if (!S)
-    return D;
-  D.Flow = &T.flowOf(*S);
-  unsigned Loop = ptxLoopOf(T, *D.Flow, Facts.loopOf(First));
-  D.Peak = D.Flow->peak(Loop);
-  if (Loop != NoIndex && D.Peak.Registers < D.Room)
-    if (PtxFlow::Pressure Anywhere = D.Flow->peak(NoIndex);
-        Anywhere.Registers >= D.Room)
-      D.Peak = std::move(Anywhere);
-  return D;
+  llvm_unreachable("every stretch has a reason");
 }
 
-/// The instructions that ptxas took out of a loop that holds them in the PTX.
-static std::vector<unsigned> hoistedByPtxas(const Trail &T, const PtxFlow &Flow,
-                                            unsigned SassLoop) {
-  unsigned Loop = ptxLoopOf(T, Flow, SassLoop);
-  if (Loop == NoIndex)
-    return {};
-  const KernelFacts &Facts = T.Facts;
-  const PtxFunction &Function = Flow.function();
-  auto Inside = [&](unsigned Inst) {
-    return Facts.flow().loopHas(SassLoop, Inst);
-  };
-  std::vector<unsigned> Hoisted;
-  for (const auto &[Statement, Sass] : Facts.expansion().SassOf) {
-    // A peeled trip leaves its statements in the loop as well.
-    if (Statement < Function.Begin || Statement >= Function.End ||
-        !Flow.loopHas(Loop, Statement) || llvm::any_of(Sass, Inside))
-      continue;
-    for (unsigned Inst : Sass)
-      if (llvm::any_of(Facts.defUse().users(Inst), [&](unsigned User) {
-            return Inside(User) || Facts.instruction(User).IsSpill;
-          }))
-        Hoisted.push_back(Inst);
-  }
-  return Hoisted;
-}
-
-static SourceLine lineOfInstruction(const Trail &T, unsigned Inst) {
-  const Frame *Place = T.Facts.sourceOf(Inst);
-  return Place ? SourceLine{Place->File, Place->Line} : SourceLine();
-}
-
-std::optional<Suspect> ptxasPressure(const Trail &T, const Observation &Seen,
-                                     const Demand &Asked) {
-  if (!Asked.Flow || Asked.Peak.Registers > Asked.Room)
-    return std::nullopt;
-  std::string Needs = text("the PTX has at most {0} live",
-                           counted(Asked.Peak.Registers, "register"));
-  std::vector<unsigned> Hoisted =
-      hoistedByPtxas(T, *Asked.Flow, T.Facts.loopOf(Seen.Groups[0][0]));
-  if (Hoisted.size() >= Asked.Excess &&
-      Asked.Peak.Registers + Hoisted.size() > Asked.Room) {
-    std::vector<SourceLine> Lines;
-    Lines.reserve(Hoisted.size());
-    for (unsigned Inst : Hoisted)
-      Lines.push_back(lineOfInstruction(T, Inst));
-    std::string From = linesOf(Lines);
-    return blamePtxas(text("ptxas moved {0}{1} out of the loop by itself; {2}",
-                           counted(Hoisted.size(), "value"),
-                           From.empty() ? "" : " (" + From + ")", Needs));
-  }
-  // Alignment and the operands of wide instructions waste some registers.
-  constexpr double ClearMargin = 0.75;
-  if (Asked.Peak.Registers > ClearMargin * Asked.Room)
-    return std::nullopt;
-  return blamePtxas(Needs + "; ptxas keeps more, by the order that it chose",
-                    Confidence::Inferred);
-}
-
-std::vector<Suspect> withPtxasTrials(const Suspect &Blamed) {
-  std::vector<Suspect> All;
-  for (const char *Flag : {"--register-usage-level=10", "--opt-level=1"}) {
-    All.push_back(Blamed);
-    All.back().Test.PtxasFlags = {Flag};
-  }
-  return All;
-}
-
-std::string spilledValues(const Trail &T, const Observation &Seen) {
+Message limitOf(const TraceContext &T, const Observation &Seen,
+                const Demand &Asked) {
+  if (Asked.Limiter != NoIndex)
+    return reason::SetMaxRegisters(lineOfInstruction(T, Asked.Limiter),
+                                   Asked.Limit, Asked.Peak.Registers);
   if (Seen.Found.What != Kind::Spill)
-    return "";
-  std::vector<SourceLine> Lines;
-  for (unsigned Inst : evidenceOf(Seen)) {
-    const Instruction &I = T.Facts.instruction(Inst);
-    if (!I.isStore() || !I.data())
+    return reason::PeakPressure(Asked.Peak.Registers);
+  const PtxFunction *Kernel = T.Facts.ptxFunction();
+  return reason::PeakOverLimit(
+      Asked.Peak.Registers,
+      Kernel && (Kernel->MaxThreads || Kernel->RequiredThreads), Asked.Limit);
+}
+
+bool stretches(const TraceContext &T, const PassShare &S) {
+  return S.How != Stretch::Unrolled ||
+         T.Log.phase(*S.Largest.Latest) == Phase::Mlir;
+}
+
+/// The passes that keep enough live to be worth a replay, the likeliest first.
+TraceResult suspectPasses(const TraceContext &T, const LiveRangeShares &Shares,
+                          const Demand &Asked) {
+  TraceResult Found;
+  for (const PassShare &S : Shares.Passes) {
+    const Event &E = *S.Largest.Latest;
+    if (T.Log.phase(E) != Phase::Mlir && S.How == Stretch::Unrolled)
+      Found.Copiers.push_back(T.Log.pass(E).str());
+    else if (T.Log.phase(E) != Phase::Mlir)
+      Found.Authors.push_back(
+          blamePass(T, E, reason::ChangedAndNeeded(), Confidence::Inferred));
+    if (S.How == Stretch::Unrolled && T.place(E.Loop))
+      Found.Obstacles.push_back(
+          {Obstacle::Type::UnrolledLoop, T.place(E.Loop)});
+    // A loop that is unrolled in full has no other form worth having: it is a
+    // suspect only if no pass stretched its copies.
+    if (S.How == Stretch::Unrolled && T.Log.pass(E) == "loop-unroll-full" &&
+        !Found.Suspects.empty())
       continue;
-    for (unsigned Def : T.Facts.defUse().definitions(Inst, I.data()->Base))
-      if (!T.Facts.instruction(Def).IsSpill)
-        Lines.push_back(lineOfInstruction(T, Def));
+    if (S.Registers >= LeastPart * Asked.Excess &&
+        Found.Suspects.size() < MostSuspects)
+      Found.Suspects.push_back(
+          blamePass(T, E, reasonForStretch(T, S), Confidence::Inferred));
   }
-  std::string From = linesOf(Lines);
-  return From.empty() ? "" : "; the values spilled come from " + From;
+  return Found;
+}
+
+TraceResult traceLiveRanges(const TraceContext &T, const Observation &Seen,
+                            const Demand &Asked) {
+  LiveRangeShares Shares = shareLiveRanges(T, Asked);
+  Message Limit = limitOf(T, Seen, Asked), Spilled = spilledValues(T, Seen);
+  TraceResult Found = suspectPasses(T, Shares, Asked).also(Limit).also(Spilled);
+  std::optional<Suspect> Ptxas = ptxasPressure(T, Seen, Asked);
+
+  ArrayRef<PassShare> Ranked = Shares.Passes;
+  bool SourceSuffices = Shares.Untouched >= ClearLead * Asked.Room;
+  bool PassSuffices = !Found.Suspects.empty() && stretches(T, Ranked[0]) &&
+                      Ranked[0].Registers >= Asked.Excess &&
+                      Ranked[0].Registers >= LeastPart * Asked.Peak.Registers &&
+                      Shares.OfSource.Registers <= FitMargin * Asked.Room &&
+                      !(Ptxas && Ptxas->Cause.Sure == Confidence::Traced);
+  if (PassSuffices && !SourceSuffices &&
+      (Ranked.size() == 1 || !stretches(T, Ranked[1]) ||
+       Ranked[0].Registers >= ClearLead * Ranked[1].Registers))
+    Found.Suspects[0].Cause.Sure = Confidence::Traced;
+
+  if (Ptxas) {
+    std::vector<Suspect> Tests = withPtxasTests(Ptxas->also(Spilled));
+    Found.Suspects.insert(PassSuffices ? Found.Suspects.end()
+                                       : Found.Suspects.begin(),
+                          Tests.begin(), Tests.end());
+    Found.Otherwise = Tests.front().Cause;
+    return Found;
+  }
+  Suspect Source =
+      blameSource(reason::SourceKeepsLive(Shares.OfSource.Values,
+                                          Shares.OfSource.Lines),
+                  SourceSuffices ? Confidence::Traced : Confidence::Inferred)
+          .also(Limit)
+          .also(Spilled);
+  // A limit that the source sets for a part of the kernel is the first thing to
+  // know.
+  if (Asked.Limiter != NoIndex)
+    std::swap(Source.Cause.Reasons[0], Source.Cause.Reasons[1]);
+  bool SourceIsLarge = Shares.OfSource.Registers >= LeastOfSource * Asked.Room;
+  if (SourceIsLarge)
+    Found.Otherwise = Source.Cause;
+  if (!PassSuffices)
+    Found.Suspects.insert(
+        Found.Suspects.begin(),
+        SourceIsLarge
+            ? Source
+            : blameNobody(reason::SeveralPasses()).also(Limit).also(Spilled));
+  return Found;
+}
+
+/// With no ledger, only ptxas's part can be told.
+TraceResult traceWithoutLedger(const TraceContext &T, const Observation &Seen,
+                               const Demand &Asked) {
+  TraceResult Found;
+  if (std::optional<Suspect> Ptxas = ptxasPressure(T, Seen, Asked))
+    Found.Suspects = withPtxasTests(*Ptxas);
+  else if (Asked.Limiter != NoIndex)
+    Found = blameSource(limitOf(T, Seen, Asked), Confidence::Inferred);
+  else
+    Found = blameNobody(reason::UnwatchedPressure(Asked.Peak.Registers))
+                .also(spilledValues(T, Seen));
+  Found.Otherwise = Found.Suspects.front().Cause;
+  return Found;
+}
+
+} // namespace
+
+TraceResult tracePressure(const TraceContext &T, const Observation &Seen) {
+  Demand Asked = demandOf(T, Seen);
+  if (!Asked.Flow || Asked.Peak.Statement == NoIndex)
+    return {};
+  TraceResult Found = T.isWatched() ? traceLiveRanges(T, Seen, Asked)
+                                    : traceWithoutLedger(T, Seen, Asked);
+  if (Asked.Limiter == NoIndex)
+    return Found;
+  // setmaxnreg takes multiples of 8, and ptxas needs a few registers of its
+  // own.
+  constexpr unsigned Granule = 8;
+  SourceLine Place = lineOfInstruction(T, Asked.Limiter);
+  Message Raise = advice::RaiseSetMaxRegisters(
+      Place,
+      llvm::alignTo(std::max(Asked.Peak.Registers, Asked.Limit) + Granule,
+                    Granule));
+  Found.Obstacles = {{Obstacle::Type::RegisterLimit, Place}};
+  Found.Otherwise.Advice = {Raise};
+  for (Suspect &S : Found.Suspects)
+    S.Cause.Advice = {Raise};
+  return Found;
 }
 
 } // namespace gestell

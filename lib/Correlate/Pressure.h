@@ -4,7 +4,6 @@
 #define GESTELL_LIB_CORRELATE_PRESSURE_H
 
 #include "Tracers.h"
-#include <set>
 
 namespace gestell {
 
@@ -17,22 +16,28 @@ struct Demand {
   unsigned Excess = 1;
   /// The most that may be live without it.
   unsigned Room = 0;
+  /// The setmaxnreg that sets the limit there, and that limit; or NoIndex.
+  unsigned Limiter = NoIndex;
+  unsigned Limit = 0;
 };
 
-Demand demandOf(const Trail &T, const Observation &Seen);
-
-/// The PTX loop that most of a SASS loop came from, or NoIndex.
-unsigned ptxLoopOf(const Trail &T, const PtxFlow &Flow, unsigned SassLoop);
+Demand demandOf(const TraceContext &T, const Observation &Seen);
 
 /// What ptxas added to the demand, if that is to blame.
-std::optional<Suspect> ptxasPressure(const Trail &T, const Observation &Seen,
+std::optional<Suspect> ptxasPressure(const TraceContext &T,
+                                     const Observation &Seen,
                                      const Demand &Asked);
 
 /// Replays that make ptxas do less by itself, to test \p Blamed.
-std::vector<Suspect> withPtxasTrials(const Suspect &Blamed);
+std::vector<Suspect> withPtxasTests(const Suspect &Blamed);
 
-/// "; the values spilled come from lines 4, 7", or nothing.
-std::string spilledValues(const Trail &T, const Observation &Seen);
+/// Where the values that were spilled come from; no message if not known.
+Message spilledValues(const TraceContext &T, const Observation &Seen);
+
+SourceLine lineOfInstruction(const TraceContext &T, unsigned Inst);
+
+/// Who is to blame for the registers that \p Seen is short of.
+TraceResult tracePressure(const TraceContext &T, const Observation &Seen);
 
 } // namespace gestell
 

@@ -76,7 +76,7 @@ static Expected<Assembly> assemble(const Toolchain &Tools, Module &M) {
   return Tools.assemble(Made.Ptx, Made.PtxasFlags);
 }
 
-static Error readLineage(Module &M, StringRef Trailer) {
+static Error readHistory(Module &M, StringRef Trailer) {
   if (Error E = parsePtx(M.Made.Ptx).moveInto(M.Ptx))
     return E;
   if (M.Ptx->IsDebug)
@@ -117,7 +117,7 @@ Expected<Module> driver::assembleModule(const Unit &U, StringRef Text,
 
   auto Assembling =
       std::async(std::launch::async, [&] { return assemble(U.Tools, M); });
-  Error Unread = readLineage(M, Trailer);
+  Error Unread = readHistory(M, Trailer);
   Expected<Assembly> Assembled = Assembling.get();
   if (Unread) {
     llvm::consumeError(Assembled.takeError());

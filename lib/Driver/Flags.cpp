@@ -42,6 +42,10 @@ struct DriverFlags::Options {
   Text Gpu{"gpu", cl::value_desc("name"),
            cl::desc("The GPU that times are estimated for, such as h100"),
            cl::cat(Analysis)};
+  cl::opt<bool> DebugTracers{
+      "debug-tracers",
+      cl::desc("Print each step by which an origin was decided"),
+      cl::cat(Analysis)};
   cl::opt<unsigned> Experiments{
       "experiments", cl::value_desc("N"),
       cl::desc(
@@ -146,6 +150,7 @@ Expected<DriverOptions> DriverFlags::driverOptions() const {
                        Given->Block.getValue());
   if (Given->DynamicShared.getNumOccurrences())
     Result.DynamicShared = Given->DynamicShared;
+  Result.DebugTracers = Given->DebugTracers;
   if (Given->Experiments.getNumOccurrences())
     Result.Experiments = Given->Experiments;
   Result.Grids = Given->Grids;

@@ -22,9 +22,10 @@ struct KernelJob {
   Module *From;
   Kernel *Code;
   /// Kept only while an experiment may need it.
-  std::optional<Examination> Examined;
+  std::optional<TracedKernel> Traced;
   KernelReport Entry;
   std::string Listing;
+  std::string DebugLog;
 };
 
 using Batch = llvm::MutableArrayRef<KernelJob>;
@@ -113,33 +114,36 @@ static Expected<SassListing> disassembleBatch(const Unit &U, Batch Jobs,
 
 static bool needsReplays(const Unit &U, const KernelJob &Job) {
   return U.willReplay() && !Job.From->Made.Ptx.empty() &&
-         llvm::any_of(Job.Examined->Seen, [&](const Observation &O) {
+         llvm::any_of(Job.Traced->Observations, [&](const Observation &O) {
            return O.Found.isWarning() || U.Options.Experiments ||
                   O.Found.What == U.Options.Reduce;
          });
 }
 
 static void finish(KernelJob &Job) {
-  if (Job.Examined)
-    for (Observation &O : Job.Examined->Seen)
+  if (Job.Traced) {
+    for (Observation &O : Job.Traced->Observations)
       Job.Entry.Findings.push_back(std::move(O.Found));
-  Job.Examined.reset();
+    Job.DebugLog = std::move(Job.Traced->DebugLog);
+  }
+  Job.Traced.reset();
   *Job.Code = Kernel();
 }
 
-static void examineOne(const Unit &U, const UnitLaunches &Launches,
-                       KernelJob &Job) {
+static void traceOne(const Unit &U, const UnitLaunches &Launches,
+                     KernelJob &Job) {
   const Module &M = *Job.From;
-  Lineage Made{M.Ptx ? &*M.Ptx : nullptr, M.History ? &*M.History : nullptr,
-               &U.Sources};
+  KernelHistory History{M.Ptx ? &*M.Ptx : nullptr,
+                        M.History ? &*M.History : nullptr, &U.Sources,
+                        U.Options.DebugTracers};
   std::vector<std::string> Remarks;
   Launch Shape = Launches.launchOf(*Job.Code, Job.Entry, Remarks);
   if (Job.Code->Instructions.empty()) {
     Job.Entry = describeKernel(KernelFacts(*Job.Code, Shape), false);
   } else {
-    Job.Examined = examine(*Job.Code, Made, Shape);
-    Job.Entry = describeKernel(*Job.Examined->Facts, U.Options.Timeline);
-    describeLineage(*Job.Examined, Job.Entry);
+    Job.Traced = traceKernel(*Job.Code, History, Shape);
+    Job.Entry = describeKernel(*Job.Traced->Facts, U.Options.Timeline);
+    describeHistory(*Job.Traced, Job.Entry);
   }
   llvm::append_range(Job.Entry.Remarks, Remarks);
   Job.Entry.Input = U.In.Name;
@@ -148,7 +152,7 @@ static void examineOne(const Unit &U, const UnitLaunches &Launches,
     llvm::raw_string_ostream OS(Job.Listing);
     printSass(*Job.Code, OS);
   }
-  if (!Job.Examined || !needsReplays(U, Job))
+  if (!Job.Traced || !needsReplays(U, Job))
     finish(Job);
 }
 
@@ -175,7 +179,7 @@ static Error examineAll(const Unit &U, Batch Jobs) {
                  [&](size_t Job) {
                    if (Listing)
                      Listing->fill(*Part[Job].Code);
-                   examineOne(U, Launches, Part[Job]);
+                   traceOne(U, Launches, Part[Job]);
                  });
   });
   for (const std::string &Failure : Failures)
@@ -207,10 +211,10 @@ static Error replay(Unit &U, Batch Jobs) {
   How.Budget = U.Options.Experiments;
   How.Jobs = U.Tools.jobs();
   How.Progress = U.Options.Progress;
-  llvm::MapVector<const Module *, std::vector<Examination *>> ByModule;
+  llvm::MapVector<const Module *, std::vector<TracedKernel *>> ByModule;
   for (KernelJob &Job : Jobs)
-    if (Job.Examined)
-      ByModule[Job.From].push_back(&*Job.Examined);
+    if (Job.Traced)
+      ByModule[Job.From].push_back(&*Job.Traced);
   if (How.Budget != 0U)
     for (auto &[M, Kernels] : ByModule)
       for (std::string &Remark : runExperiments(Kernels, M->Made, U.Tools, How))
@@ -239,6 +243,7 @@ Error driver::examineKernels(Unit &U) {
     return E;
   for (KernelJob &Job : Jobs) {
     finish(Job);
+    U.Diagnostics += Job.DebugLog;
     U.Result.Kernels.push_back(std::move(Job.Entry));
   }
   return Error::success();

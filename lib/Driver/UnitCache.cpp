@@ -89,6 +89,7 @@ static void addOptions(CacheKey &Key, const Session &Run) {
   Key.add(text("{0} {1} {2} {3} {4}", llvm::iterator_range(Options.Block),
                Optional(Options.DynamicShared), Optional(Options.Experiments),
                Options.CodegenOnly, Options.Timeline));
+  Key.add(Options.DebugTracers ? "debug" : "");
   Key.addList(Options.PtxasFlags);
   Key.addList(Options.Grids).addList(Options.Parameters).add(Options.Gpu);
   for (const std::string &File : Options.LaunchFiles)
@@ -172,9 +173,7 @@ static bool mayNotRepeat(const Report &R) {
   for (const KernelReport &K : R.Kernels)
     for (const Finding &F : K.Findings)
       for (const Experiment &Tried : F.Experiments)
-        if (Tried.Ended == Outcome::TimedOut ||
-            (Tried.Ended == Outcome::Failed &&
-             StringRef(Tried.Result).contains("signal")))
+        if (Tried.Transient)
           return true;
   return false;
 }

@@ -2,94 +2,112 @@
 // so that many replays go through one call of nvdisasm.
 
 #include "Fixes/Fixes.h"
+#include "StockCommand.h"
+#include "gestell/Wording/Replays.h"
 #include <deque>
 
 namespace gestell {
 
-/// Runs one part of \p Inquiries to its end. Each kernel keeps \p Reserve of
+/// Runs one step of the searches to its end. Each kernel keeps \p Reserve of
 /// its budget for what follows. \p Beside run with the first round, for later.
-static void runPart(ArrayRef<Inquiry *> Inquiries, Inquiry::Part Now,
-                    const Replayer &Runs, unsigned Reserve = 0,
-                    std::vector<Request> Beside = {}) {
+static void runStep(ArrayRef<FindingReplays *> Findings,
+                    CulpritSearch::Step Now, const Replayer &Runs,
+                    unsigned Reserve = 0, std::vector<Request> Beside = {}) {
   while (true) {
     std::vector<Request> Batch = std::exchange(Beside, {});
     size_t Others = Batch.size();
     std::vector<size_t> Counts;
-    for (Inquiry *I : Inquiries) {
-      Patient &Of = I->patient();
-      std::vector<Trial> Trials =
-          I->next(Now, Of.Budget - std::min(Of.Budget, Reserve));
-      Of.Budget -= Trials.size();
-      Counts.push_back(Trials.size());
-      for (Trial &Change : Trials)
-        Batch.push_back({&Of, std::move(Change)});
+    for (FindingReplays *Each : Findings) {
+      KernelReplays &Of = Each->kernel();
+      std::vector<Variant> Round =
+          Each->plan(Now, Of.Budget - std::min(Of.Budget, Reserve));
+      assert(Round.size() <= Of.Budget && "a search overran its budget");
+      Of.Budget -= Round.size();
+      Counts.push_back(Round.size());
+      for (Variant &Changes : Round)
+        Batch.push_back({&Of, std::move(Changes)});
     }
     if (Batch.empty())
       return;
     std::vector<const Replay *> Results = Runs.run(Batch);
     ArrayRef<const Replay *> Rest = ArrayRef(Results).drop_front(Others);
-    for (auto [I, Count] : llvm::zip(Inquiries, Counts)) {
-      I->learn(Rest.take_front(Count));
+    for (auto [Each, Count] : llvm::zip(Findings, Counts)) {
+      Each->learn(Rest.take_front(Count));
       Rest = Rest.drop_front(Count);
-      if (Count)
-        I->conclude();
     }
   }
 }
 
-static unsigned defaultBudget(const Examination &E) {
+static void addStockCommand(const FindingReplays &Done, const Replayer &Runs) {
+  if (const CulpritSearch::Attempt *Proof = Done.proof())
+    Done.proofInReport().Command = stockCommand(
+        Runs, Done.kernel(), Proof->Changes, [&](const Replay &Stock) {
+          return judge(*Done.kernel().Original, Done.index(), Stock,
+                       Proof->sought())
+              .cures();
+        });
+}
+
+static unsigned defaultBudget(const TracedKernel &E) {
   constexpr unsigned ForEachWarning = 12, Most = 36;
-  unsigned Warnings = llvm::count_if(
-      E.Seen, [](const Observation &Seen) { return Seen.Found.isWarning(); });
+  unsigned Warnings =
+      llvm::count_if(E.Observations, [](const Observation &Seen) {
+        return Seen.Found.isWarning();
+      });
   return std::min(Warnings * ForEachWarning, Most);
 }
 
-static void experimentOn(ArrayRef<Examination *> Kernels, const Replayer &Runs,
+static void experimentOn(ArrayRef<TracedKernel *> Kernels, const Replayer &Runs,
                          std::vector<std::string> &Remarks) {
   const std::optional<unsigned> &Budget = Runs.Options.Budget;
-  std::deque<Patient> Patients;
-  std::deque<Inquiry> Inquiries;
-  std::vector<Inquiry *> Warnings, Notes;
-  for (Examination *E : Kernels) {
-    Patient &Of = Patients.emplace_back();
-    Of.Original = E;
-    Of.Budget = Budget.value_or(defaultBudget(*E));
-    for (auto [Index, Seen] : llvm::enumerate(E->Seen))
+  std::deque<KernelReplays> Replayed;
+  std::deque<FindingReplays> All;
+  std::vector<FindingReplays *> Warnings, Notes;
+  for (TracedKernel *K : Kernels) {
+    KernelReplays &Of = Replayed.emplace_back();
+    Of.Original = K;
+    Of.Budget = Budget.value_or(defaultBudget(*K));
+    for (auto [Index, Seen] : llvm::enumerate(K->Observations))
       if (Seen.Found.isWarning() || Budget)
         (Seen.Found.isWarning() ? Warnings : Notes)
-            .push_back(&Inquiries.emplace_back(Of, Index, Runs));
+            .push_back(&All.emplace_back(Of, Index, Runs));
   }
 
   // A search would use up any budget, so it leaves some for fixes and notes.
   constexpr unsigned KeptFromSearch = 4;
   unsigned Reserve =
       Budget ? std::min(*Budget / 3, 3 * KeptFromSearch) : KeptFromSearch;
-  for (ArrayRef<Inquiry *> Findings : {ArrayRef(Warnings), ArrayRef(Notes)}) {
-    fixes::FixSearch Fixes(Findings, Runs);
+  for (const std::vector<FindingReplays *> *Findings : {&Warnings, &Notes}) {
+    fixes::FixSearch Fixes(*Findings, Runs);
     // A budget that the user gave goes to proofs first.
-    runPart(Findings, Inquiry::Part::Suspects, Runs, 0,
-            Budget ? std::vector<Request>() : Fixes.firstTrials());
-    runPart(Findings, Inquiry::Part::Search, Runs, Reserve);
+    runStep(*Findings, CulpritSearch::Step::Suspects, Runs, 0,
+            Budget ? std::vector<Request>() : Fixes.firstVariants());
+    bool MoreToDo =
+        Runs.Compile.FromSource || (Findings == &Warnings && !Notes.empty());
+    runStep(*Findings, CulpritSearch::Step::OtherPasses, Runs,
+            MoreToDo ? Reserve : 0);
     Fixes.finish();
   }
   if (Budget)
-    runPart(Warnings, Inquiry::Part::Enablers, Runs);
-  for (const Inquiry &Done : Inquiries)
+    runStep(Warnings, CulpritSearch::Step::Enablers, Runs);
+  for (const FindingReplays &Done : All)
     addStockCommand(Done, Runs);
 
-  for (const Patient &Of : Patients)
-    if (!Of.Unfaithful.empty())
-      Remarks.push_back(text("No experiment on the passes of {0} counts: {1}.",
-                             Of.Original->Code->Name, Of.Unfaithful));
+  for (const KernelReplays &Of : Replayed) {
+    Of.Original->publish();
+    if (Of.Unfaithful)
+      Remarks.push_back(
+          render(replay::NoneCounts(Of.Original->Code->Name, Of.Unfaithful)));
+  }
 }
 
-std::vector<std::string> runExperiments(ArrayRef<Examination *> Kernels,
-                                        const Recipe &Made,
+std::vector<std::string> runExperiments(ArrayRef<TracedKernel *> Kernels,
+                                        const Recipe &Compile,
                                         const Toolchain &Tools,
                                         const ExperimentOptions &Options) {
   // Replays stay in memory until their kernel is settled.
   constexpr size_t KernelsAtOnce = 8;
-  Replayer Runs(Made, Tools, Options);
+  Replayer Runs(Compile, Tools, Options);
   std::vector<std::string> Remarks;
   for (size_t First = 0; First < Kernels.size(); First += KernelsAtOnce)
     experimentOn(Kernels.drop_front(First).take_front(KernelsAtOnce), Runs,

@@ -1,7 +1,9 @@
 // Says whether a replay removed a finding, and at what price.
 
-#include "Replay.h"
-#include "llvm/ADT/StringExtras.h"
+#include "Judge.h"
+#include "gestell/Cost/Estimate.h"
+#include "gestell/Report/Kinds.h"
+#include "gestell/Wording/Replays.h"
 
 namespace gestell {
 
@@ -19,9 +21,10 @@ static bool sharesLine(const Finding &A, const Finding &B) {
   return InB(A.Source) || llvm::any_of(A.AlsoAt, InB);
 }
 
-unsigned counterpart(const Examination &Original, unsigned Index,
-                     const Examination &Replayed) {
-  const Observation &Sought = Original.Seen[Index];
+/// The index of the same finding in a replay, or NoIndex.
+static unsigned counterpart(const TracedKernel &Original, unsigned Index,
+                            const TracedKernel &Replayed) {
+  const Observation &Sought = Original.Observations[Index];
   auto IsAlike = [&](const Observation &Other) {
     // Every kernel that uses tensor cores has a note that says how.
     return Other.Found.What == Sought.Found.What &&
@@ -30,14 +33,14 @@ unsigned counterpart(const Examination &Original, unsigned Index,
   // A finding may move to another line. It is the same one, unless that line
   // already had its own.
   unsigned Moved = NoIndex;
-  for (auto [Own, Candidate] : llvm::enumerate(Replayed.Seen)) {
+  for (auto [Own, Candidate] : llvm::enumerate(Replayed.Observations)) {
     if (!IsAlike(Candidate))
       continue;
     const Finding &Found = Candidate.Found;
     if (sharesLine(Found, Sought.Found))
       return Own;
     if (Moved == NoIndex &&
-        llvm::none_of(Original.Seen, [&](const Observation &Earlier) {
+        llvm::none_of(Original.Observations, [&](const Observation &Earlier) {
           return IsAlike(Earlier) && sharesLine(Earlier.Found, Found);
         }))
       Moved = Own;
@@ -57,7 +60,7 @@ static unsigned loopAt(const KernelFacts &Facts, const Frame *Place) {
   return Place ? Best : Facts.hottestLoop();
 }
 
-static Figures figuresOf(const Examination &E, unsigned Index,
+static Figures figuresOf(const TracedKernel &E, unsigned Index,
                          const Frame *LoopPlace) {
   const KernelFacts &Facts = *E.Facts;
   Figures F{E.Code->Registers, E.Code->SpillBytes, E.Code->StackBytes};
@@ -67,12 +70,12 @@ static Figures figuresOf(const Examination &E, unsigned Index,
       Facts.instructions(), [](const Instruction &I) { return !I.IsPadding; });
   if (unsigned Loop = loopAt(Facts, LoopPlace); Loop != NoIndex)
     F.LoopInstructions = Facts.loops()[Loop].Size;
-  F.Flagged = Index == NoIndex ? 0 : E.Seen[Index].Found.Offsets.size();
+  F.Flagged = Index == NoIndex ? 0 : E.Observations[Index].Found.Offsets.size();
   return F;
 }
 
 /// What \p After no longer does at all, or nothing.
-static StringRef lostWork(const Kernel &Before, const Kernel &After) {
+static Message lostWork(const Kernel &Before, const Kernel &After) {
   auto Lost = [&](auto Does) {
     return llvm::any_of(Before.Instructions, Does) &&
            llvm::none_of(After.Instructions, Does);
@@ -81,7 +84,7 @@ static StringRef lostWork(const Kernel &Before, const Kernel &After) {
         return (I.isStore() || I.isAtomic() || I.isAsyncCopy()) &&
                (I.space() == Space::Global || I.space() == Space::Generic);
       }))
-    return "stores";
+    return replay::LostWork(0);
   // An integer division borrows the floating-point units, but never multiplies
   // in them.
   if (Lost([](const Instruction &I) {
@@ -89,17 +92,17 @@ static StringRef lostWork(const Kernel &Before, const Kernel &After) {
                (!I.isMove() && I.isAny({"FFMA", "FMUL", "FADD", "DFMA", "DMUL",
                                         "DADD", "HFMA2", "HMUL2", "HADD2"}));
       }))
-    return "arithmetic";
-  return "";
+    return replay::LostWork(1);
+  return {};
 }
 
-static unsigned warningsOf(const Examination &E, Kind What) {
-  return llvm::count_if(E.Seen, [&](const Observation &Seen) {
+static unsigned warningsOf(const TracedKernel &E, Kind What) {
+  return llvm::count_if(E.Observations, [&](const Observation &Seen) {
     return Seen.Found.What == What && Seen.Found.isWarning();
   });
 }
 
-static bool isGone(const Finding &Was, const Finding *Is, const Experiment &E) {
+static bool isGone(const Finding &Was, const Finding *Is, const Judgement &E) {
   if (!Is)
     return true;
   if (Was.What == Kind::RegisterPressure)
@@ -112,79 +115,174 @@ static bool isGone(const Finding &Was, const Finding *Is, const Experiment &E) {
          Is->Offsets.size() * Fraction <= Was.Offsets.size();
 }
 
-static std::string priceOf(const Finding &Was, const Experiment &E) {
-  std::vector<std::string> Parts;
-  auto Note = [&](std::optional<unsigned> Figures::*Figure, const char *Form) {
-    std::optional<unsigned> Old = E.Before.*Figure, New = E.After.*Figure;
-    bool Differs = Old && New && Old != New;
-    if (Differs)
-      Parts.push_back(text(Form, *Old, *New));
-    return Differs;
-  };
-  bool Spills = Note(&Figures::SpillBytes, "spills {0} → {1} bytes");
-  if (!Spills || Was.What == Kind::LocalMemory ||
-      E.After.StackBytes > E.After.SpillBytes)
-    Note(&Figures::StackBytes, "stack {0} → {1} bytes");
-  if (Was.What != Kind::Spill && Was.What != Kind::LocalMemory &&
-      Was.What != Kind::RegisterPressure)
-    Note(&Figures::Flagged, "instructions that show it {0} → {1}");
-  Note(&Figures::Registers, "registers {0} → {1}");
-  Note(&Figures::OccupancyPercent, "occupancy {0}% → {1}%");
-  if (!Note(&Figures::LoopInstructions, "loop {0} → {1} instructions"))
-    Note(&Figures::Instructions, "kernel {0} → {1} instructions");
-  for (Kind New : E.NewWarnings)
-    Parts.push_back(text("a new {0} warning", spelling(New)));
-  return llvm::join(Parts, ", ");
+/// How many branches can lead round \p Inst, within one trip of its loop.
+static unsigned guardsOf(const KernelFacts &Facts, unsigned Inst) {
+  const ControlFlow &Flow = Facts.flow();
+  unsigned Guards = 0, Loop = Flow.loopOf(Inst);
+  for (unsigned At = Flow.blockOf(Inst), Above = Flow.block(At).Dominator;
+       Above != NoIndex && (Loop == NoIndex || At != Flow.loops()[Loop].Header);
+       At = Above, Above = Flow.block(At).Dominator)
+    Guards += !Flow.postDominates(At, Above);
+  return Guards;
 }
 
-Experiment judge(const Examination &Original, unsigned Index,
-                 const Trial &Change, const Replay &Result) {
-  const Finding &Was = Original.Seen[Index].Found;
+/// The loops around a finding, and the fewest branches around any part of it.
+static std::pair<unsigned, unsigned> nestingOf(const TracedKernel &K,
+                                               unsigned Index) {
+  const KernelFacts &Facts = *K.Facts;
+  const Observation &Seen = K.Observations[Index];
+  unsigned Loop = Seen.Found.Loop.value_or(NoIndex), Guards = NoIndex;
+  for (ArrayRef<unsigned> Group : Seen.Groups)
+    if (unsigned Leader = Facts.anchorOf(Group.front());
+        Facts.loopOf(Leader) == Loop)
+      Guards = std::min(Guards, guardsOf(Facts, Leader));
+  return {Loop == NoIndex ? 0 : Facts.loops()[Loop].Depth, Guards};
+}
+
+static bool runsLess(const TracedKernel &Before, unsigned Was,
+                     const TracedKernel &After, unsigned Is) {
+  auto [OldDepth, OldGuards] = nestingOf(Before, Was);
+  auto [NewDepth, NewGuards] = nestingOf(After, Is);
+  return After.Traces[Is].Suspects.front().Proves != Effect::RunsLess &&
+         (NewDepth < OldDepth || NewGuards > OldGuards);
+}
+
+/// Whether the finding only took another form, or slipped out of sight.
+static bool isDisguised(const TracedKernel &Before, const Observation &Was,
+                        const TracedKernel &After, const Judgement &J) {
+  // Values that leave registers for an array in local memory are no better off.
+  if (hasTrait(Was.Found.What, trait::Pressure))
+    return llvm::is_contained(J.NewWarnings, Kind::LocalMemory);
+  if (!hasTrait(Was.Found.What, trait::AccessPattern))
+    return false;
+  // An access that became generic has the same lanes, and nothing counts them.
+  auto Unknown = [](const KernelFacts &Facts) {
+    return llvm::any_of(Facts.instructions(), [](const Instruction &I) {
+      return I.accessesMemory() && I.space() == Space::Generic;
+    });
+  };
+  return Unknown(*After.Facts) && !Unknown(*Before.Facts);
+}
+
+static bool isFaster(const TracedKernel &After, const TracedKernel &Before) {
+  // Less than this is within the estimate's noise.
+  constexpr double LeastGain = 1.03;
+  return estimateOf(*Before.Facts).microseconds() >=
+         LeastGain * estimateOf(*After.Facts).microseconds();
+}
+
+Judgement judge(const TracedKernel &Original, unsigned Index,
+                const Replay &Result, Effect Sought) {
+  using Verdict = Judgement::Result;
+  const Observation &Seen = Original.Observations[Index];
+  const Finding &Was = Seen.Found;
   const Frame *LoopPlace =
       Was.Loop ? Original.Facts->loopFacts(*Was.Loop).Source : nullptr;
-  Experiment E;
-  E.Change = Change.describe();
-  E.Ended = Result.Ended;
-  E.Before = figuresOf(Original, Index, LoopPlace);
-  if (!Result.wasExamined()) {
-    E.Result = "the replay does not count: " + Result.Problem;
-    return E;
-  }
+  Judgement J{Verdict::NotCounted, Result.Ended, Result.Problem,
+              Result.Transient};
+  J.Before = figuresOf(Original, Index, LoopPlace);
+  if (!Result.wasTraced())
+    return J;
   if (std::string Why = Result.Code.whyNotAnalysable(); !Why.empty()) {
-    E.Ended = Outcome::Failed;
-    E.Result = "the replay does not count: " + Why;
-    return E;
+    J.Ended = Outcome::Failed;
+    J.Problem = replay::ToolSaid(Why);
+    return J;
   }
 
-  unsigned Left = counterpart(Original, Index, Result.Seen);
-  E.After = figuresOf(Result.Seen, Left, LoopPlace);
-  if (E.Ended == Outcome::Unchanged) {
-    E.Result = "the SASS is the same";
-    return E;
+  const TracedKernel &Replayed = Result.Traced;
+  unsigned Left = counterpart(Original, Index, Replayed);
+  J.After = figuresOf(Replayed, Left, LoopPlace);
+  J.Problem = lostWork(*Original.Code, Result.Code);
+  if (J.Problem) {
+    J.Ended = Outcome::Broke;
+    return J;
   }
-  if (StringRef Lost = lostWork(*Original.Code, Result.Code); !Lost.empty()) {
-    E.Ended = Outcome::Broke;
-    E.Result = text("the replay does not count: the kernel lost its {0}", Lost);
-    return E;
+  J.Remaining = Left == NoIndex ? nullptr : &Replayed.Traces[Left];
+  if (J.Ended == Outcome::Unchanged) {
+    J.What = Verdict::SameCode;
+    return J;
   }
-  for (const Observation &Seen : Result.Seen.Seen)
-    if (Kind What = Seen.Found.What; Seen.Found.isWarning() &&
-                                     !warningsOf(Original, What) &&
-                                     !llvm::is_contained(E.NewWarnings, What))
-      E.NewWarnings.push_back(What);
+  for (const Observation &Other : Replayed.Observations)
+    if (Kind What = Other.Found.What; Other.Found.isWarning() &&
+                                      !warningsOf(Original, What) &&
+                                      !llvm::is_contained(J.NewWarnings, What))
+      J.NewWarnings.push_back(What);
+  J.Improves = isFaster(Replayed, Original);
+  if (isGone(Was,
+             Left == NoIndex ? nullptr : &Replayed.Observations[Left].Found, J))
+    J.What = isDisguised(Original, Seen, Replayed, J) ? Verdict::NoCure
+                                                      : Verdict::Goes;
+  else
+    J.What =
+        Sought == Effect::RunsLess && runsLess(Original, Index, Replayed, Left)
+            ? Verdict::RunsLess
+            : Verdict::Remains;
+  return J;
+}
 
-  E.Removed =
-      isGone(Was, Left == NoIndex ? nullptr : &Result.Seen.Seen[Left].Found, E);
-  // Values that leave registers for an array in local memory are no better off.
-  bool IntoArray =
-      (Was.What == Kind::Spill || Was.What == Kind::RegisterPressure) &&
-      llvm::is_contained(E.NewWarnings, Kind::LocalMemory);
-  std::string Price = priceOf(Was, E);
-  StringRef Verdict = !E.Removed  ? "it remains"
-                      : IntoArray ? "no cure"
-                                  : "it goes";
-  E.Result = Price.empty() ? Verdict.str() : text("{0}: {1}", Verdict, Price);
-  E.Removed &= !IntoArray;
+static std::vector<Message> priceOf(Kind What, const Judgement &J) {
+  std::vector<Message> Parts;
+  auto Note = [&](std::optional<unsigned> Figures::*Figure,
+                  const MessageMaker<2> &Words) {
+    std::optional<unsigned> Old = J.Before.*Figure, New = J.After.*Figure;
+    bool Differs = Old && New && Old != New;
+    if (Differs)
+      Parts.push_back(Words(*Old, *New));
+    return Differs;
+  };
+  bool Spills = Note(&Figures::SpillBytes, replay::Spills);
+  if (!Spills || What == Kind::LocalMemory ||
+      J.After.StackBytes > J.After.SpillBytes)
+    Note(&Figures::StackBytes, replay::Stack);
+  if (!hasTrait(What, trait::Pressure | trait::LocalTraffic))
+    Note(&Figures::Flagged, replay::Flagged);
+  Note(&Figures::Registers, replay::Registers);
+  Note(&Figures::OccupancyPercent, replay::Occupancy);
+  if (!Note(&Figures::LoopInstructions, replay::LoopLength))
+    Note(&Figures::Instructions, replay::KernelLength);
+  for (Kind New : J.NewWarnings)
+    Parts.push_back(replay::NewWarning(spelling(New)));
+  return Parts;
+}
+
+static Message resultOf(const Judgement &J) {
+  switch (J.What) {
+  case Judgement::Result::NotCounted:
+    return replay::DoesNotCount(J.Problem);
+  case Judgement::Result::SameCode:
+    return replay::SameCode();
+  case Judgement::Result::Remains:
+    return replay::Remains();
+  case Judgement::Result::NoCure:
+    return replay::NoCure();
+  case Judgement::Result::RunsLess:
+    return replay::RunsLess();
+  case Judgement::Result::Goes:
+    return replay::Goes();
+  }
+  llvm_unreachable("every result has words");
+}
+
+Experiment describeExperiment(const Message &Change, Kind What,
+                              const Judgement &Verdict) {
+  Experiment E;
+  E.Change = render(Change);
+  E.Removed = Verdict.cures();
+  E.Ended = Verdict.Ended;
+  E.Before = Verdict.Before;
+  E.After = Verdict.After;
+  E.NewWarnings = Verdict.NewWarnings;
+  E.Transient = Verdict.Transient;
+  Message Result = resultOf(Verdict);
+  if (std::vector<Message> Price = priceOf(What, Verdict);
+      !Price.empty() && Verdict.What != Judgement::Result::NotCounted) {
+    Result = replay::Priced(Result, replay::List(Price));
+    // The figures alone do not show that it runs less.
+    E.Price = render(Verdict.What == Judgement::Result::RunsLess
+                         ? Result
+                         : replay::List(Price));
+  }
+  E.Result = render(Result);
   return E;
 }
 

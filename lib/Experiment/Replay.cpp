@@ -1,10 +1,11 @@
-// Compiles one kernel again with something changed, and examines the result.
+// Compiles one kernel again with something changed, and traces the result.
 
 #include "Replay.h"
 #include "gestell/Binary/Cubin.h"
 #include "gestell/Binary/Sass.h"
 #include "gestell/Provenance/LedgerText.h"
 #include "gestell/Toolchain/Toolchain.h"
+#include "gestell/Wording/Replays.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ThreadPool.h"
 
@@ -17,53 +18,47 @@ struct Replayer::Job {
   const Job *Twin = nullptr;
 
   const Kernel &original() const { return *Asked.Of->Original->Code; }
-  bool failed() const { return !Result->Problem.empty(); }
+  bool failed() const { return bool(Result->Problem); }
+  void fail(Message Problem) {
+    Result->Ended = Outcome::Failed;
+    Result->Problem = std::move(Problem);
+  }
   void fail(Error E);
 };
 
 void Replayer::Job::fail(Error E) {
-  Result->Ended = Outcome::Failed;
-  E = llvm::handleErrors(std::move(E), [&](std::unique_ptr<ToolFailure> Tool) {
-    const ProcessResult &Run = Tool->result();
-    if (Run.timedOut())
-      Result->Ended = Outcome::TimedOut;
-    return Run.Ended == ProcessResult::Ending::Exited
-               ? Error(std::move(Tool))
-               : failure("the compiler {0}", Run.ending());
-  });
-  // The first error, without the path of a scratch file in front of it.
-  std::string Message = toString(std::move(E));
-  StringRef Text = Message;
+  E = llvm::handleErrors(std::move(E),
+                         [&](std::unique_ptr<ToolFailure> Tool) -> Error {
+                           const ProcessResult &Run = Tool->result();
+                           if (Run.Ended == ProcessResult::Ending::Exited)
+                             return Error(std::move(Tool));
+                           fail(replay::CompilerEnded(Run.ending()));
+                           Result->Transient = true;
+                           if (Run.timedOut())
+                             Result->Ended = Outcome::TimedOut;
+                           return Error::success();
+                         });
+  if (!E)
+    return;
+  // The tool's first error, without the path of a scratch file in front of it.
+  std::string Said = toString(std::move(E));
+  StringRef Text = Said;
   if (size_t At = Text.find("error"); At != StringRef::npos)
     Text = Text.drop_front(At).split(':').second;
   Text = Text.trim().split('\n').first;
-  Result->Problem = Text.empty() ? "the compiler failed" : Text.str();
+  fail(Text.empty() ? replay::CompilerFailed() : replay::ToolSaid(Text));
 }
 
-static bool needsFrontEnd(const Trial &Change) {
-  return !Change.Edits.empty() || !Change.SkipMlir.empty();
+static bool startsFromIR(const Variant &Changes) {
+  CompileSettings Settings = Changes.settings();
+  return !Settings.needsFrontEnd() &&
+         (Changes.empty() || !Settings.CompileFlags.empty());
 }
 
-static std::vector<std::string> backEndFlagsOf(const Trial &Change) {
-  std::vector<std::string> Flags = Change.LlvmFlags;
-  for (const std::string &Pass : Change.Skip)
-    Flags.push_back("-gestell-skip=" + Pass);
-  for (const SourceLine &Loop : Change.Unroll)
-    Flags.push_back(text("--force-unroll={0}:{1}", Loop.Line, Loop.Column));
-  for (const std::string &Callee : Change.Inline)
-    Flags.push_back("--force-inline=" + Callee);
-  return Flags;
-}
-
-static bool startsFromIR(const Trial &Change) {
-  return !needsFrontEnd(Change) &&
-         (Change.empty() || !backEndFlagsOf(Change).empty());
-}
-
-bool Replayer::canRun(const Trial &Change) const {
-  if (needsFrontEnd(Change))
-    return Made.FromSource && backEndFlagsOf(Change).empty();
-  return !(startsFromIR(Change) ? Made.InputIR : Made.Ptx).empty();
+bool Replayer::canRun(const Variant &Changes) const {
+  if (CompileSettings Settings = Changes.settings(); Settings.needsFrontEnd())
+    return Compile.FromSource && Settings.CompileFlags.empty();
+  return !(startsFromIR(Changes) ? Compile.InputIR : Compile.Ptx).empty();
 }
 
 void Replayer::inParallel(size_t Count, function_ref<void(size_t)> Work) const {
@@ -76,15 +71,16 @@ void Replayer::inParallel(size_t Count, function_ref<void(size_t)> Work) const {
 }
 
 Expected<std::string> Replayer::toPtx(const Request &R) const {
-  if (needsFrontEnd(R.Change))
-    return Made.FromSource({R.Change.Edits, R.Change.SkipMlir});
-  if (!startsFromIR(R.Change))
-    return Made.Ptx;
-  std::vector<std::string> Args = Made.CompileFlags;
-  llvm::append_range(Args, backEndFlagsOf(R.Change));
+  CompileSettings Settings = R.Changes.settings();
+  if (Settings.needsFrontEnd())
+    return Compile.FromSource({Settings.Edits, Settings.SkippedMlirPasses});
+  if (!startsFromIR(R.Changes))
+    return Compile.Ptx;
+  std::vector<std::string> Args = Compile.CompileFlags;
+  llvm::append_range(Args, Settings.CompileFlags);
   if (R.Of->CompilesAlone.value_or(true))
     Args.push_back("--only-kernel=" + R.Of->Original->Code->Name);
-  Args.insert(Args.end(), {"--", Made.InputIR});
+  Args.insert(Args.end(), {"--", Compile.InputIR});
   Expected<ProcessResult> Run = Tools.runChecked(Tool::Compile, Args, Seconds);
   if (!Run)
     return Run.takeError();
@@ -126,7 +122,7 @@ Expected<Kernel> Replayer::assembleKernel(StringRef Text, const PtxModule &Ptx,
                                           const std::string &Name,
                                           ArrayRef<std::string> ExtraFlags,
                                           const SourceFiles *Sources) const {
-  std::vector<std::string> Flags = Made.PtxasFlags;
+  std::vector<std::string> Flags = Compile.PtxasFlags;
   llvm::append_range(Flags, ExtraFlags);
   bool IsRelocatable = llvm::any_of(Flags, [](StringRef Flag) {
     return Flag == "-c" || Flag.starts_with("--compile-only");
@@ -152,8 +148,8 @@ Expected<Kernel> Replayer::assembleKernel(StringRef Text, const PtxModule &Ptx,
 void Replayer::assemble(Job &J) const {
   Replay &R = *J.Result;
   if (Error E = assembleKernel(R.Text, *R.Ptx, J.original().Name,
-                               J.Asked.Change.PtxasFlags,
-                               J.Asked.Of->Original->Made.Sources)
+                               J.Asked.Changes.settings().PtxasFlags,
+                               J.Asked.Of->Original->History.Sources)
                     .moveInto(R.Code))
     J.fail(std::move(E));
 }
@@ -171,14 +167,15 @@ void Replayer::build(ArrayRef<Job *> Jobs) const {
       continue;
     auto Twin = llvm::find_if(Fresh, [&](const Job *Earlier) {
       return Earlier->Asked.Of == J->Asked.Of &&
-             Earlier->Asked.Change.PtxasFlags == J->Asked.Change.PtxasFlags &&
-             Earlier->Result->Text == J->Result->Text;
+             Earlier->Result->Text == J->Result->Text &&
+             Earlier->Asked.Changes.settings().PtxasFlags ==
+                 J->Asked.Changes.settings().PtxasFlags;
     });
-    auto Baseline = J->Asked.Of->Done.find(Trial().key());
+    auto Baseline = J->Asked.Of->Done.find(Variant().key());
     if (Twin != Fresh.end())
       J->Twin = *Twin;
     else if (Baseline != J->Asked.Of->Done.end() &&
-             J->Asked.Change.PtxasFlags.empty() &&
+             !J->Asked.Changes.has(change::PtxasFlag) &&
              Baseline->second->Text == J->Result->Text)
       J->Result->Code = Baseline->second->Code;
     else
@@ -190,6 +187,7 @@ void Replayer::build(ArrayRef<Job *> Jobs) const {
       J->Result->Code = J->Twin->Result->Code;
       J->Result->Ended = J->Twin->Result->Ended;
       J->Result->Problem = J->Twin->Result->Problem;
+      J->Result->Transient = J->Twin->Result->Transient;
     }
 }
 
@@ -223,31 +221,32 @@ void Replayer::disassemble(ArrayRef<Job *> Jobs) const {
   Error E = Listing ? parseSass(*Listing, Kernels) : Listing.takeError();
   if (!E)
     return;
-  std::string Message = toString(std::move(E));
+  std::string Said = toString(std::move(E));
   for (Job *J : Changed)
-    J->fail(failure("{0}", Message));
+    J->fail(failure("{0}", Said));
 }
 
-static void examineReplay(const Examination &Original, const Trial &Change,
-                          Replay &R) {
+static void traceReplay(const TracedKernel &Original, const Variant &Changes,
+                        Replay &R) {
   // A shape that came from the launch bounds must follow an edit of them.
   Launch Shape = Original.Facts->launch();
   if (Shape.BlockFrom == "assumed" || Shape.BlockFrom == "kernel")
     Shape.Block.reset();
-  Lineage Made = Original.Made;
+  KernelHistory History = Original.History;
+  History.Debug = false;
   // A replay of ptxas alone read the original's PTX, which has no ledger on it.
-  if (needsFrontEnd(Change) || startsFromIR(Change))
-    Made = {&*R.Ptx, R.History ? &*R.History : nullptr, Made.Sources};
-  R.Seen = examine(R.Code, Made, Shape);
+  if (Changes.settings().needsFrontEnd() || startsFromIR(Changes))
+    History = {&*R.Ptx, R.History ? &*R.History : nullptr, History.Sources};
+  R.Traced = traceKernel(R.Code, History, Shape);
 }
 
 std::vector<const Replay *> Replayer::run(ArrayRef<Request> Batch) const {
   std::deque<Job> Jobs, Baselines;
   for (const Request &R : Batch) {
-    if (!R.Of->Done.try_emplace(R.Change.key()).second)
+    if (!R.Of->Done.try_emplace(R.Changes.key()).second)
       continue;
     Jobs.push_back({R});
-    if (startsFromIR(R.Change) && !R.Of->CompilesAlone) {
+    if (startsFromIR(R.Changes) && !R.Of->CompilesAlone) {
       R.Of->CompilesAlone = true;
       Baselines.push_back({{R.Of, {}}});
     }
@@ -255,7 +254,7 @@ std::vector<const Replay *> Replayer::run(ArrayRef<Request> Batch) const {
   if (Options.Progress && !Jobs.empty())
     Options.Progress(
         text("replaying {0} {1}{2}", Jobs[0].original().Name,
-             Jobs[0].Asked.Change.describe(),
+             render(Jobs[0].Asked.Changes.describe()),
              Jobs.size() > 1 ? text(", and {0} more", Jobs.size() - 1) : ""));
   std::vector<Job *> All;
   for (Job &J : llvm::concat<Job>(Baselines, Jobs))
@@ -269,37 +268,37 @@ std::vector<const Replay *> Replayer::run(ArrayRef<Request> Batch) const {
   for (Job &J : Baselines)
     J.Asked.Of->CompilesAlone = !Differs(J);
   llvm::erase_if(All, [&](const Job *J) {
-    return !startsFromIR(J->Asked.Change) || *J->Asked.Of->CompilesAlone ||
-           J->Asked.Of->Done.count(Trial().key());
+    return !startsFromIR(J->Asked.Changes) || *J->Asked.Of->CompilesAlone ||
+           J->Asked.Of->Done.count(Variant().key());
   });
   for (Job *J : All)
     *J = {J->Asked};
   build(All);
   for (Job &J : Baselines) {
     if (Differs(J))
-      J.Asked.Of->Unfaithful =
-          J.failed() ? "a replay with no change failed: " + J.Result->Problem
-                     : "a replay with no change gave other SASS";
-    J.Asked.Of->Done[Trial().key()] = std::move(J.Result);
+      J.Asked.Of->Unfaithful = J.failed()
+                                   ? replay::BaselineFailed(J.Result->Problem)
+                                   : replay::BaselineDiffers();
+    J.Asked.Of->Done[Variant().key()] = std::move(J.Result);
   }
 
   All.clear();
   for (Job &J : Jobs)
-    if (startsFromIR(J.Asked.Change) && !J.Asked.Of->Unfaithful.empty())
-      J.fail(failure("{0}", J.Asked.Of->Unfaithful));
+    if (startsFromIR(J.Asked.Changes) && J.Asked.Of->Unfaithful)
+      J.fail(J.Asked.Of->Unfaithful);
     else if (!J.failed())
       All.push_back(&J);
   disassemble(All);
   inParallel(All.size(), [&](size_t Index) {
     if (Job &J = *All[Index]; !J.failed())
-      examineReplay(*J.Asked.Of->Original, J.Asked.Change, *J.Result);
+      traceReplay(*J.Asked.Of->Original, J.Asked.Changes, *J.Result);
   });
   for (Job &J : Jobs)
-    J.Asked.Of->Done[J.Asked.Change.key()] = std::move(J.Result);
+    J.Asked.Of->Done[J.Asked.Changes.key()] = std::move(J.Result);
 
   std::vector<const Replay *> Results;
   for (const Request &R : Batch)
-    Results.push_back(R.Of->Done[R.Change.key()].get());
+    Results.push_back(R.Of->Done[R.Changes.key()].get());
   return Results;
 }
 

@@ -1,4 +1,4 @@
-// Compiles one kernel again with something changed, and examines the result.
+// Compiles one kernel again with something changed, and traces the result.
 
 #ifndef GESTELL_LIB_EXPERIMENT_REPLAY_H
 #define GESTELL_LIB_EXPERIMENT_REPLAY_H
@@ -7,32 +7,34 @@
 
 namespace gestell {
 
-/// One kernel, compiled with one trial's changes.
+/// One kernel, compiled with one variant's changes.
 struct Replay {
-  /// Unchanged if its SASS is the original's. It was examined unless it failed
+  /// Unchanged if its SASS is the original's. It was traced unless it failed
   /// or timed out.
   Outcome Ended = Outcome::Ran;
-  std::string Problem;
+  Message Problem;
+  /// It failed in a way that need not repeat.
+  bool Transient = false;
   /// The PTX, with Gestell's comments blanked.
   std::string Text;
   std::optional<PtxModule> Ptx;
   std::optional<Ledger> History;
   Kernel Code;
-  Examination Seen;
+  TracedKernel Traced;
 
-  bool wasExamined() const { return Seen.Facts != nullptr; }
+  bool wasTraced() const { return Traced.Facts != nullptr; }
 };
 
 /// Fills in the text, the module and the ledger of \p Into.
 Error readPtx(Expected<std::string> Annotated, Replay &Into);
 
 /// A kernel under experiment.
-struct Patient {
-  Examination *Original = nullptr;
+struct KernelReplays {
+  TracedKernel *Original = nullptr;
   /// The replays that it may still have.
   unsigned Budget = 0;
   /// Why replays from its IR do not count, if they do not.
-  std::string Unfaithful;
+  Message Unfaithful;
 
 private:
   friend class Replayer;
@@ -43,27 +45,27 @@ private:
 };
 
 struct Request {
-  Patient *Of = nullptr;
-  Trial Change;
+  KernelReplays *Of = nullptr;
+  Variant Changes;
 };
 
 class Replayer {
 public:
-  Replayer(const Recipe &Made, const Toolchain &Tools,
+  Replayer(const Recipe &Compile, const Toolchain &Tools,
            const ExperimentOptions &Options)
-      : Made(Made), Tools(Tools), Options(Options) {}
+      : Compile(Compile), Tools(Tools), Options(Options) {}
 
-  const Recipe &Made;
+  const Recipe &Compile;
   const Toolchain &Tools;
   const ExperimentOptions &Options;
 
-  /// Whether the input can be compiled with \p Change.
-  bool canRun(const Trial &Change) const;
+  /// Whether the input can be compiled with \p Changes.
+  bool canRun(const Variant &Changes) const;
 
   /// Runs \p Batch in parallel, with one call of nvdisasm. Each result lives as
-  /// long as its patient, and the same trial is compiled only once. The first
-  /// replay from a kernel's IR also repeats its compile unchanged; if that
-  /// gives other SASS, such replays fail. The caller keeps the budget.
+  /// long as its KernelReplays, and the same variant is compiled only once. The
+  /// first replay from a kernel's IR also repeats its compile unchanged; if
+  /// that gives other SASS, such replays fail. The caller keeps the budget.
   std::vector<const Replay *> run(ArrayRef<Request> Batch) const;
 
   /// Only as far as the PTX, in the form of Replay::Text.
@@ -90,14 +92,6 @@ private:
   /// The time limit of one tool in one replay.
   static constexpr unsigned Seconds = 300;
 };
-
-/// What a replay did to the finding at \p Index of \p Original, and its price.
-Experiment judge(const Examination &Original, unsigned Index,
-                 const Trial &Change, const Replay &Result);
-
-/// The index of the same finding in a replay that was examined, or NoIndex.
-unsigned counterpart(const Examination &Original, unsigned Index,
-                     const Examination &Replayed);
 
 } // namespace gestell
 

@@ -1,6 +1,6 @@
 // The command that repeats a proof with stock tools.
 
-#include "Inquiry.h"
+#include "StockCommand.h"
 #include "gestell/Toolchain/Toolchain.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -9,47 +9,26 @@ namespace gestell {
 
 using Words = std::vector<std::string>;
 
-/// LLVM's own options for \p Change, nearest first; none if it has no such.
-static std::vector<Words> stockFlagsFor(const Trial &Change) {
-  Words Flags, Gated;
-  for (const std::string &Pass : Change.Skip)
-    // The gate knows the code generator's loop passes only by their titles.
-    if (Pass == "loop-reduce")
-      Flags.emplace_back("-disable-lsr");
-    else
-      Gated.push_back(Pass);
-  if (!Gated.empty())
-    Flags.push_back("-opt-disable=" + llvm::join(Gated, ","));
-  if (Change.Unroll.empty() && Change.Inline.empty())
-    return {Flags};
-  std::vector<Words> Choices;
+/// The first of LLVM's own options for \p Changes that were seen to work.
+static std::optional<Words>
+workingFlags(const Replayer &Runs, KernelReplays &Of, const Variant &Changes,
+             function_ref<bool(const Replay &)> IsAsGood) {
+  const Replay &Own = *Runs.run(Request{&Of, Changes}).front();
+  std::optional<Words> Tried;
   for (unsigned Threshold : {2000, 20000}) {
-    Words &Choice = Choices.emplace_back(Flags);
-    if (!Change.Unroll.empty())
-      Choice.push_back(text("-unroll-threshold={0}", Threshold));
-    if (!Change.Inline.empty())
-      Choice.push_back(text("-inline-threshold={0}", Threshold));
-  }
-  return Choices;
-}
-
-/// The first of \p Choices that removes the finding as the proof did.
-static std::optional<Words> workingFlags(const Inquiry &Done,
-                                         const Replayer &Runs,
-                                         ArrayRef<Words> Choices) {
-  const Inquiry::Attempt &Proof = *Done.proof();
-  for (const Words &Flags : Choices) {
-    Request Stock{&Done.patient()};
-    Stock.Change.LlvmFlags = Flags;
-    Expected<std::string> Ptx = Runs.compileOnly(Stock);
-    if (!Ptx) {
-      llvm::consumeError(Ptx.takeError());
-      continue;
-    }
-    if (*Ptx == Proof.Result->Text ||
-        judge(*Done.patient().Original, Done.index(), Stock.Change,
-              *Runs.run(Stock).front())
-            .Removed)
+    std::optional<Words> Flags = Changes.stockFlags(Threshold);
+    if (!Flags || Flags->empty())
+      return Flags;
+    if (std::exchange(Tried, Flags) == Flags)
+      break;
+    Request Stock{&Of};
+    for (const std::string &Flag : *Flags)
+      Stock.Changes.add(Change{&change::LlvmFlag, Flag});
+    for (const Change &Same : Changes.changes(change::PtxasFlag))
+      Stock.Changes.add(Same);
+    std::optional<std::string> Ptx =
+        llvm::expectedToOptional(Runs.compileOnly(Stock));
+    if (Ptx && (*Ptx == Own.Text || IsAsGood(*Runs.run(Stock).front())))
       return Flags;
   }
   return std::nullopt;
@@ -66,11 +45,11 @@ static std::string programName(const Toolchain &Tools, Tool T) {
 /// opt and llc, set up as gestell-compile was; empty if they cannot be.
 static std::string optThenLlc(const Replayer &Runs, const Words &Flags,
                               StringRef Output) {
-  Words Opt = {programName(Runs.Tools, Tool::Opt), Runs.Made.InputPath};
+  Words Opt = {programName(Runs.Tools, Tool::Opt), Runs.Compile.InputPath};
   Words Llc = {programName(Runs.Tools, Tool::Llc)};
   Words Both = {"-mtriple=nvptx64-nvidia-cuda"};
   std::string Passes, Level = "3";
-  for (StringRef Flag : Runs.Made.CompileFlags)
+  for (StringRef Flag : Runs.Compile.CompileFlags)
     if (Flag.consume_front("--arch="))
       Both.push_back("-mcpu=" + Flag.str());
     else if (Flag.consume_front("--features="))
@@ -100,9 +79,9 @@ static std::string optThenLlc(const Replayer &Runs, const Words &Flags,
 
 static std::string compilerCommand(const Replayer &Runs, const Words &Flags,
                                    StringRef Output) {
-  Words Clang = Runs.Made.StockCommand;
+  Words Clang = Runs.Compile.StockCommand;
   if (Clang.empty())
-    return Runs.Made.InputIR.empty() ? "" : optThenLlc(Runs, Flags, Output);
+    return Runs.Compile.InputIR.empty() ? "" : optThenLlc(Runs, Flags, Output);
   for (const std::string &Flag : Flags)
     Clang.insert(Clang.end(), {"-mllvm", Flag});
   Clang.insert(Clang.end(), {"-o", Output.str()});
@@ -113,7 +92,7 @@ static std::string assemblerCommand(const Replayer &Runs, const Words &Flags,
                                     const std::string &Ptx) {
   Words Ptxas = {"ptxas", "-v"};
   llvm::append_range(
-      Ptxas, llvm::concat<const std::string>(Runs.Made.PtxasFlags, Flags));
+      Ptxas, llvm::concat<const std::string>(Runs.Compile.PtxasFlags, Flags));
   Ptxas.insert(Ptxas.end(), {Ptx, "-o", "replay.cubin"});
   return quoteCommand(Ptxas) + " && nvdisasm -c replay.cubin";
 }
@@ -124,29 +103,19 @@ std::string stockCommand(const Replayer &Runs) {
                          : Compile + " && " + assemblerCommand(Runs, {}, Ptx);
 }
 
-void addStockCommand(const Inquiry &Done, const Replayer &Runs) {
-  const Inquiry::Attempt *Proof = Done.proof();
-  if (!Proof || !Proof->Change.SkipMlir.empty())
-    return;
-  std::string Ptx = "replay.ptx", Compile;
-  const Trial &Change = Proof->Change;
-  if (Change.PtxasFlags.empty()) {
-    if (compilerCommand(Runs, {}, Ptx).empty())
-      return;
-    std::optional<Words> Flags =
-        workingFlags(Done, Runs, stockFlagsFor(Change));
-    if (!Flags)
-      return;
-    Compile = compilerCommand(Runs, *Flags, Ptx) + " && ";
-  } else if (std::string Same = compilerCommand(Runs, {}, Ptx); !Same.empty()) {
-    Compile = Same + " && ";
-  } else if (StringRef(Runs.Made.InputPath).ends_with_insensitive(".ptx")) {
-    Ptx = Runs.Made.InputPath;
-  } else {
-    return;
-  }
-  Done.finding().Experiments[Proof->Recorded].Command =
-      Compile + assemblerCommand(Runs, Change.PtxasFlags, Ptx);
+std::string stockCommand(const Replayer &Runs, KernelReplays &Of,
+                         const Variant &Changes,
+                         function_ref<bool(const Replay &)> IsAsGood) {
+  std::string Ptx = "replay.ptx";
+  Words PtxasFlags = Changes.settings().PtxasFlags;
+  if (compilerCommand(Runs, {}, Ptx).empty())
+    return StringRef(Runs.Compile.InputPath).ends_with_insensitive(".ptx")
+               ? assemblerCommand(Runs, PtxasFlags, Runs.Compile.InputPath)
+               : "";
+  std::optional<Words> Flags = workingFlags(Runs, Of, Changes, IsAsGood);
+  return Flags ? compilerCommand(Runs, *Flags, Ptx) + " && " +
+                     assemblerCommand(Runs, PtxasFlags, Ptx)
+               : "";
 }
 
 } // namespace gestell

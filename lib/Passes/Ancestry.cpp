@@ -13,27 +13,27 @@ namespace {
 
 constexpr size_t MostSources = 8;
 
-class Genealogist {
+class SourceFinder {
 public:
-  Genealogist(MutableArrayRef<Newcomer> New, const Tracker &Known)
+  SourceFinder(MutableArrayRef<NewInstruction> New, const Tracker &Known)
       : New(New), Known(Known) {
-    for (Newcomer &N : New)
+    for (NewInstruction &N : New)
       ByValue[N.I] = &N;
-    for (const Traits &T : Known.Erased)
+    for (const Snapshot &T : Known.Erased)
       ErasedByNode[T.Node] = &T;
   }
 
   void fromMarks(bool PassCopies) {
     DenseMap<NodeId, unsigned> Copies;
-    for (const Newcomer &N : New)
+    for (const NewInstruction &N : New)
       if (N.Mark)
         ++Copies[N.Mark];
-    for (Newcomer &N : New) {
+    for (NewInstruction &N : New) {
       if (!N.Mark)
         continue;
       add(N, N.Mark);
       // A pass that rebuilds an instruction may copy its metadata too.
-      const Traits *Old = ErasedByNode.lookup(N.Mark);
+      const Snapshot *Old = ErasedByNode.lookup(N.Mark);
       N.IsClone = !Old || PassCopies || Copies[N.Mark] > 1 ||
                   Old->Location != N.Is.Location;
     }
@@ -41,44 +41,45 @@ public:
 
   void fromReplacements() {
     for (const Replacement &R : Known.Replaced) {
-      Newcomer *N = ByValue.lookup(R.New);
+      NewInstruction *N = ByValue.lookup(R.New);
       if (!N || N->IsClone)
         continue;
       add(*N, R.Old.Node);
-      for (NodeId Feeder : R.Feeders)
-        if (ErasedByNode.contains(Feeder))
-          add(*N, Feeder);
+      for (NodeId Input : R.OperandNodes)
+        if (ErasedByNode.contains(Input))
+          add(*N, Input);
     }
   }
 
   /// A merged access takes over no uses itself, but it covers the old ones.
   void fromMemory() {
     // Stores may have come from other blocks; a load has its users to tell.
-    auto KeyOf = [](const Traits &T) {
+    auto KeyOf = [](const Snapshot &T) {
       return std::pair(T.Base, T.Writes ? nullptr : T.Block);
     };
-    DenseMap<std::pair<const Value *, SeenBlock *>,
-             SmallVector<const Traits *, 4>>
+    DenseMap<std::pair<const Value *, TrackedBlock *>,
+             SmallVector<const Snapshot *, 4>>
         ByBase;
-    for (const Newcomer &N : New)
+    for (const NewInstruction &N : New)
       if (N.Is.Base && !ByValue.contains(N.Is.Base) && !N.IsClone &&
           (N.Is.Writes || N.Sources.empty()))
         ByBase.try_emplace(KeyOf(N.Is));
-    for (const Traits &T : Known.Erased)
+    for (const Snapshot &T : Known.Erased)
       if (auto It = ByBase.find(KeyOf(T)); It != ByBase.end())
         It->second.push_back(&T);
     for (auto &[Base, Accesses] : ByBase)
-      stable_sort(Accesses, [](const Traits *A, const Traits *B) {
+      stable_sort(Accesses, [](const Snapshot *A, const Snapshot *B) {
         return A->Offset < B->Offset;
       });
-    for (Newcomer &N : New) {
+    for (NewInstruction &N : New) {
       auto It = ByBase.find(KeyOf(N.Is));
       if (N.IsClone || (!N.Is.Writes && !N.Sources.empty()) ||
           It == ByBase.end())
         continue;
       int64_t End = N.Is.Offset + accessedBytes(*N.I);
-      auto *Old = partition_point(
-          It->second, [&](const Traits *T) { return T->Offset < N.Is.Offset; });
+      auto *Old = partition_point(It->second, [&](const Snapshot *T) {
+        return T->Offset < N.Is.Offset;
+      });
       for (; Old != It->second.end() && (*Old)->Offset < End &&
              N.Sources.size() < MostSources;
            ++Old)
@@ -89,10 +90,10 @@ public:
   /// A loop that stands for a memset or a memcpy steps from its address.
   void fromBulkWrites() {
     DenseMap<const Value *, NodeId> ByBase;
-    for (const Traits &T : Known.Erased)
+    for (const Snapshot &T : Known.Erased)
       if (T.Base && T.Opcode == Instruction::Call)
         ByBase.try_emplace(T.Base, T.Node);
-    for (Newcomer &N : New) {
+    for (NewInstruction &N : New) {
       if (ByBase.empty() || !N.Sources.empty() || !N.Is.Writes)
         continue;
       const Value *Start = N.Is.Base;
@@ -111,16 +112,17 @@ public:
   /// A pass that rewires users one by one leaves no other trace than the place:
   /// the new instruction stands where an old one of its kind stood.
   void fromPositions() {
-    DenseMap<std::pair<const SeenBlock *, uint32_t>, const Traits *> Vacated;
-    for (const Traits &T : Known.Erased)
+    DenseMap<std::pair<const TrackedBlock *, uint32_t>, const Snapshot *>
+        Vacated;
+    for (const Snapshot &T : Known.Erased)
       Vacated[{T.Block, T.Position}] = &T;
-    DenseSet<const Traits *> Taken;
+    DenseSet<const Snapshot *> Taken;
     constexpr uint32_t Reach = 64;
-    for (Newcomer &N : New) {
+    for (NewInstruction &N : New) {
       if (!N.Sources.empty() || N.I->isTerminator() || isa<PHINode>(N.I))
         continue;
       for (uint32_t At = N.Gap; At != N.Gap + Reach; ++At) {
-        const Traits *Old = Vacated.lookup({N.Is.Block, At});
+        const Snapshot *Old = Vacated.lookup({N.Is.Block, At});
         if (!Old)
           break;
         if (Old->Opcode == N.Is.Opcode &&
@@ -135,22 +137,22 @@ public:
 
   void fromLocations() {
     DenseMap<std::pair<const DILocation *, unsigned>, NodeId> Alike;
-    DenseMap<const DILocation *, const Traits *> Any;
-    for (const Traits &T : Known.Erased) {
+    DenseMap<const DILocation *, const Snapshot *> Any;
+    for (const Snapshot &T : Known.Erased) {
       if (!T.Location)
         continue;
       Alike.try_emplace({T.Location, T.Opcode}, T.Node);
       // Of all that one expression made, its effect is what a pass expands.
-      const Traits *&Best = Any[T.Location];
+      const Snapshot *&Best = Any[T.Location];
       if (!Best || (T.Writes && !Best->Writes))
         Best = &T;
     }
-    for (Newcomer &N : New) {
+    for (NewInstruction &N : New) {
       if (!N.Sources.empty() || !N.Is.Location)
         continue;
       if (NodeId Old = Alike.lookup({N.Is.Location, N.Is.Opcode}))
         add(N, Old);
-      else if (const Traits *Old = Any.lookup(N.Is.Location);
+      else if (const Snapshot *Old = Any.lookup(N.Is.Location);
                Old && !feedsTraced(N))
         add(N, Old->Node);
     }
@@ -158,47 +160,47 @@ public:
 
   void fromNeighbours() {
     // Users first: a pass builds the operands of a replacement for its sake.
-    std::vector<Newcomer *> Work;
-    for (Newcomer &N : New)
+    std::vector<NewInstruction *> Work;
+    for (NewInstruction &N : New)
       if (!N.Sources.empty() && !N.IsClone)
         Work.push_back(&N);
-    DenseMap<const Newcomer *, const Newcomer *> FirstUser;
+    DenseMap<const NewInstruction *, const NewInstruction *> FirstUser;
     for (size_t Next = 0; Next < Work.size(); ++Next)
       for (Value *Operand : Work[Next]->I->operand_values()) {
-        Newcomer *N = ByValue.lookup(Operand);
+        NewInstruction *N = ByValue.lookup(Operand);
         if (!N || (!N->Sources.empty() && !FirstUser.contains(N)))
           continue;
         if (FirstUser.try_emplace(N, Work[Next]).second)
           Work.push_back(N);
         inherit(*N, *Work[Next]);
       }
-    for (Newcomer &N : New)
+    for (NewInstruction &N : New)
       for (Value *Operand : N.I->operand_values())
-        if (const Newcomer *Feeder = ByValue.lookup(Operand);
-            Feeder && !Feeder->IsClone && N.Sources.empty())
-          inherit(N, *Feeder);
+        if (const NewInstruction *Input = ByValue.lookup(Operand);
+            Input && !Input->IsClone && N.Sources.empty())
+          inherit(N, *Input);
   }
 
   void putAlikeFirst() {
-    for (Newcomer &N : New)
+    for (NewInstruction &N : New)
       if (!N.IsClone && N.Sources.size() > 1)
-        std::stable_partition(N.Sources.begin(), N.Sources.end(),
-                              [&](NodeId Source) {
-                                const Traits *Old = ErasedByNode.lookup(Source);
-                                return Old && Old->Opcode == N.Is.Opcode;
-                              });
+        std::stable_partition(
+            N.Sources.begin(), N.Sources.end(), [&](NodeId Source) {
+              const Snapshot *Old = ErasedByNode.lookup(Source);
+              return Old && Old->Opcode == N.Is.Opcode;
+            });
   }
 
 private:
-  static void add(Newcomer &N, NodeId Source) {
+  static void add(NewInstruction &N, NodeId Source) {
     if (N.Sources.size() < MostSources && !is_contained(N.Sources, Source))
       N.Sources.push_back(Source);
   }
 
-  static void inherit(Newcomer &Heir, const Newcomer &From) {
-    if (&Heir != &From)
+  static void inherit(NewInstruction &Successor, const NewInstruction &From) {
+    if (&Successor != &From)
       for (NodeId Source : From.Sources)
-        add(Heir, Source);
+        add(Successor, Source);
   }
 
   static int64_t accessedBytes(const Instruction &I) {
@@ -211,26 +213,26 @@ private:
                        .getKnownMinValue());
   }
 
-  bool feedsTraced(const Newcomer &N) const {
+  bool feedsTraced(const NewInstruction &N) const {
     if (N.I->use_empty())
       return false;
-    const Newcomer *User = ByValue.lookup(N.I->user_back());
+    const NewInstruction *User = ByValue.lookup(N.I->user_back());
     return User && !User->IsClone && !User->Sources.empty();
   }
 
-  MutableArrayRef<Newcomer> New;
+  MutableArrayRef<NewInstruction> New;
   const Tracker &Known;
-  DenseMap<const Value *, Newcomer *> ByValue;
-  DenseMap<NodeId, const Traits *> ErasedByNode;
+  DenseMap<const Value *, NewInstruction *> ByValue;
+  DenseMap<NodeId, const Snapshot *> ErasedByNode;
 };
 
 } // namespace
 
-void traceAncestry(MutableArrayRef<Newcomer> New, const Tracker &Known,
+void traceAncestry(MutableArrayRef<NewInstruction> New, const Tracker &Known,
                    bool PassCopies) {
-  Genealogist G(New, Known);
+  SourceFinder G(New, Known);
   G.fromMarks(PassCopies);
-  if (all_of(New, [](const Newcomer &N) { return N.IsClone; }))
+  if (all_of(New, [](const NewInstruction &N) { return N.IsClone; }))
     return;
   G.fromReplacements();
   G.fromMemory();
@@ -241,17 +243,18 @@ void traceAncestry(MutableArrayRef<Newcomer> New, const Tracker &Known,
   G.putAlikeFirst();
 }
 
-void continueInlinedCalls(MutableArrayRef<Newcomer> New, const Tracker &Known) {
+void continueInlinedCalls(MutableArrayRef<NewInstruction> New,
+                          const Tracker &Known) {
   // A callee with no locations of its own takes that of the call.
   DenseMap<const DILocation *, NodeId> ByLocation;
-  for (const Traits &T : Known.Erased)
+  for (const Snapshot &T : Known.Erased)
     if (T.Opcode == Instruction::Call && T.Location)
       ByLocation[T.Location] = T.Node;
   DenseMap<const Value *, NodeId> ByResult;
   for (const Replacement &R : Known.Replaced)
     if (R.Old.Opcode == Instruction::Call)
       ByResult[R.New] = R.Old.Node;
-  for (Newcomer &N : New)
+  for (NewInstruction &N : New)
     if (NodeId Call = ByResult.lookup_or(N.I, ByLocation.lookup(N.Is.Location));
         Call && N.IsClone)
       N.Sources.insert(N.Sources.begin(), Call);

@@ -8,10 +8,10 @@
 namespace gestell {
 
 /// An instruction that the last pass made.
-struct Newcomer {
+struct NewInstruction {
   llvm::Instruction *I = nullptr;
   /// What it is now. It has no node yet.
-  Traits Is;
+  Snapshot Is;
   /// The id that it was copied with, if any.
   NodeId Mark = 0;
   /// The position, before the pass, just after the last old instruction above
@@ -24,13 +24,13 @@ struct Newcomer {
 
 /// Fills in Sources and IsClone, from what the same pass erased and replaced.
 /// A pass that \p PassCopies may erase the original of its copies.
-void traceAncestry(llvm::MutableArrayRef<Newcomer> New, const Tracker &Known,
-                   bool PassCopies);
+void traceAncestry(llvm::MutableArrayRef<NewInstruction> New,
+                   const Tracker &Known, bool PassCopies);
 
 /// Makes the call the first source of each instruction that inlining put in its
 /// place. MLIR's arithmetic becomes calls of libdevice, so the history that
 /// matters is the call's.
-void continueInlinedCalls(llvm::MutableArrayRef<Newcomer> New,
+void continueInlinedCalls(llvm::MutableArrayRef<NewInstruction> New,
                           const Tracker &Known);
 
 } // namespace gestell

@@ -26,15 +26,15 @@ bool precedesInstruction(StringRef Line) {
          (Line.starts_with("$L__") && Line.ends_with(":"));
 }
 
-void writeComment(const Ledger &Book, NodeId N, raw_ostream &OS) {
+void writeComment(const Ledger &Log, NodeId N, raw_ostream &OS) {
   OS << '\t' << PtxCommentPrefix << N;
-  if (PlaceId Where = Book.Nodes[N].Where) {
-    const Place &P = Book.Places[Where];
+  if (PlaceId Where = Log.Nodes[N].Where) {
+    const Place &P = Log.Places[Where];
     OS << ' ';
-    printAscii(sys::path::filename(Book.string(P.File)), OS);
+    printAscii(sys::path::filename(Log.string(P.File)), OS);
     OS << ':' << P.Line;
   }
-  for (StringRef Pass : Book.passes(N))
+  for (StringRef Pass : Log.passes(N))
     OS << ' ' << Pass;
   OS << '\n';
 }
@@ -49,15 +49,15 @@ template <typename Visitor> void forEachLine(StringRef Text, Visitor Visit) {
 
 } // namespace
 
-void writeAnnotatedPtx(StringRef Printed, const Ledger &Book, raw_ostream &OS) {
+void writeAnnotatedPtx(StringRef Printed, const Ledger &Log, raw_ostream &OS) {
   std::vector<NodeId> Roots, NewIds;
   forEachLine(Printed, [&](StringRef Line) {
-    if (std::optional<NodeId> N = markOn(Line); N && *N < Book.Nodes.size())
+    if (std::optional<NodeId> N = markOn(Line); N && *N < Log.Nodes.size())
       Roots.push_back(*N);
   });
-  for (const IRLine &Line : Book.Listing)
+  for (const IRLine &Line : Log.Listing)
     Roots.push_back(Line.Node);
-  Ledger Kept = Book.slice(Roots, NewIds);
+  Ledger Kept = Log.slice(Roots, NewIds);
 
   std::optional<NodeId> Pending;
   forEachLine(Printed, [&](StringRef Line) {

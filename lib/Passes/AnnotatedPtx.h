@@ -12,8 +12,8 @@ namespace gestell {
 constexpr llvm::StringLiteral PrinterMark = "\001gestell ";
 
 /// Writes \p Printed with a readable comment for each mark, and then as much of
-/// \p Book as those refer to.
-void writeAnnotatedPtx(StringRef Printed, const Ledger &Book, raw_ostream &OS);
+/// \p Log as those refer to.
+void writeAnnotatedPtx(StringRef Printed, const Ledger &Log, raw_ostream &OS);
 
 } // namespace gestell
 

@@ -76,9 +76,9 @@ struct MachineObserver : Observer<MachineFunctionPass, MachineFunction> {
 /// Learns whether the passes since its last turn reported a change. The manager
 /// tells that to no one, but it then drops the analyses that they do not
 /// preserve, and none preserves this one.
-class Canary : public FunctionPass {
+class ChangeSentinel : public FunctionPass {
 public:
-  Canary() : FunctionPass(ID) {}
+  ChangeSentinel() : FunctionPass(ID) {}
   bool runOnFunction(Function &) override { return false; }
   bool survived(PMDataManager &Manager) {
     return !Manager.getAvailableAnalysis()->try_emplace(&ID, this).second;
@@ -91,16 +91,16 @@ private:
 /// Calls its action only if the function may have changed.
 class ChangeObserver : public Observer<FunctionPass, Function> {
 public:
-  ChangeObserver(std::function<void(Function &)> Action, Canary &Sign,
-                 const Recorder &R)
-      : Observer(std::move(Action)), Sign(Sign), R(R) {}
+  ChangeObserver(std::function<void(Function &)> Action,
+                 ChangeSentinel &Sentinel, const Recorder &R)
+      : Observer(std::move(Action)), Sentinel(Sentinel), R(R) {}
   bool runOnFunction(Function &F) override {
-    bool Same = Sign.survived(getResolver()->getPMDataManager());
-    return (!Same || R.hasNews()) && observe(F);
+    bool Same = Sentinel.survived(getResolver()->getPMDataManager());
+    return (!Same || R.hasPendingChanges()) && observe(F);
   }
 
 private:
-  Canary &Sign;
+  ChangeSentinel &Sentinel;
   const Recorder &R;
 };
 
@@ -182,6 +182,8 @@ public:
       return PassManager::add(P);
     if (Name != Selector && Name != Printer && S.skips(Name))
       return delete P;
+    R.Writer.noteRun(R.Writer.Log.intern(Name));
+    ++Runs[Name];
     before(*P, Name, Kind);
     PassManager::add(P);
     if (!Printed && !isInert(Name))
@@ -214,32 +216,35 @@ private:
 
   void after(const std::string &Name, PassKind Kind, bool PreservesAll) {
     Selected |= Name == Selector;
+    unsigned Run = Runs.lookup(Name);
     if (Selected && Kind == PT_Function)
-      PassManager::add(new MachineObserver([this, Name](MachineFunction &MF) {
-        if (Name == Selector)
-          Machine.afterSelection(MF, Name);
-        else
-          Machine.afterPass(MF, Name);
-      }));
+      PassManager::add(
+          new MachineObserver([this, Name, Run](MachineFunction &MF) {
+            if (Name == Selector)
+              Machine.afterSelection(MF, Name);
+            else
+              Machine.afterPass(MF, Name, Run);
+          }));
     else if (Kind == PT_Function && PreservesAll)
       watchFunctions(Name);
     else if (Kind == PT_Function)
-      PassManager::add(new ChangeObserver(scanner(Name), Sign, R));
+      PassManager::add(new ChangeObserver(scanner(Name), Sentinel, R));
     else if (Kind == PT_Loop)
-      PassManager::add(new LoopObserver([this, Name](Loop &L) {
+      PassManager::add(new LoopObserver([this, Name, Run](Loop &L) {
         LoopRegion Region(L);
-        R.begin(Name, Phase::CodeGen);
+        R.begin(Name, Phase::CodeGen, Run);
         R.scan(Region, &L);
         R.finish();
       }));
     else if (Kind == PT_Module)
-      PassManager::add(new ModuleObserver(
-          [this, Name](Module &) { R.recordModule(Name, Phase::CodeGen); }));
+      PassManager::add(new ModuleObserver([this, Name, Run](Module &) {
+        R.recordModule(Name, Phase::CodeGen, Run);
+      }));
   }
 
   std::function<void(Function &)> scanner(const std::string &Name) {
-    return [this, Name](Function &F) {
-      R.begin(Name, Phase::CodeGen);
+    return [this, Name, Run = Runs.lookup(Name)](Function &F) {
+      R.begin(Name, Phase::CodeGen, Run);
       R.scan(F);
       R.finish();
     };
@@ -251,10 +256,10 @@ private:
 
   /// Keeps the IR as selection sees it.
   void list(Function &F) {
-    Ledger &Book = R.Writer.Book;
-    StringId Name = Book.intern(F.getName());
+    Ledger &Log = R.Writer.Log;
+    StringId Name = Log.intern(F.getName());
     listFunction(F, Slots, [&](const Instruction *I, StringRef Text) {
-      Book.Listing.push_back({Name, R.node(I), Text.str()});
+      Log.Listing.push_back({Name, R.node(I), Text.str()});
     });
   }
 
@@ -262,8 +267,9 @@ private:
   Recorder &R;
   Explainer &Reasons;
   MachineRecorder Machine;
-  Canary Sign;
+  ChangeSentinel Sentinel;
   ModuleSlotTracker Slots;
+  llvm::StringMap<unsigned> Runs;
   std::string LastLoopPass;
   bool Selected = false;
   bool Printed = false;
@@ -295,7 +301,7 @@ Error generatePtx(Session &S, Recorder &R, TargetMachine &TM, raw_ostream &OS) {
       return failure("this LLVM's NVPTX back end cannot print PTX");
     PM.run(M);
   }
-  writeAnnotatedPtx(Printed, R.Writer.Book, OS);
+  writeAnnotatedPtx(Printed, R.Writer.Log, OS);
   return Error::success();
 }
 

@@ -1,5 +1,5 @@
-// Records why passes left things as they were. It asks LLVM's own cost models
-// and analyses again, on private copies, and changes nothing.
+// Records why passes left things as they were. Where no pass says why, it asks
+// LLVM's analyses again, on private copies, and changes nothing.
 
 #ifndef GESTELL_LIB_PASSES_EXPLAIN_H
 #define GESTELL_LIB_PASSES_EXPLAIN_H
@@ -7,7 +7,7 @@
 #include "Recorder.h"
 
 namespace llvm {
-class AllocaInst;
+class CallBase;
 class TargetMachine;
 } // namespace llvm
 
@@ -15,30 +15,37 @@ namespace gestell {
 
 class Explainer {
 public:
-  Explainer(Recorder &R, llvm::TargetMachine &TM) : R(R), TM(TM) {}
+  Explainer(Recorder &R, llvm::TargetMachine &TM) : R(R), TM(TM) {
+    takeInlinerRemarks();
+  }
 
-  /// Stack objects and calls, while the costs are those that the optimiser saw.
+  /// Stack objects, divisors and calls, while the costs are those that the
+  /// optimiser saw.
   void afterOptimizer(llvm::Function &F) {
-    explainStackObjects(F);
+    explainValues(F);
     explainCalls(F);
   }
 
   /// Accesses, and the stack objects that the code generator added.
   void beforeSelection(llvm::Function &F) {
-    explainStackObjects(F);
+    explainValues(F);
     explainPointers(F);
     explainSeparateAccesses(F);
   }
 
 private:
-  void explainStackObjects(llvm::Function &F);
+  void takeInlinerRemarks();
+  Decision whyNotInlined(const llvm::CallBase &Call) const;
+  void explainValues(llvm::Function &F);
   void explainCalls(llvm::Function &F);
   void explainPointers(llvm::Function &F);
   void explainSeparateAccesses(llvm::Function &F);
 
   Recorder &R;
   llvm::TargetMachine &TM;
-  llvm::DenseSet<NodeId> ExplainedObjects;
+  llvm::DenseSet<NodeId> Explained;
+  /// The inliner's last word on each call.
+  DenseMap<NodeId, Decision> InlinerRemarks;
 };
 
 } // namespace gestell

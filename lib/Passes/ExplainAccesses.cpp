@@ -106,14 +106,14 @@ struct Aliasing {
 
 const Instruction *obstacleBetween(const Instruction &First,
                                    const Instruction &Second,
-                                   Aliasing &Oracle) {
+                                   Aliasing &Aliases) {
   // A merged load goes where the first was, a merged store where the last was.
   const Instruction &Moving = isa<LoadInst>(First) ? Second : First;
   constexpr unsigned Reach = 128;
   unsigned Steps = 0;
   for (const Instruction *I = First.getNextNode();
        I != &Second && ++Steps < Reach; I = I->getNextNode())
-    if (Oracle.obstructs(*I, Moving))
+    if (Aliases.obstructs(*I, Moving))
       return I;
   return nullptr;
 }
@@ -121,12 +121,12 @@ const Instruction *obstacleBetween(const Instruction &First,
 } // namespace
 
 void Explainer::explainPointers(Function &F) {
-  Ledger &Book = R.Writer.Book;
+  Ledger &Log = R.Writer.Log;
   auto Note = [&](const Instruction &Access, Reason Why, const Value *Related,
                   int64_t Value = 0) {
     NodeId N = R.node(Related);
-    Book.Decisions.push_back(
-        {R.node(&Access), Why, N, Book.Nodes[N].Where, Value});
+    Log.Decisions.push_back(
+        {R.node(&Access), Why, N, Log.Nodes[N].Where, Value});
   };
   for (Instruction &I : instructions(F)) {
     const Value *Pointer = accessedPointer(I);
@@ -153,9 +153,8 @@ void Explainer::explainPointers(Function &F) {
 }
 
 void Explainer::explainSeparateAccesses(Function &F) {
-  constexpr int64_t VectorBytes = 16;
   const DataLayout &DL = F.getDataLayout();
-  std::optional<Aliasing> Oracle;
+  std::optional<Aliasing> Aliases;
   // The latest access that starts, or ends, at an address.
   using Edge = std::tuple<const Value *, int64_t, unsigned>;
   DenseMap<Edge, const Instruction *> Starts, Ends;
@@ -168,7 +167,7 @@ void Explainer::explainSeparateAccesses(Function &F) {
         continue;
       auto Bytes =
           int64_t(DL.getTypeStoreSize(getLoadStoreType(&I)).getKnownMinValue());
-      if (Bytes >= VectorBytes)
+      if (Bytes >= WidestAccessBytes)
         continue;
       APInt Offset(DL.getIndexTypeSizeInBits(Pointer->getType()), 0);
       const Value *Base =
@@ -180,11 +179,16 @@ void Explainer::explainSeparateAccesses(Function &F) {
       Starts[Start] = Ends[End] = &I;
       if (!Neighbour)
         continue;
-      if (!Oracle)
-        Oracle.emplace(F);
-      if (NodeId N = R.node(obstacleBetween(*Neighbour, I, *Oracle)))
-        R.Writer.Book.Decisions.push_back(
-            {R.node(&I), Reason::MayAlias, N, R.Writer.Book.Nodes[N].Where});
+      if (!Aliases)
+        Aliases.emplace(F);
+      const Instruction *Between = obstacleBetween(*Neighbour, I, *Aliases);
+      if (NodeId N = R.node(Between)) {
+        const Value *Other = getLoadStorePointerOperand(Between);
+        R.Writer.Log.Decisions.push_back(
+            {R.node(&I), Reason::MayAlias, N, R.Writer.Log.Nodes[N].Where,
+             !Other ||
+                 getUnderlyingObject(Other) == getUnderlyingObject(Pointer)});
+      }
     }
   }
 }

@@ -1,77 +1,63 @@
-// Why a call was not inlined.
+// Why a call was not inlined: what the IR forbids, or else what the inliner
+// said of it.
 
 #include "Explain.h"
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/InlineCost.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Target/TargetMachine.h"
-#include <map>
 
 using namespace llvm;
 
 namespace gestell {
-namespace {
 
-InlineCost costOfInlining(CallBase &Call, TargetMachine &TM) {
-  TargetTransformInfo TTI =
-      TM.getTargetTransformInfo(*Call.getCalledFunction());
-  TargetLibraryInfoImpl Library(Call.getModule()->getTargetTriple());
-  TargetLibraryInfo TLI(Library);
-  std::map<Function *, AssumptionCache> Assumptions;
-  InlineParams Params = getInlineParams(unsigned(TM.getOptLevel()), 0);
-  Params.ComputeFullInlineCost = true;
-  return getInlineCost(
-      Call, Params, TTI,
-      [&](Function &F) -> AssumptionCache & {
-        return Assumptions.try_emplace(&F, F).first->second;
-      },
-      [&](Function &) -> const TargetLibraryInfo & { return TLI; });
+static bool callsItself(const Function &F) {
+  return any_of(F.users(), [&](const User *U) {
+    const auto *Call = dyn_cast<CallBase>(U);
+    return Call && Call->getFunction() == &F;
+  });
 }
 
-Decision whyNotInlined(CallBase &Call, TargetMachine &TM) {
+void Explainer::takeInlinerRemarks() {
+  llvm::erase_if(R.Writer.Log.Decisions, [&](const Decision &D) {
+    if (D.Why != Reason::CalleeTooLarge && D.Why != Reason::CalleeNeverInlined)
+      return false;
+    InlinerRemarks[D.Subject] = D;
+    return true;
+  });
+}
+
+Decision Explainer::whyNotInlined(const CallBase &Call) const {
   Decision D;
   const Function *Callee = Call.getCalledFunction();
   if (!Callee || Callee->isDeclaration() || Callee->isInterposable()) {
     D.Why = Reason::CalleeUnavailable;
   } else if (Call.isNoInline()) {
     D.Why = Reason::CalleeNoInline;
-  } else if (InlineCost Cost = costOfInlining(Call, TM); Cost.isNever()) {
-    D.Why = StringRef(Cost.getReason()).contains("recursive")
-                ? Reason::CalleeRecursive
-                : Reason::CalleeUnavailable;
+  } else if (callsItself(*Callee)) {
+    D.Why = Reason::CalleeRecursive;
   } else {
-    D.Why = Reason::CalleeTooLarge;
-    D.Value = Cost.isVariable() ? Cost.getCost() : 0;
-    D.Limit = Cost.isVariable() ? Cost.getThreshold() : 0;
+    // The unroller's copy of a call shares the decision on its original.
+    D.Why = Reason::CallNotConsidered;
+    for (HistoryEntry Entry : R.Writer.Log.history(R.node(&Call)))
+      D = InlinerRemarks.lookup_or(Entry.Node, D);
   }
   return D;
 }
 
-} // namespace
-
 void Explainer::explainCalls(Function &F) {
-  Ledger &Book = R.Writer.Book;
-  // Costing a large callee is slow, and its copies of a call differ little.
-  DenseMap<const Value *, Decision> ByCallee;
+  Ledger &Log = R.Writer.Log;
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallBase>(&I);
     if (!Call || Call->isInlineAsm() || Call->getIntrinsicID())
       continue;
-    auto [It, IsNew] = ByCallee.try_emplace(Call->getCalledOperand());
-    if (IsNew)
-      It->second = whyNotInlined(*Call, TM);
-    Decision D = It->second;
+    Decision D = whyNotInlined(*Call);
     D.Subject = R.node(Call);
     if (const Function *Callee = Call->getCalledFunction()) {
-      D.Name = Book.intern(Callee->getName());
+      D.Name = Log.intern(Callee->getName());
       if (DISubprogram *Definition = Callee->getSubprogram())
         D.Where = R.Writer.place(DILocation::get(
             F.getContext(), Definition->getLine(), 0, Definition));
     }
-    Book.Decisions.push_back(D);
+    Log.Decisions.push_back(D);
   }
 }
 

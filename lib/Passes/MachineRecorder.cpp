@@ -9,6 +9,7 @@
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -36,6 +37,25 @@ std::array<Register, 3> readBy(const MachineInstr &MI) {
   return Reads;
 }
 
+/// The combiner rebuilds a load whose value is cast or extended, and gives it
+/// the location of that user. Its memory operand still names the address.
+const Instruction *selectedFrom(const MachineInstr &MI,
+                                const Instruction &Tagged) {
+  const Value *Address =
+      MI.hasOneMemOperand() && MI.memoperands().front()->isLoad()
+          ? MI.memoperands().front()->getValue()
+          : nullptr;
+  if (!Address || isa<ConstantData>(Address) ||
+      accessedPointer(Tagged) == Address || isa<MemIntrinsic>(Tagged))
+    return &Tagged;
+  for (const User *U : Address->users())
+    if (const auto *Load = dyn_cast<LoadInst>(U);
+        Load && Load->getParent() == Tagged.getParent() &&
+        (Load->hasOneUse() || is_contained(Tagged.operand_values(), Load)))
+      return Load;
+  return &Tagged;
+}
+
 } // namespace
 
 void MachineRecorder::tag(Function &F) {
@@ -55,7 +75,7 @@ void MachineRecorder::tag(Function &F) {
                                       Real->isImplicitCode(),
                                       Real->getAtomGroup(), Real->getAtomRank())
             : DILocation::getDistinct(C, 0, 0, Scope ? Scope : SpareScope);
-    Tags[T] = {IR.node(&I), Real};
+    Tags[T] = {&I, Real};
     I.setDebugLoc(T);
   }
 }
@@ -74,9 +94,9 @@ NodeId MachineRecorder::node(const MachineInstr &MI) const {
 
 void MachineRecorder::record(const MachineInstr &MI, Verb What, Detail How,
                              const DILocation *Loop, NodeId From) {
-  Scribe &W = IR.Writer;
+  LedgerWriter &W = IR.Writer;
   Shape S;
-  S.Opcode = W.Book.intern(
+  S.Opcode = W.Log.intern(
       MI.getMF()->getSubtarget().getInstrInfo()->getName(MI.getOpcode()));
   if (MI.hasOneMemOperand()) {
     const MachineMemOperand &Memory = *MI.memoperands().front();
@@ -86,18 +106,18 @@ void MachineRecorder::record(const MachineInstr &MI, Verb What, Detail How,
     S.Space = Memory.getAddrSpace();
     S.Volatile = Memory.isVolatile();
   }
-  W.Book.addEvent(node(MI), {W.step(), What, How, W.shape(S), W.place(Loop)},
-                  From ? ArrayRef(From) : ArrayRef<NodeId>());
+  W.Log.addEvent(node(MI), {W.step(), What, How, W.shape(S), W.place(Loop)},
+                 From ? ArrayRef(From) : ArrayRef<NodeId>());
 }
 
-void MachineRecorder::admit(const Newcomer &N, StringId Function) {
-  Ledger &Book = IR.Writer.Book;
+void MachineRecorder::addNode(const NewInstruction &N, StringId Function) {
+  Ledger &Log = IR.Writer.Log;
   MachineInstr &MI = *N.MI;
-  Node Source = Book.Nodes[N.Source];
+  Node Source = Log.Nodes[N.Source];
   const DILocation *Location = MI.getDebugLoc().get();
   NodeId Id =
-      Book.addNode({Source.Where ? Source.Where : IR.Writer.place(Location),
-                    Function, Source.Home});
+      Log.addNode({Source.Where ? Source.Where : IR.Writer.place(Location),
+                   Function, Source.Home});
   if (MI.isPHI()) {
     Definers[definedBy(MI)] = Known.size();
   } else {
@@ -113,33 +133,33 @@ void MachineRecorder::admit(const Newcomer &N, StringId Function) {
 /// What the nearest instruction in the data flow came from: a constant or a
 /// parameter is loaded for the sake of its user.
 NodeId MachineRecorder::neighbour(const MachineInstr &MI) const {
-  const Ledger &Book = IR.Writer.Book;
+  const Ledger &Log = IR.Writer.Log;
   if (Register Defined = definedBy(MI))
     for (const MachineInstr &User :
          MI.getMF()->getRegInfo().use_nodbg_instructions(Defined))
-      if (NodeId Origin = Book.irNode(node(User)))
+      if (NodeId Origin = Log.irNode(node(User)))
         return Origin;
   for (Register Read : readBy(MI))
     if (NodeId Origin =
-            Read ? Book.irNode(Known[Definers.lookup(Read)].Node) : 0)
+            Read ? Log.irNode(Known[Definers.lookup(Read)].Node) : 0)
       return Origin;
   const BasicBlock *Block = MI.getParent()->getBasicBlock();
   return Block && MI.isTerminator() ? IR.node(Block->getTerminator()) : 0;
 }
 
-void MachineRecorder::admitAll(MachineFunction &MF,
-                               MutableArrayRef<Newcomer> New) {
-  StringId Function = IR.Writer.Book.intern(MF.getName());
-  std::vector<Newcomer *> Orphans;
-  for (Newcomer &N : New)
+void MachineRecorder::addNodes(MachineFunction &MF,
+                               MutableArrayRef<NewInstruction> New) {
+  StringId Function = IR.Writer.Log.intern(MF.getName());
+  std::vector<NewInstruction *> Sourceless;
+  for (NewInstruction &N : New)
     if (N.Source)
-      admit(N, Function);
+      addNode(N, Function);
     else
-      Orphans.push_back(&N);
-  // Backwards, so that a chain of orphans is settled from its user up.
-  for (Newcomer *N : reverse(Orphans)) {
+      Sourceless.push_back(&N);
+  // Backwards, so that a chain with no sources is settled from its user up.
+  for (NewInstruction *N : reverse(Sourceless)) {
     N->Source = neighbour(*N->MI);
-    admit(*N, Function);
+    addNode(*N, Function);
   }
 }
 
@@ -148,12 +168,12 @@ void MachineRecorder::afterSelection(MachineFunction &MF, StringRef Pass) {
   Known.assign(1, {});
   Definers.clear();
   ++Round;
-  std::vector<Newcomer> New;
+  std::vector<NewInstruction> New;
   for (MachineBasicBlock &B : MF)
     for (MachineInstr &MI : B) {
       NodeId Source = 0;
       if (auto It = Tags.find(MI.getDebugLoc().get()); It != Tags.end()) {
-        Source = It->second.Node;
+        Source = IR.node(selectedFrom(MI, *It->second.Of));
         MI.setDebugLoc(It->second.Original);
       }
       if (!MI.isDebugInstr())
@@ -162,14 +182,14 @@ void MachineRecorder::afterSelection(MachineFunction &MF, StringRef Pass) {
   for (Instruction &I : instructions(MF.getFunction()))
     if (auto It = Tags.find(I.getDebugLoc().get()); It != Tags.end())
       I.setDebugLoc(It->second.Original);
-  admitAll(MF, New);
+  addNodes(MF, New);
 }
 
 /// A new instruction stands for the old one that defined its register, or is a
 /// copy of one with its opcode and location.
-void MachineRecorder::findCopies(MutableArrayRef<Newcomer> New) {
-  DenseMap<std::pair<const DILocation *, unsigned>, const Seen *> Alike;
-  for (Newcomer &N : New) {
+void MachineRecorder::findCopies(MutableArrayRef<NewInstruction> New) {
+  DenseMap<std::pair<const DILocation *, unsigned>, const Tracked *> Alike;
+  for (NewInstruction &N : New) {
     if (Register Defined = definedBy(*N.MI))
       N.Source = Known[Definers.lookup(Defined)].Node;
     if (!N.Source && N.MI->getDebugLoc())
@@ -177,12 +197,12 @@ void MachineRecorder::findCopies(MutableArrayRef<Newcomer> New) {
   }
   if (Alike.empty())
     return;
-  for (const Seen &S : Known)
+  for (const Tracked &S : Known)
     if (auto It = Alike.find({S.Location, S.Opcode});
         It != Alike.end() && S.Round + 1 >= Round)
       It->second = &S;
-  for (Newcomer &N : New)
-    if (const Seen *Old =
+  for (NewInstruction &N : New)
+    if (const Tracked *Old =
             Alike.lookup({N.MI->getDebugLoc().get(), N.MI->getOpcode()});
         Old && !N.Source) {
       N.Source = Old->Node;
@@ -192,9 +212,9 @@ void MachineRecorder::findCopies(MutableArrayRef<Newcomer> New) {
 
 /// A pass that touches a block's successors removes its branches and inserts
 /// them again. They are the same branches.
-void MachineRecorder::recognizeBranches(std::vector<Newcomer> &New) {
+void MachineRecorder::recognizeBranches(std::vector<NewInstruction> &New) {
   DenseMap<std::pair<const MachineBasicBlock *, unsigned>, unsigned> Vanished;
-  for (const Newcomer &N : New)
+  for (const NewInstruction &N : New)
     if (N.MI->isBranch())
       Vanished[{N.MI->getParent(), N.MI->getOpcode()}] = 0;
   if (Vanished.empty())
@@ -203,7 +223,7 @@ void MachineRecorder::recognizeBranches(std::vector<Newcomer> &New) {
     if (S.Round + 1 == Round)
       if (auto It = Vanished.find({S.Block, S.Opcode}); It != Vanished.end())
         It->second = Index;
-  llvm::erase_if(New, [&](const Newcomer &N) {
+  llvm::erase_if(New, [&](const NewInstruction &N) {
     auto It = Vanished.find({N.MI->getParent(), N.MI->getOpcode()});
     if (It == Vanished.end() || !It->second)
       return false;
@@ -234,17 +254,17 @@ void MachineRecorder::recordMoves(MachineFunction &MF,
 
 /// A user reads \p New where it read \p Old: perhaps because an equal
 /// instruction took the place of an erased one.
-void MachineRecorder::recordTakeover(const MachineRegisterInfo &Registers,
-                                     Register Old, Register New) {
+void MachineRecorder::recordReplacement(const MachineRegisterInfo &Registers,
+                                        Register Old, Register New) {
   if (!Old || !New.isVirtual())
     return;
-  const Seen &Gone = Known[Definers.lookup(Old)];
+  const Tracked &Gone = Known[Definers.lookup(Old)];
   const MachineInstr *Survivor = Registers.getUniqueVRegDef(New);
   if (!Survivor || !node(*Survivor) || Gone.Round + 1 != Round ||
       Gone.Opcode != Survivor->getOpcode() || Survivor->isPHI())
     return;
-  const Ledger &Book = IR.Writer.Book;
-  const Event &Latest = Book.Events[Book.Nodes[node(*Survivor)].Latest];
+  const Ledger &Log = IR.Writer.Log;
+  const Event &Latest = Log.Events[Log.Nodes[node(*Survivor)].Latest];
   if (Latest.What != Verb::Replace || Latest.Step != IR.Writer.step())
     record(*Survivor, Verb::Replace,
            Gone.Block == Survivor->getParent() ? Detail::None
@@ -252,11 +272,12 @@ void MachineRecorder::recordTakeover(const MachineRegisterInfo &Registers,
            nullptr, Gone.Node);
 }
 
-void MachineRecorder::afterPass(MachineFunction &MF, StringRef Pass) {
-  IR.Writer.enter(Pass, Phase::Machine);
+void MachineRecorder::afterPass(MachineFunction &MF, StringRef Pass,
+                                unsigned Run) {
+  IR.Writer.enter(Pass, Phase::Machine, Run);
   ++Round;
   bool InSsaForm = MF.getRegInfo().isSSA();
-  std::vector<Newcomer> New;
+  std::vector<NewInstruction> New;
   std::vector<const MachineInstr *> Moved;
   std::vector<std::pair<Register, Register>> Rewired;
   for (MachineBasicBlock &B : MF)
@@ -267,7 +288,7 @@ void MachineRecorder::afterPass(MachineFunction &MF, StringRef Pass) {
           New.push_back({&MI});
         continue;
       }
-      Seen &S = Known[Index];
+      Tracked &S = Known[Index];
       S.Round = Round;
       if (S.Block != &B)
         Moved.push_back(&MI);
@@ -283,7 +304,7 @@ void MachineRecorder::afterPass(MachineFunction &MF, StringRef Pass) {
     }
 
   for (auto [Old, Now] : Rewired)
-    recordTakeover(MF.getRegInfo(), Old, Now);
+    recordReplacement(MF.getRegInfo(), Old, Now);
   recordMoves(MF, Moved);
   for (const MachineInstr *MI : Moved)
     Known[indexOf(*MI)].Block = MI->getParent();
@@ -291,7 +312,7 @@ void MachineRecorder::afterPass(MachineFunction &MF, StringRef Pass) {
   if (New.empty())
     return;
   findCopies(New);
-  admitAll(MF, New);
+  addNodes(MF, New);
 }
 
 } // namespace gestell

@@ -20,12 +20,12 @@ public:
   void tag(llvm::Function &F);
   /// Reads the tags and puts the real locations back.
   void afterSelection(llvm::MachineFunction &MF, StringRef Pass);
-  void afterPass(llvm::MachineFunction &MF, StringRef Pass);
+  void afterPass(llvm::MachineFunction &MF, StringRef Pass, unsigned Run);
 
   NodeId node(const llvm::MachineInstr &MI) const;
 
 private:
-  struct Seen {
+  struct Tracked {
     NodeId Node = 0;
     unsigned Opcode = 0;
     unsigned Round = 0;
@@ -33,28 +33,29 @@ private:
     const llvm::DILocation *Location = nullptr;
     std::array<llvm::Register, 3> Reads;
   };
-  struct Newcomer {
+  struct NewInstruction {
     llvm::MachineInstr *MI;
     NodeId Source = 0;
     Verb What = Verb::Create;
   };
   struct Tag {
-    NodeId Node = 0;
+    const llvm::Instruction *Of = nullptr;
     const llvm::DILocation *Original = nullptr;
   };
 
   unsigned indexOf(const llvm::MachineInstr &MI) const;
-  void recognizeBranches(std::vector<Newcomer> &New);
-  void findCopies(llvm::MutableArrayRef<Newcomer> New);
+  void recognizeBranches(std::vector<NewInstruction> &New);
+  void findCopies(llvm::MutableArrayRef<NewInstruction> New);
   NodeId neighbour(const llvm::MachineInstr &MI) const;
-  void admitAll(llvm::MachineFunction &MF, llvm::MutableArrayRef<Newcomer> New);
-  void admit(const Newcomer &N, StringId Function);
+  void addNodes(llvm::MachineFunction &MF,
+                llvm::MutableArrayRef<NewInstruction> New);
+  void addNode(const NewInstruction &N, StringId Function);
   void record(const llvm::MachineInstr &MI, Verb What, Detail How,
               const llvm::DILocation *Loop, NodeId From);
   void recordMoves(llvm::MachineFunction &MF,
                    ArrayRef<const llvm::MachineInstr *> Moved);
-  void recordTakeover(const llvm::MachineRegisterInfo &Registers,
-                      llvm::Register Old, llvm::Register New);
+  void recordReplacement(const llvm::MachineRegisterInfo &Registers,
+                         llvm::Register Old, llvm::Register New);
 
   Recorder &IR;
   DenseMap<const llvm::DILocation *, Tag> Tags;
@@ -62,7 +63,7 @@ private:
   unsigned Round = 0;
   /// Indexed by an instruction's debug number, which LLVM neither copies nor
   /// reuses. Entry 0 is unused.
-  std::vector<Seen> Known;
+  std::vector<Tracked> Known;
   /// The first instruction that defined each virtual register.
   DenseMap<llvm::Register, unsigned> Definers;
 };

@@ -23,8 +23,8 @@ void Marks::want(Function &F) {
     return;
   Wanted[&F] = true;
   for (Instruction &I : instructions(F))
-    if (SeenInstruction *Seen = Known.find(&I))
-      mark(I, *Seen);
+    if (TrackedInstruction *Tracked = Known.find(&I))
+      mark(I, *Tracked);
 }
 
 void Marks::wantAll() {
@@ -63,10 +63,10 @@ NodeId Marks::original(const Instruction &I) const {
   return Known.nodeInSlot(Slot);
 }
 
-void Marks::mark(Instruction &I, SeenInstruction &Seen) const {
-  if (!Seen.Mark)
-    Seen.Mark = naming(Seen.Slot);
-  I.setMetadata(Kind, Seen.Mark);
+void Marks::mark(Instruction &I, TrackedInstruction &Tracked) const {
+  if (!Tracked.Mark)
+    Tracked.Mark = naming(Tracked.Slot);
+  I.setMetadata(Kind, Tracked.Mark);
 }
 
 unsigned Marks::number(const Instruction &I) const {
@@ -87,8 +87,8 @@ void Marks::store(ArrayRef<NodeId> Stored) const {
 void Marks::restore() const {
   for (Function &F : M)
     for (Instruction &I : instructions(F))
-      if (SeenInstruction *Seen = Known.find(&I))
-        mark(I, *Seen);
+      if (TrackedInstruction *Tracked = Known.find(&I))
+        mark(I, *Tracked);
       else
         I.setMetadata(Kind, nullptr);
 }

@@ -27,7 +27,7 @@ public:
   /// What is added to \p F needs no mark until want is called again.
   void postpone(const llvm::Function &F) { Wanted.erase(&F); }
 
-  void mark(llvm::Instruction &I, SeenInstruction &Seen) const;
+  void mark(llvm::Instruction &I, TrackedInstruction &Tracked) const;
   /// The node of the instruction that \p I got its mark from, or 0.
   NodeId original(const llvm::Instruction &I) const;
   /// What the stored mark of \p I holds, or NoIndex.

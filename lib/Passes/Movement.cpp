@@ -8,29 +8,30 @@ using namespace llvm;
 
 namespace gestell {
 
-void rememberSurroundings(SeenBlock &Seen, const Tracker &Known) {
-  const BasicBlock &B = *Seen.get();
-  Seen.Terminator = B.empty() ? 0 : Known.node(&B.back());
-  Seen.Fork = Seen.Join = nullptr;
+void rememberSurroundings(TrackedBlock &Tracked, const Tracker &Known) {
+  const BasicBlock &B = *Tracked.get();
+  Tracked.Terminator = B.empty() ? 0 : Known.node(&B.back());
+  Tracked.Fork = Tracked.Join = nullptr;
   const BasicBlock *Before = B.getSinglePredecessor();
   if (!Before || Before->getSingleSuccessor() ||
       isa<Constant>(Before->getTerminator()->getOperand(0)))
     return;
-  Seen.Fork = Known.findBlock(Before);
+  Tracked.Fork = Known.findBlock(Before);
   if (const BasicBlock *After = B.getSingleSuccessor();
       After && !After->getSinglePredecessor())
-    Seen.Join = Known.findBlock(After);
+    Tracked.Join = Known.findBlock(After);
 }
 
-Movement MoveJudge::withinNest(const BasicBlock *From,
-                               const BasicBlock *To) const {
+Movement MoveClassifier::withinNest(const BasicBlock *From,
+                                    const BasicBlock *To) const {
   if (!Nest || Nest->contains(From) == Nest->contains(To))
     return {};
   return {Nest->contains(From) ? Detail::OutOfLoop : Detail::IntoLoop,
           Nest->getStartLoc().get()};
 }
 
-Movement MoveJudge::judge(const SeenBlock &From, const SeenBlock &To) {
+Movement MoveClassifier::classify(const TrackedBlock &From,
+                                  const TrackedBlock &To) {
   BasicBlock *Old = From.get(), *New = To.get();
   if (!Old) {
     if (InLoopPass || !From.Join)

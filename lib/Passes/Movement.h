@@ -33,15 +33,15 @@ Movement movementBetween(const Block *From, const Block *To, const Loops &LI,
   return {DT.dominates(To, From) ? Detail::Earlier : Detail::Later};
 }
 
-/// Judges the moves of one pass.
-class MoveJudge {
+/// Classifies the moves of one pass.
+class MoveClassifier {
 public:
   /// \p Nest is the loop that a loop pass worked on, if it still exists.
-  MoveJudge(const Tracker &Known, unsigned Round, bool InLoopPass,
-            const llvm::Loop *Nest)
+  MoveClassifier(const Tracker &Known, unsigned Round, bool InLoopPass,
+                 const llvm::Loop *Nest)
       : Known(Known), Round(Round), InLoopPass(InLoopPass), Nest(Nest) {}
 
-  Movement judge(const SeenBlock &From, const SeenBlock &To);
+  Movement classify(const TrackedBlock &From, const TrackedBlock &To);
 
 private:
   Movement withinNest(const llvm::BasicBlock *From,
@@ -58,7 +58,7 @@ private:
 };
 
 /// Brings what is remembered of a block's surroundings up to date.
-void rememberSurroundings(SeenBlock &Seen, const Tracker &Known);
+void rememberSurroundings(TrackedBlock &Tracked, const Tracker &Known);
 
 } // namespace gestell
 

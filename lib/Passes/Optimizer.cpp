@@ -1,6 +1,7 @@
 // Watches the optimiser through the pass manager's callbacks, and registers
 // gestell-annotate and print<gestell>.
 
+#include "Remarks.h"
 #include "Session.h"
 #include "llvm/Analysis/LazyCallGraph.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -80,7 +81,7 @@ struct PrintPass : PassOnAnyUnit<PrintPass> {
 };
 
 template <typename Manager>
-void teachPasses(const std::shared_ptr<Session> &S, PassBuilder &PB) {
+void registerPasses(const std::shared_ptr<Session> &S, PassBuilder &PB) {
   PB.registerPipelineParsingCallback(
       [S](StringRef Name, Manager &PM, ArrayRef<PassBuilder::PipelineElement>) {
         if (Name == "gestell-annotate") {
@@ -138,8 +139,16 @@ public:
   bool shouldRun(StringRef Class, const Any &IR) {
     if (S->Options.Skip.empty())
       return true;
-    Module *M = Unit(IR).M;
-    return !M || !M->getTargetTriple().isNVPTX() || !S->skips(name(Class));
+    Unit U(IR);
+    Recorder *R = U.M ? S->watch(*U.M) : nullptr;
+    if (!R)
+      return true;
+    StringId Pass = R->Writer.Log.intern(name(Class));
+    StringId Function = functionOf(U, *R);
+    if (!S->skips(name(Class), R->Runs.next(Pass, Function, U.L)))
+      return true;
+    R->Runs.count(Pass, Function, U.L);
+    return false;
   }
 
   void before(StringRef Class, const Any &IR) {
@@ -156,9 +165,18 @@ public:
       return;
     if (U.L)
       Top.Region = LoopRegion(*U.L);
-    if (!isSpecialPass(Class, Containers) && !onlyDescribes(Class))
-      markWhatMayBeCopied(Class, U, Top.Records->Ids);
     Top.Component.assign(U.Component.begin(), U.Component.end());
+    Recorder &R = *Top.Records;
+    Top.Function = functionOf(U, R);
+    if (isSpecialPass(Class, Containers))
+      return;
+    StringId Pass = R.Writer.Log.intern(name(Class));
+    R.Writer.noteRun(Pass);
+    Top.Run = R.Runs.count(Pass, Top.Function, U.L);
+    if (!onlyDescribes(Class))
+      markWhatMayBeCopied(Class, U, R.Ids);
+    if (RemarkListener::hears(Class))
+      Top.Remarks = std::make_shared<RemarkListener>(R);
   }
 
   /// \p U is null if the pass deleted its unit.
@@ -166,14 +184,44 @@ public:
     if (Running.empty())
       return;
     Frame Top = Running.pop_back_val();
-    Recorder *R = Top.Records;
-    if (!R)
+    if (!Top.Records)
       return;
+    if (Class == "FunctionToLoopPassAdaptor")
+      Top.Records->Runs.leaveLoops(Top.Function);
+    recordChanges(Class, Top, U, Kept);
+    if (Top.Remarks)
+      Top.Remarks->record();
+  }
+
+private:
+  struct Frame {
+    Recorder *Records = nullptr;
+    StringId Function = 0;
+    unsigned Run = 0;
+    bool HasChildren = false;
+    LoopRegion Region;
+    SmallVector<WeakVH, 2> Component;
+    std::shared_ptr<RemarkListener> Remarks;
+  };
+
+  /// A pass inside a function's or a loop's manager is on the same function.
+  StringId functionOf(const Unit &U, Recorder &R) const {
+    if (U.isModule())
+      return 0;
+    for (const Frame &Outer : reverse(Running))
+      if (U.F && Outer.Function && Outer.Component.empty())
+        return Outer.Function;
+    return R.Writer.Log.intern((U.F ? U.F : U.Component.front())->getName());
+  }
+
+  void recordChanges(StringRef Class, const Frame &Top, const Unit *U,
+                     const PreservedAnalyses &Kept) {
+    Recorder *R = Top.Records;
     if (Top.HasChildren)
       return afterManager(*R, U);
     // infer-alignment changes the IR and says that it preserved everything.
-    if ((Kept.areAllPreserved() || onlyDescribes(Class)) && !R->hasNews() &&
-        Class != "InferAlignmentPass")
+    if ((Kept.areAllPreserved() || onlyDescribes(Class)) &&
+        !R->hasPendingChanges() && Class != "InferAlignmentPass")
       return;
     auto Scan = [&](Function &F) {
       if (isInliner(Class))
@@ -181,7 +229,8 @@ public:
       R->scan(F);
     };
     LastPass = name(Class).str();
-    R->begin(LastPass, Phase::Optimizer);
+    LastRun = Top.Run;
+    R->begin(LastPass, Phase::Optimizer, LastRun);
     if (!Top.Region.Blocks.empty()) {
       R->scan(Top.Region, U ? U->L : nullptr);
       LoopsChanged = true;
@@ -200,21 +249,13 @@ public:
     R->finish();
   }
 
-private:
-  struct Frame {
-    Recorder *Records = nullptr;
-    bool HasChildren = false;
-    LoopRegion Region;
-    SmallVector<WeakVH, 2> Component;
-  };
-
   /// A manager changes nothing itself, but it deletes what its passes left
   /// dead, and a loop pass may have reached outside its region.
   void afterManager(Recorder &R, const Unit *U) {
     bool LeavesLoops = LoopsChanged && U && U->F && !U->L;
-    if (!LeavesLoops && !R.hasNews())
+    if (!LeavesLoops && !R.hasPendingChanges())
       return;
-    R.begin(LastPass, Phase::Optimizer);
+    R.begin(LastPass, Phase::Optimizer, LastRun);
     if (LeavesLoops) {
       R.scan(*U->F);
       LoopsChanged = false;
@@ -231,16 +272,17 @@ private:
   PassInstrumentationCallbacks &PIC;
   SmallVector<Frame, 8> Running;
   std::string LastPass;
+  unsigned LastRun = 0;
   bool LoopsChanged = false;
 };
 
 } // namespace
 
 void attachToOptimizer(const std::shared_ptr<Session> &S, PassBuilder &PB) {
-  teachPasses<ModulePassManager>(S, PB);
-  teachPasses<CGSCCPassManager>(S, PB);
-  teachPasses<FunctionPassManager>(S, PB);
-  teachPasses<LoopPassManager>(S, PB);
+  registerPasses<ModulePassManager>(S, PB);
+  registerPasses<CGSCCPassManager>(S, PB);
+  registerPasses<FunctionPassManager>(S, PB);
+  registerPasses<LoopPassManager>(S, PB);
 
   PassInstrumentationCallbacks *PIC = PB.getPassInstrumentationCallbacks();
   if (!PIC)

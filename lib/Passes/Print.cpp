@@ -9,19 +9,19 @@ using namespace llvm;
 namespace gestell {
 namespace {
 
-void printHistory(const Ledger &Book, NodeId N, raw_ostream &OS) {
+void printHistory(const Ledger &Log, NodeId N, raw_ostream &OS) {
   OS << " ;";
-  for (HistoryEntry H : Book.history(N))
-    OS << ' ' << Book.describe(*H.What);
-  const Event &Birth = Book.birth(N);
+  for (HistoryEntry H : Log.history(N))
+    OS << ' ' << Log.describe(*H.What);
+  const Event &Birth = Log.birth(N);
   if (Birth.What == Verb::Create && Birth.SourceCount) {
     ListSeparator Comma(",");
     OS << " from=";
-    for (NodeId Source : Book.sources(Birth))
-      OS << Comma << Book.opcode(Source);
+    for (NodeId Source : Log.sources(Birth))
+      OS << Comma << Log.opcode(Source);
   }
-  if (PlaceId Where = Book.Nodes[N].Where)
-    OS << " line=" << Book.Places[Where].Line;
+  if (PlaceId Where = Log.Nodes[N].Where)
+    OS << " line=" << Log.Places[Where].Line;
   OS << '\n';
 }
 
@@ -29,10 +29,10 @@ void printHistory(const Ledger &Book, NodeId N, raw_ostream &OS) {
 
 void printHistories(Recorder &R, function_ref<bool(const Function &)> IsChosen,
                     raw_ostream &OS) {
-  Ledger &Book = R.Writer.Book;
+  Ledger &Log = R.Writer.Log;
   DenseMap<StringId, std::vector<NodeId>> Erased;
-  for (auto [Id, N] : enumerate(Book.Nodes))
-    if (Book.Events[N.Latest].What == Verb::Erase)
+  for (auto [Id, N] : enumerate(Log.Nodes))
+    if (Log.Events[N.Latest].What == Verb::Erase)
       Erased[N.Function].push_back(Id);
 
   ModuleSlotTracker Slots(&R.M, /*ShouldInitializeAllMetadata=*/false);
@@ -42,14 +42,14 @@ void printHistories(Recorder &R, function_ref<bool(const Function &)> IsChosen,
     OS << "Gestell history of function '" << F.getName() << "':\n";
     listFunction(F, Slots, [&](const Instruction *I, StringRef Text) {
       if (I)
-        printHistory(Book, R.node(I), OS << "  " << Text);
+        printHistory(Log, R.node(I), OS << "  " << Text);
       else
         OS << Text << '\n';
     });
-    for (NodeId N : Erased.lookup(Book.intern(F.getName()))) {
-      OS << "  erased " << Book.opcode(N) << ' '
-         << Book.string(Book.shape(N).Type);
-      printHistory(Book, N, OS);
+    for (NodeId N : Erased.lookup(Log.intern(F.getName()))) {
+      OS << "  erased " << Log.opcode(N) << ' '
+         << Log.string(Log.shape(N).Type);
+      printHistory(Log, N, OS);
     }
   }
 }

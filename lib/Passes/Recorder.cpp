@@ -1,4 +1,4 @@
-// The recorder's pen: turns what the scans found into events.
+// Turns what the scans found into events.
 
 #include "Recorder.h"
 #include "Movement.h"
@@ -11,9 +11,6 @@ using namespace llvm;
 
 namespace gestell {
 namespace {
-
-/// The widest access of the hardware, and so the reach of "neighbour".
-constexpr int32_t VectorBytes = 16;
 
 /// Printing one instruction numbers its whole function, so the timeline names
 /// operands by their nodes instead.
@@ -39,8 +36,8 @@ std::string briefText(const Instruction &I, const Recorder &R) {
       OS << (isa<GlobalValue>(Operand) ? '@' : '%') << Operand->getName();
     else if (const auto *Parameter = dyn_cast<Argument>(Operand))
       OS << "%arg" << Parameter->getArgNo();
-    else if (const auto *Feeder = dyn_cast<Instruction>(Operand))
-      OS << '%' << Feeder->getOpcodeName() << '.' << R.node(Feeder);
+    else if (const auto *Input = dyn_cast<Instruction>(Operand))
+      OS << '%' << Input->getOpcodeName() << '.' << R.node(Input);
     else
       OS << "<constant>";
   }
@@ -55,8 +52,8 @@ std::string briefText(const Instruction &I, const Recorder &R) {
 Recorder::Recorder(Module &M, bool Timeline)
     : M(M), Ids(M, Known), Timeline(Timeline) {}
 
-void Recorder::recordModule(StringRef Pass, Phase When) {
-  begin(Pass, When);
+void Recorder::recordModule(StringRef Pass, Phase When, unsigned Run) {
+  begin(Pass, When, Run);
   for (Function &F : M)
     scan(F);
   finish();
@@ -67,16 +64,17 @@ void Recorder::adopt() {
   // its old and its new copy at once.
   constexpr size_t NodesForEach = 4, EventsForEach = 12;
   size_t Count = M.getInstructionCount();
-  Writer.Book.Nodes.reserve(Count * NodesForEach);
-  Writer.Book.Events.reserve(Count * EventsForEach);
+  Writer.Log.Nodes.reserve(Count * NodesForEach);
+  Writer.Log.Events.reserve(Count * EventsForEach);
+  Writer.Log.PassesRun = {Writer.Log.intern("input")};
   begin("input", Phase::Input);
   for (Function &F : M) {
     scan(F);
-    for (Newcomer &N : Newcomers) {
-      admit(N);
+    for (NewInstruction &N : Added) {
+      addNode(N);
       record(*N.I, Verb::Create, Detail::None, nullptr);
     }
-    Newcomers.clear();
+    Added.clear();
     finish();
   }
   for (Function &F : M)
@@ -92,16 +90,17 @@ void Recorder::adopt() {
 }
 
 void Recorder::resume(Ledger Earlier) {
-  Ledger &Book = Writer.Book = std::move(Earlier);
-  Book.Decisions.clear();
-  Book.Listing.clear();
+  Ledger &Log = Writer.Log = std::move(Earlier);
+  Log.Listing.clear();
   // MLIR leaves its operations' ids; LLVM's instructions descend from those.
   Translated =
-      all_of(Book.Steps,
+      all_of(Log.Steps,
              [](const Step &S) {
                return S.When == Phase::Input || S.When == Phase::Mlir;
              }) &&
-      any_of(Book.Steps, [](const Step &S) { return S.When == Phase::Mlir; });
+      any_of(Log.Steps, [](const Step &S) { return S.When == Phase::Mlir; });
+  if (Translated)
+    Log.PassesRun = {Log.intern("input")};
   if (Translated)
     begin("input", Phase::Input);
   else
@@ -109,15 +108,15 @@ void Recorder::resume(Ledger Earlier) {
   Ids.wantAll();
   for (Function &F : M)
     scan(F);
-  for (Newcomer &N : Newcomers) {
+  for (NewInstruction &N : Added) {
     unsigned Id = Ids.number(*N.I);
-    N.Mark = Id < Book.Nodes.size() ? Id : 0;
+    N.Mark = Id < Log.Nodes.size() ? Id : 0;
   }
-  std::vector<bool> Taken(Book.Nodes.size());
-  llvm::erase_if(Newcomers, [&](Newcomer &N) {
+  std::vector<bool> Taken(Log.Nodes.size());
+  llvm::erase_if(Added, [&](NewInstruction &N) {
     if (Translated || !N.Mark || Taken[N.Mark] ||
-        Book.Shapes[Writer.shape(*N.I, N.Is.Product)].Opcode !=
-            Book.shape(N.Mark).Opcode)
+        Log.Shapes[Writer.shape(*N.I, N.Is.Product)].Opcode !=
+            Log.shape(N.Mark).Opcode)
       return false;
     Taken[N.Mark] = true;
     N.Is.Node = N.Mark;
@@ -125,35 +124,37 @@ void Recorder::resume(Ledger Earlier) {
     return true;
   });
   // What is left descends from its id, though nothing shows that it is a copy.
-  for (Newcomer &N : Newcomers)
+  for (NewInstruction &N : Added)
     if (NodeId Id = std::exchange(N.Mark, 0))
       N.Sources.push_back(Id);
   finish();
 }
 
-void Recorder::begin(StringRef Pass, Phase When) {
+void Recorder::begin(StringRef Pass, Phase When, unsigned Run) {
+  assert(Added.empty() && Changes.empty() && "the last pass was not finished");
   ++Round;
-  Writer.enter(Pass, When);
+  Writer.enter(Pass, When, Run);
 }
 
 void Recorder::record(Instruction &I, Verb What, Detail How,
                       const DILocation *Loop, ArrayRef<NodeId> From) {
-  const Traits &T = Known.find(&I)->Was;
+  assert(Known.find(&I) && "an event on an instruction that has no node");
+  const Snapshot &T = Known.find(&I)->Was;
   if (!Loop && Region)
     Loop = Region->Start;
-  Writer.Book.addEvent(T.Node,
-                       {Writer.step(), What, How, Writer.shape(I, T.Product),
-                        Writer.place(Loop),
-                        Timeline ? Writer.Book.intern(briefText(I, *this)) : 0},
-                       From);
+  Writer.Log.addEvent(T.Node,
+                      {Writer.step(), What, How, Writer.shape(I, T.Product),
+                       Writer.place(Loop),
+                       Timeline ? Writer.Log.intern(briefText(I, *this)) : 0},
+                      From);
 }
 
-PlaceId Recorder::placeOfNewcomer(const Newcomer &N) {
-  const Ledger &Book = Writer.Book;
+PlaceId Recorder::placeOfNew(const NewInstruction &N) {
+  const Ledger &Log = Writer.Log;
   if (PlaceId Own = Writer.place(N.Is.Location))
     return Own;
   for (NodeId Source : N.Sources)
-    if (PlaceId Inherited = Book.Nodes[Source].Where)
+    if (PlaceId Inherited = Log.Nodes[Source].Where)
       return Inherited;
   // An alloca has no location, but the start of its lifetime is its
   // declaration.
@@ -170,22 +171,22 @@ PlaceId Recorder::placeOfNewcomer(const Newcomer &N) {
   return OfUser;
 }
 
-void Recorder::admit(Newcomer &N) {
-  Ledger &Book = Writer.Book;
+void Recorder::addNode(NewInstruction &N) {
+  Ledger &Log = Writer.Log;
   if (const Function *F = N.I->getFunction(); F != LastFunction.first)
-    LastFunction = {F, Book.intern(F->getName())};
+    LastFunction = {F, Log.intern(F->getName())};
   NodeId Model = N.IsClone ? N.Mark : N.Sources.empty() ? 0 : N.Sources.front();
-  StringId Home = Book.Nodes[Model].Home;
-  N.Is.Node = Book.addNode({placeOfNewcomer(N), LastFunction.second,
-                            Home ? Home : LastFunction.second});
+  StringId Home = Log.Nodes[Model].Home;
+  N.Is.Node = Log.addNode(
+      {placeOfNew(N), LastFunction.second, Home ? Home : LastFunction.second});
   follow(N);
 }
 
-void Recorder::follow(const Newcomer &N) {
-  SeenInstruction &Seen = Known.add(*N.I);
-  Seen.Was = N.Is;
+void Recorder::follow(const NewInstruction &N) {
+  TrackedInstruction &Tracked = Known.add(*N.I);
+  Tracked.Was = N.Is;
   if (N.Is.Block->WantsMarks)
-    Ids.mark(*N.I, Seen);
+    Ids.mark(*N.I, Tracked);
   else if (N.I->hasMetadataOtherThanDebugLoc())
     N.I->setMetadata(Ids.Kind, nullptr);
 }
@@ -195,38 +196,49 @@ void Recorder::recordMoves() {
     return;
   // The first copy of an unrolled body is the original, in a merged block.
   DenseSet<NodeId> Copied;
-  for (const Newcomer &N : Newcomers)
+  for (const NewInstruction &N : Added)
     if (N.IsClone)
       Copied.insert(N.Mark);
-  MoveJudge Judge(Known, Round, Region != nullptr, Survivor);
+  MoveClassifier Classifier(Known, Round, Region != nullptr, Survivor);
   for (const Move &Moved : Moves) {
-    const Traits &T = Known.find(Moved.I)->Was;
+    const Snapshot &T = Known.find(Moved.I)->Was;
     if (Copied.contains(T.Node) || Moved.I->isTerminator() ||
         isa<PHINode, AllocaInst>(Moved.I))
       continue;
-    if (Movement Found = Judge.judge(*Moved.From, *T.Block);
+    if (Movement Found = Classifier.classify(*Moved.From, *T.Block);
         Found.How != Detail::None)
       record(*Moved.I, Verb::Move, Found.How, Found.Loop);
   }
 }
 
-void Recorder::recordReplacements() {
-  struct Takeover {
+/// The name of a pass is not enough: this run must have done the job.
+bool Recorder::unwraps() const {
+  auto Erases = [&](unsigned Opcode) {
+    return any_of(Known.Erased,
+                  [&](const Snapshot &S) { return S.Opcode == Opcode; });
+  };
+  if (is_contained({"sroa", "mem2reg"}, Writer.pass()))
+    return Erases(Instruction::Alloca);
+  return is_contained({"inline", "always-inline", "argpromotion"},
+                      Writer.pass()) &&
+         Erases(Instruction::Call);
+}
+
+void Recorder::recordReplacements(bool Promotes) {
+  struct Replacer {
     SmallVector<NodeId, 2> From;
     bool OtherBlock = false;
   };
-  MapVector<Instruction *, Takeover> Survivors;
-  // Promoting a variable to a register forwards loads too, but that is what the
-  // source meant.
-  bool Promotes = is_contained({"sroa", "mem2reg"}, Writer.pass());
+  MapVector<Instruction *, Replacer> Survivors;
   for (const Replacement &R : Known.Replaced) {
     auto *I = dyn_cast_or_null<Instruction>(R.New);
-    const SeenInstruction *Seen = I ? Known.find(I) : nullptr;
-    if (!Seen || Promotes || isa<PHINode>(I) || Seen->Was.Node == R.Old.Node ||
+    const TrackedInstruction *Tracked = I ? Known.find(I) : nullptr;
+    if (!Tracked || Promotes || isa<PHINode>(I) ||
+        Tracked->Was.Node == R.Old.Node ||
         (R.Old.Opcode != I->getOpcode() && R.Old.Opcode != Instruction::Load))
       continue;
-    Takeover &T = Survivors[I];
-    bool Far = R.Old.Block != Seen->Was.Block && R.Old.Block->get();
+    Replacer &T = Survivors[I];
+    bool Far = R.Old.Block != Tracked->Was.Block && R.Old.Block->get();
     constexpr size_t MostKept = 4;
     if (Far && !T.OtherBlock)
       T.From.insert(T.From.begin(), R.Old.Node);
@@ -238,36 +250,38 @@ void Recorder::recordReplacements() {
     record(*I, Verb::Replace, T.OtherBlock ? Detail::OtherBlock : Detail::None,
            nullptr, T.From);
     // Merging the metadata of the two dropped the mark.
-    if (SeenInstruction *Seen = Known.find(I); Seen->Was.Block->WantsMarks)
-      Ids.mark(*I, *Seen);
+    if (TrackedInstruction *Tracked = Known.find(I);
+        Tracked->Was.Block->WantsMarks)
+      Ids.mark(*I, *Tracked);
   }
 }
 
 void Recorder::recordErasures() {
-  Ledger &Book = Writer.Book;
-  DenseSet<NodeId> HasHeir;
+  Ledger &Log = Writer.Log;
+  DenseSet<NodeId> HasSuccessor;
   using Window =
-      std::tuple<const SeenBlock *, const Value *, int32_t, unsigned>;
-  auto WindowOf = [](const Traits &T) {
-    return Window(T.Block, T.Base, T.Offset & -VectorBytes, T.Opcode);
+      std::tuple<const TrackedBlock *, const Value *, int32_t, unsigned>;
+  auto WindowOf = [](const Snapshot &T) {
+    return Window(T.Block, T.Base, T.Offset & -int32_t(WidestAccessBytes),
+                  T.Opcode);
   };
-  for (const Newcomer &N : Newcomers)
+  for (const NewInstruction &N : Added)
     if (N.Is.Base)
-      HasHeir.insert_range(N.Sources);
+      HasSuccessor.insert_range(N.Sources);
   auto IsNew = [&](const Value *V) {
-    return !Newcomers.empty() && Known.node(V) >= Newcomers.front().Is.Node;
+    return !Added.empty() && Known.node(V) >= Added.front().Is.Node;
   };
-  SmallVector<const Traits *> Dropped;
-  for (const Traits &T : Known.Erased) {
-    Book.addEvent(T.Node, {Writer.step(), Verb::Erase, Detail::None,
-                           Book.Events[Book.Nodes[T.Node].Latest].After});
-    if (T.Base && T.Block->get() && !HasHeir.contains(T.Node))
+  SmallVector<const Snapshot *> Dropped;
+  for (const Snapshot &T : Known.Erased) {
+    Log.addEvent(T.Node, {Writer.step(), Verb::Erase, Detail::None,
+                          Log.Events[Log.Nodes[T.Node].Latest].After});
+    if (T.Base && T.Block->get() && !HasSuccessor.contains(T.Node))
       Dropped.push_back(&T);
   }
   if (Dropped.empty())
     return;
-  DenseMap<Window, const Traits *> Holes;
-  for (const Traits *T : Dropped)
+  DenseMap<Window, const Snapshot *> Holes;
+  for (const Snapshot *T : Dropped)
     if (!IsNew(T->Base))
       Holes.try_emplace(WindowOf(*T), T);
   // The same pass may have replaced the base of a hole with its equal.
@@ -275,17 +289,19 @@ void Recorder::recordErasures() {
   for (const Replacement &R : Known.Replaced)
     if (R.Old.Opcode == Instruction::GetElementPtr && R.New)
       Equals.try_emplace(R.OldAddress, R.New);
-  for (const Traits *T : Dropped)
+  for (const Snapshot *T : Dropped)
     if (const Value *Equal = Equals.lookup(T->Base))
-      Holes.try_emplace(
-          Window(T->Block, Equal, T->Offset & -VectorBytes, T->Opcode), T);
+      Holes.try_emplace(Window(T->Block, Equal,
+                               T->Offset & -int32_t(WidestAccessBytes),
+                               T->Opcode),
+                        T);
   // Dropping one access of four leaves narrow ones: note it on those.
-  for (SeenBlock *Block : Scanned)
+  for (TrackedBlock *Block : Scanned)
     for (Instruction &I : *Block->get()) {
       if (!isa<LoadInst, StoreInst>(I))
         continue;
-      const Traits &T = Known.find(&I)->Was;
-      const Traits *Hole = Holes.lookup(WindowOf(T));
+      const Snapshot &T = Known.find(&I)->Was;
+      const Snapshot *Hole = Holes.lookup(WindowOf(T));
       if (Hole && Hole->Offset != T.Offset && !isa<AllocaInst>(T.Base))
         record(I, Verb::Affect, Detail::NeighbourErased, nullptr, Hole->Node);
     }
@@ -298,31 +314,36 @@ void Recorder::finish() {
       record(*C.I, C.What, C.How, nullptr);
   // Some passes erase in the order of addresses. Most take users first.
   sort(Known.Erased,
-       [](const Traits &A, const Traits &B) { return A.Node > B.Node; });
-  recordReplacements();
-  if (!Newcomers.empty())
-    traceAncestry(Newcomers, Known,
-                  Region || Writer.pass().ends_with("inline"));
+       [](const Snapshot &A, const Snapshot &B) { return A.Node > B.Node; });
+  bool Unwraps = unwraps();
+  if (Unwraps)
+    Writer.Log.Steps[Writer.step()].Unwraps = true;
+  // Promoting a variable to a register forwards loads too, but that is what the
+  // source meant.
+  recordReplacements(/*Promotes=*/Unwraps &&
+                     !Writer.pass().ends_with("inline"));
+  if (!Added.empty())
+    traceAncestry(Added, Known, Region || Writer.pass().ends_with("inline"));
   if (Translated && is_contained({"inline", "always-inline"}, Writer.pass()))
-    continueInlinedCalls(Newcomers, Known);
+    continueInlinedCalls(Added, Known);
   LastFunction = {};
   if (!Region)
     Known.recycle();
-  for (Newcomer &N : Newcomers)
-    admit(N);
-  for (Newcomer &N : Newcomers)
+  for (NewInstruction &N : Added)
+    addNode(N);
+  for (NewInstruction &N : Added)
     record(*N.I, N.IsClone ? Verb::Clone : Verb::Create, Detail::None, nullptr,
            N.Sources);
   recordMoves();
   recordErasures();
 
-  for (SeenBlock *Block : Scanned)
+  for (TrackedBlock *Block : Scanned)
     rememberSurroundings(*Block, Known);
   Scanned.clear();
-  Newcomers.clear();
+  Added.clear();
   Changes.clear();
   Moves.clear();
-  Known.forgetNews();
+  Known.clearPendingChanges();
   Region = nullptr;
   Survivor = nullptr;
 }

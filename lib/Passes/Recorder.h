@@ -4,8 +4,9 @@
 #define GESTELL_LIB_PASSES_RECORDER_H
 
 #include "Ancestry.h"
+#include "LedgerWriter.h"
 #include "Marks.h"
-#include "Scribe.h"
+#include "RunCounter.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace llvm {
@@ -34,15 +35,15 @@ public:
   void resume(Ledger Earlier);
 
   // One pass's work is recorded by begin, any number of scans, and finish.
-  void begin(StringRef Pass, Phase When);
+  void begin(StringRef Pass, Phase When, unsigned Run = 0);
   void scan(llvm::Function &F);
   /// \p Survivor is the loop, unless the pass deleted it.
   void scan(const LoopRegion &Region, const llvm::Loop *Survivor);
   void finish();
-  void recordModule(StringRef Pass, Phase When);
+  void recordModule(StringRef Pass, Phase When, unsigned Run = 0);
 
   /// Whether an instruction has been erased or replaced since the last finish.
-  bool hasNews() const {
+  bool hasPendingChanges() const {
     return !Known.Erased.empty() || !Known.Replaced.empty();
   }
 
@@ -54,10 +55,13 @@ private:
 public:
   llvm::Module &M;
   Marks Ids;
-  Scribe Writer;
+  LedgerWriter Writer;
   const bool Timeline;
   /// The source positions of the loops that the input forbids to unroll fully.
   llvm::DenseSet<uint64_t> PinnedLoops;
+  /// The unrollers' decisions that the ledger has: the loop and its copies.
+  llvm::DenseSet<std::pair<PlaceId, int64_t>> RemarkedLoops;
+  RunCounter Runs;
 
 private:
   struct Change {
@@ -67,20 +71,21 @@ private:
   };
   struct Move {
     llvm::Instruction *I;
-    SeenBlock *From;
+    TrackedBlock *From;
   };
 
   void scan(llvm::BasicBlock &B);
-  void compare(llvm::Instruction &I, Traits &Was, const Traits &Is);
-  Traits observe(llvm::Instruction &I, SeenBlock &Block, bool &Marked);
+  void compare(llvm::Instruction &I, Snapshot &Was, const Snapshot &Is);
+  Snapshot observe(llvm::Instruction &I, TrackedBlock &Block, bool &Marked);
 
   void record(llvm::Instruction &I, Verb What, Detail How,
               const llvm::DILocation *Loop, ArrayRef<NodeId> From = {});
-  void admit(Newcomer &N);
-  void follow(const Newcomer &N);
-  PlaceId placeOfNewcomer(const Newcomer &N);
+  void addNode(NewInstruction &N);
+  void follow(const NewInstruction &N);
+  PlaceId placeOfNew(const NewInstruction &N);
+  bool unwraps() const;
   void recordMoves();
-  void recordReplacements();
+  void recordReplacements(bool Promotes);
   void recordErasures();
 
   unsigned Round = 0;
@@ -90,8 +95,8 @@ private:
   // The pass at hand, and what the scans found.
   const LoopRegion *Region = nullptr;
   const llvm::Loop *Survivor = nullptr;
-  std::vector<SeenBlock *> Scanned;
-  std::vector<Newcomer> Newcomers;
+  std::vector<TrackedBlock *> Scanned;
+  std::vector<NewInstruction> Added;
   std::vector<Change> Changes;
   std::vector<Move> Moves;
   std::pair<const llvm::Function *, StringId> LastFunction;

@@ -1,4 +1,4 @@
-// The recorder's eyes: finds what is new, edited or in another block.
+// Scans the IR after a pass for what is new, edited or in another block.
 
 #include "Recorder.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -33,7 +33,7 @@ uint8_t metadataBit(unsigned Kind) {
   }
 }
 
-void observeAddress(const Value *Pointer, const DataLayout &DL, Traits &T) {
+void observeAddress(const Value *Pointer, const DataLayout &DL, Snapshot &T) {
   APInt Offset(DL.getIndexTypeSizeInBits(Pointer->getType()), 0);
   T.Base = Pointer->stripAndAccumulateConstantOffsets(DL, Offset, true);
   T.Offset = int32_t(Offset.getSExtValue());
@@ -53,8 +53,8 @@ LoopRegion::LoopRegion(const Loop &L)
   append_range(Blocks, Exits);
 }
 
-Traits Recorder::observe(Instruction &I, SeenBlock &Block, bool &Marked) {
-  Traits T;
+Snapshot Recorder::observe(Instruction &I, TrackedBlock &Block, bool &Marked) {
+  Snapshot T;
   T.Opcode = I.getOpcode();
   T.Block = &Block;
   T.Location = I.getDebugLoc().get();
@@ -98,12 +98,13 @@ Traits Recorder::observe(Instruction &I, SeenBlock &Block, bool &Marked) {
     T.Product = fusionOf(I);
     break;
   default:
+    T.ConstantDivisor = isa_and_nonnull<Constant>(divisorOf(I));
     break;
   }
   return T;
 }
 
-void Recorder::compare(Instruction &I, Traits &Was, const Traits &Is) {
+void Recorder::compare(Instruction &I, Snapshot &Was, const Snapshot &Is) {
   if (Was.Block != Is.Block)
     Moves.push_back({&I, Was.Block});
   if (Was.Alignment != Is.Alignment)
@@ -116,37 +117,39 @@ void Recorder::compare(Instruction &I, Traits &Was, const Traits &Is) {
     Changes.push_back({&I, Verb::Edit, Detail::Metadata});
   else if (Was.Product != Is.Product)
     Changes.push_back({&I, Verb::Affect, Detail::Fusion});
+  else if (Was.ConstantDivisor != Is.ConstantDivisor)
+    Changes.push_back({&I, Verb::Affect, Detail::Operands});
   NodeId Node = Was.Node;
   Was = Is;
   Was.Node = Node;
 }
 
 void Recorder::scan(BasicBlock &B) {
-  SeenBlock &Block = Known.block(B, Round);
+  TrackedBlock &Block = Known.block(B, Round);
   if (std::exchange(Block.Scanned, Round) == Round)
     return;
   Scanned.push_back(&Block);
   Block.WantsMarks = Ids.wanted(*B.getParent());
-  SeenInstruction **Link = &Block.First;
+  TrackedInstruction **Link = &Block.First;
   uint32_t Position = 0, Gap = 0;
   for (Instruction &I : B) {
-    SeenInstruction *Seen =
+    TrackedInstruction *Tracked =
         *Link && (*Link)->follows(I) ? *Link : Known.find(&I);
     bool Marked = false;
-    Traits Is = observe(I, Block, Marked);
+    Snapshot Is = observe(I, Block, Marked);
     Is.Position = Position++;
-    if (!Seen) {
-      Newcomers.push_back({&I, Is, Marked ? Ids.original(I) : 0, Gap});
+    if (!Tracked) {
+      Added.push_back({&I, Is, Marked ? Ids.original(I) : 0, Gap});
       continue;
     }
-    if (Seen->Was.Block == &Block)
-      Gap = Seen->Was.Position + 1;
+    if (Tracked->Was.Block == &Block)
+      Gap = Tracked->Was.Position + 1;
     // Passes drop metadata that they do not know, above all when they move it.
-    if (Block.WantsMarks && (!Marked || Seen->Was.Block != &Block))
-      Ids.mark(I, *Seen);
-    compare(I, Seen->Was, Is);
-    *Link = Seen;
-    Link = &Seen->Next;
+    if (Block.WantsMarks && (!Marked || Tracked->Was.Block != &Block))
+      Ids.mark(I, *Tracked);
+    compare(I, Tracked->Was, Is);
+    *Link = Tracked;
+    Link = &Tracked->Next;
   }
 }
 
@@ -159,7 +162,7 @@ void Recorder::scan(const LoopRegion &Before, const Loop *After) {
   Region = &Before;
   Survivor = After;
   for (const BasicBlock *B : Before.Blocks)
-    if (SeenBlock *Alive = Known.findBlock(B))
+    if (TrackedBlock *Alive = Known.findBlock(B))
       scan(*Alive->get());
 
   // The pass may have put blocks beside these, and operands further out.
@@ -169,9 +172,9 @@ void Recorder::scan(const LoopRegion &Before, const Loop *After) {
   };
   auto ScanOperands = [&](Instruction *I) {
     for (Value *Operand : I->operand_values())
-      if (auto *Feeder = dyn_cast<Instruction>(Operand);
-          Feeder && Feeder->getParent() && !Known.find(Feeder))
-        scan(*Feeder->getParent());
+      if (auto *Input = dyn_cast<Instruction>(Operand);
+          Input && Input->getParent() && !Known.find(Input))
+        scan(*Input->getParent());
   };
   for (const Replacement &R : Known.Replaced)
     if (auto *I = dyn_cast_or_null<Instruction>(R.New); I && I->getParent())
@@ -182,8 +185,8 @@ void Recorder::scan(const LoopRegion &Before, const Loop *After) {
       BasicBlock *B = Scanned[Blocks++]->get();
       for_each(successors(B), ScanIfNew);
       for_each(predecessors(B), ScanIfNew);
-    } else if (New < Newcomers.size()) {
-      ScanOperands(Newcomers[New++].I);
+    } else if (New < Added.size()) {
+      ScanOperands(Added[New++].I);
     } else if (Changed < Changes.size()) {
       ScanOperands(Changes[Changed++].I);
     } else {

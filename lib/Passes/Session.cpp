@@ -84,7 +84,7 @@ void Session::annotate(Module &M) {
       Alive.push_back(R->node(&I));
   std::string Text;
   raw_string_ostream OS(Text);
-  writeLedger(R->Writer.Book.slice(Alive, NewIds), OS);
+  writeLedger(R->Writer.Log.slice(Alive, NewIds), OS);
   R->Ids.store(NewIds);
   M.getOrInsertNamedMetadata(LedgerName)
       ->addOperand(
@@ -106,11 +106,13 @@ void Session::prepareOutput(Module &M) {
   MarksStale = true;
 }
 
-bool Session::skips(StringRef Name) {
-  if (!is_contained(Options.Skip, Name))
-    return false;
-  Skipped.insert(Name);
-  return true;
+bool Session::skips(StringRef Name, unsigned Run) {
+  for (const std::string &Asked : {Name.str(), text("{0}@{1}", Name, Run)})
+    if (is_contained(Options.Skip, Asked)) {
+      Skipped.insert(Asked);
+      return true;
+    }
+  return false;
 }
 
 Watcher::Watcher(WatchOptions Options)

@@ -22,8 +22,9 @@ public:
   void prepareOutput(llvm::Module &M);
   void end() { Active.reset(); }
 
-  /// Whether to leave out the optional pass \p Name.
-  bool skips(StringRef Name);
+  /// Whether to leave out this run of the optional pass \p Name. \p Run is 0
+  /// in the code generator, where a pass goes whole or not at all.
+  bool skips(StringRef Name, unsigned Run = 0);
 
   const WatchOptions Options;
   /// Whether IR is annotated when a pass prints or writes it.

@@ -6,24 +6,24 @@ using namespace llvm;
 
 namespace gestell {
 
-void SeenBlock::deleted() {
+void TrackedBlock::deleted() {
   Owner->Blocks.erase(getValPtr());
   setValPtr(nullptr);
 }
 
-void SeenInstruction::deleted() {
+void TrackedInstruction::deleted() {
   Owner->Erased.push_back(Was);
   Owner->Instructions.erase(getValPtr());
   Owner->Retired.push_back(this);
   setValPtr(nullptr);
 }
 
-void Interim::deleted() {
-  Owner->Interims.erase(getValPtr());
+void TransientValue::deleted() {
+  Owner->Transients.erase(getValPtr());
   setValPtr(nullptr);
 }
 
-void Interim::allUsesReplacedWith(Value *New) {
+void TransientValue::allUsesReplacedWith(Value *New) {
   Owner->redirectUsers(getValPtr(), New);
 }
 
@@ -31,17 +31,17 @@ void Interim::allUsesReplacedWith(Value *New) {
 void Tracker::redirectUsers(Value *Old, Value *New) {
   uint64_t Change = weight(New) - weight(Old);
   for (User *U : Old->users())
-    if (SeenInstruction *Seen = find(U))
-      Seen->Was.Operands += Change;
-  if (isa<Instruction>(New) && !find(New) && Interims.insert(New).second)
-    InterimStore.emplace_back(New, *this);
+    if (TrackedInstruction *Tracked = find(U))
+      Tracked->Was.Operands += Change;
+  if (isa<Instruction>(New) && !find(New) && Transients.insert(New).second)
+    TransientStore.emplace_back(New, *this);
 }
 
-void Tracker::forgetNews() {
+void Tracker::clearPendingChanges() {
   Erased.clear();
   Replaced.clear();
-  Interims.clear();
-  InterimStore.clear();
+  Transients.clear();
+  TransientStore.clear();
 }
 
 void Tracker::recycle() {
@@ -49,7 +49,7 @@ void Tracker::recycle() {
   Retired.clear();
 }
 
-void SeenInstruction::allUsesReplacedWith(Value *New) {
+void TrackedInstruction::allUsesReplacedWith(Value *New) {
   auto *Old = cast<Instruction>(getValPtr());
   Owner->redirectUsers(Old, New);
   if (!isa<Instruction>(New))
@@ -58,29 +58,30 @@ void SeenInstruction::allUsesReplacedWith(Value *New) {
   R.Old = Was;
   R.New = New;
   R.OldAddress = Old;
-  constexpr unsigned MostFeeders = 8;
+  constexpr unsigned MostOperands = 8;
   for (Value *Operand : Old->operand_values())
-    if (NodeId N = Owner->node(Operand); N && R.Feeders.size() < MostFeeders)
-      R.Feeders.push_back(N);
+    if (NodeId N = Owner->node(Operand);
+        N && R.OperandNodes.size() < MostOperands)
+      R.OperandNodes.push_back(N);
 }
 
-SeenInstruction &Tracker::add(Instruction &I) {
+TrackedInstruction &Tracker::add(Instruction &I) {
   if (Unused.empty())
     Unused.push_back(
         &InstructionStore.emplace_back(*this, InstructionStore.size()));
-  SeenInstruction &Seen = *Unused.back();
+  TrackedInstruction &Tracked = *Unused.back();
   Unused.pop_back();
-  Seen.follow(I);
-  Seen.Was = {};
-  Instructions[&I] = &Seen;
-  return Seen;
+  Tracked.follow(I);
+  Tracked.Was = {};
+  Instructions[&I] = &Tracked;
+  return Tracked;
 }
 
-SeenBlock &Tracker::block(BasicBlock &B, unsigned Round) {
-  SeenBlock *&Seen = Blocks[&B];
-  if (!Seen)
-    Seen = &BlockStore.emplace_back(B, *this, Round);
-  return *Seen;
+TrackedBlock &Tracker::block(BasicBlock &B, unsigned Round) {
+  TrackedBlock *&Tracked = Blocks[&B];
+  if (!Tracked)
+    Tracked = &BlockStore.emplace_back(B, *this, Round);
+  return *Tracked;
 }
 
 } // namespace gestell

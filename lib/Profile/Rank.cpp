@@ -3,6 +3,7 @@
 #include "Rank.h"
 #include "Metrics.h"
 #include "Wording.h"
+#include "gestell/Report/Kinds.h"
 
 namespace gestell::profile {
 
@@ -15,25 +16,6 @@ constexpr double LargeShare = 0.2;
 /// From here on, work saved in the SM only leaves it idle for longer.
 constexpr double SaturatedPercent = 85;
 
-static bool isAccessPattern(Kind What) {
-  return What == Kind::Uncoalesced || What == Kind::BankConflict;
-}
-
-/// The other kinds slow down instructions that they do not point at.
-static bool costsWhereItIs(Kind What) {
-  return !llvm::is_contained(
-      {Kind::Divergence, Kind::Tensor, Kind::Stall, Kind::Call}, What);
-}
-
-/// Curing one of these moves no fewer bytes through DRAM.
-static bool costsOnlyTheSm(Kind What) {
-  return llvm::is_contained({Kind::NarrowAccess, Kind::GenericAccess,
-                             Kind::UnfusedFma, Kind::Fp64, Kind::SlowDiv,
-                             Kind::Expansion, Kind::AddressArithmetic,
-                             Kind::RedundantMove},
-                            What);
-}
-
 static bool isWellSampled(const MeasuredKernel &Kernel) {
   return Kernel.Total && Kernel.Total->Samples >= EnoughSamples;
 }
@@ -42,14 +24,14 @@ static bool isWellSampled(const MeasuredKernel &Kernel) {
 static std::string refutation(const Finding &F, const MeasuredFinding &M,
                               const MeasuredKernel &Kernel,
                               const ProfiledCode &Code) {
-  if (isAccessPattern(F.What) && Code.HasAccesses && M.Counts.Actual &&
-      !M.Counts.ExcessSectors && !M.Counts.ExcessWavefronts)
+  if (hasTrait(F.What, trait::AccessPattern) && Code.HasAccesses &&
+      M.Counts.Actual && !M.Counts.ExcessSectors && !M.Counts.ExcessWavefronts)
     return "the profile shows no excess";
   if (auto Dram = Kernel.Utilisation.find("dram");
-      costsOnlyTheSm(F.What) && Dram != Kernel.Utilisation.end() &&
+      hasTrait(F.What, trait::SmOnly) && Dram != Kernel.Utilisation.end() &&
       Dram->second >= SaturatedPercent)
     return text("DRAM is already at {0:f0}% of peak", Dram->second);
-  if (costsWhereItIs(F.What) && M.Share < NegligibleShare &&
+  if (!hasTrait(F.What, trait::Indirect) && M.Share < NegligibleShare &&
       isWellSampled(Kernel))
     return "that is too little to matter";
   return "";
@@ -60,9 +42,8 @@ static std::string refutation(const Finding &F, const MeasuredFinding &M,
 /// what the author asked for, however much they cost.
 static bool isBorneOut(const Finding &F, const MeasuredFinding &M,
                        const MeasuredKernel &Kernel) {
-  return (isAccessPattern(F.What) || F.What == Kind::Spill ||
-          F.What == Kind::LocalMemory) &&
-         (!isAccessPattern(F.What) || M.Counts.Actual) &&
+  return hasTrait(F.What, trait::AccessPattern | trait::LocalTraffic) &&
+         (!hasTrait(F.What, trait::AccessPattern) || M.Counts.Actual) &&
          M.Share >= LargeShare && isWellSampled(Kernel);
 }
 
@@ -117,7 +98,8 @@ static void measure(Finding &F, const KernelReport &K, const Blame &Causes,
   } else {
     M.Share = Causes.shareOf(Indices);
     // An ideal access would still cost its part.
-    if (isAccessPattern(F.What) && M.Counts.Actual && M.Counts.Ideal)
+    if (hasTrait(F.What, trait::AccessPattern) && M.Counts.Actual &&
+        M.Counts.Ideal)
       M.Share *= 1 - *M.Counts.Ideal / *M.Counts.Actual;
     M.Summary = describeFinding(K, M, Predicted.Actual);
     Refuted = refutation(F, M, *K.Measured, Code);

@@ -24,6 +24,7 @@ NodeId Ledger::addNode(const Node &N) {
 }
 
 void Ledger::addEvent(NodeId N, Event E, ArrayRef<NodeId> From) {
+  assert(N && N < Nodes.size() && "an event needs its instruction");
   E.Previous = Nodes[N].Latest;
   E.FirstSource = Sources.size();
   E.SourceCount = From.size();
@@ -117,7 +118,16 @@ void Ledger::sortForQueries() {
 }
 
 ArrayRef<Decision> Ledger::decisionsOn(NodeId N) const {
-  return rowsWith<Decision>(Decisions, &Decision::Subject, N);
+  return N ? rowsWith<Decision>(Decisions, &Decision::Subject, N)
+           : ArrayRef<Decision>();
+}
+
+ArrayRef<Decision> Ledger::unrolledLoops() const {
+  return rowsWith<Decision>(Decisions, &Decision::Subject, 0);
+}
+
+bool Ledger::mayHaveRun(StringRef Pass) const {
+  return PassesRun.empty() || is_contained(PassesRun, StringIds.lookup(Pass));
 }
 
 ArrayRef<IRLine> Ledger::listingOf(StringId Function) const {
@@ -129,6 +139,14 @@ StringRef spelling(Verb V) {
                                         "replace", "erase", "affect"};
   static_assert(std::size(Names) == size_t(Verb::Last) + 1);
   return Names[size_t(V)];
+}
+
+StringRef spelling(Phase When) {
+  static constexpr StringRef Names[] = {"input",    "mlir",      "optimizer",
+                                        "codegen",  "selection", "machine",
+                                        "unwatched"};
+  static_assert(std::size(Names) == size_t(Phase::Last) + 1);
+  return Names[size_t(When)];
 }
 
 StringRef spelling(Detail D) {

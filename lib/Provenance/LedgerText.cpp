@@ -80,7 +80,10 @@ private:
 };
 
 /// Adds one record to \p L, which will have \p NodeCount nodes in the end.
-bool readRecord(char Kind, Fields F, uint64_t NodeCount, Ledger &L) {
+bool readRecord(char Kind, Fields F, unsigned Version, uint64_t NodeCount,
+                Ledger &L) {
+  // Version 1 lacks the last two fields of a shape and of a step.
+  auto Flag = [&] { return Version > 1 && F.below(2) != 0; };
   auto String = [&] { return F.below(L.stringCount()); };
   auto Where = [&] { return F.below(L.Places.size()); };
   auto Id = [&] { return F.below(NodeCount); };
@@ -95,10 +98,19 @@ bool readRecord(char Kind, Fields F, uint64_t NodeCount, Ledger &L) {
   case 'h':
     L.Shapes.push_back({String(), String(), F.word(), F.word(),
                         uint8_t(F.below(256)), F.enumerator<Fusion>(),
-                        F.below(2) != 0});
+                        F.below(2) != 0, Flag(), Flag()});
     break;
   case 't':
-    L.Steps.push_back({String(), F.enumerator<Phase>()});
+    L.Steps.push_back(
+        {String(), F.enumerator<Phase>(), Version > 1 ? F.word() : 0, Flag()});
+    // It does not say what a step did, so the pass's name must.
+    if (Version == 1)
+      L.Steps.back().Unwraps = is_contained(
+          {"sroa", "mem2reg", "argpromotion", "inline", "always-inline"},
+          L.string(L.Steps.back().Pass));
+    break;
+  case 'r':
+    L.PassesRun.push_back(String());
     break;
   case 'n':
     L.addNode({Where(), String(), String()});
@@ -161,9 +173,11 @@ void writeLedger(const Ledger &L, raw_ostream &OS, StringRef Prefix) {
     Line('p', P.File, P.Function, P.Line, P.Column, P.InlinedAt);
   for (const Shape &S : drop_begin(L.Shapes))
     Line('h', S.Opcode, S.Type, S.Bytes, S.Align, S.Space, S.Product,
-         S.Volatile);
+         S.Volatile, S.Approximate, S.ConstantDivisor);
   for (const Step &S : drop_begin(L.Steps))
-    Line('t', S.Pass, S.When);
+    Line('t', S.Pass, S.When, S.Run, S.Unwraps);
+  for (StringId Pass : L.PassesRun)
+    Line('r', Pass);
   for (NodeId N = 1; N < L.Nodes.size(); ++N) {
     Line('n', L.Nodes[N].Where, L.Nodes[N].Function, L.Nodes[N].Home);
     for (const Event *E : L.events(N)) {
@@ -202,9 +216,9 @@ Expected<Ledger> readLedger(StringRef Text, StringRef Prefix) {
   if (!Next(Line) || !Line.consume_front(Heading) ||
       Line.consumeInteger(10, Version))
     return Damaged();
-  if (Version != LedgerVersion)
+  if (Version < 1 || Version > LedgerVersion)
     return failure("the Gestell ledger has version {0}, and this Gestell reads "
-                   "version {1}; use a newer Gestell",
+                   "versions 1 to {1}; use a newer Gestell",
                    Version, LedgerVersion);
   if (!Line.consume_front(" nodes ") || Line.getAsInteger(10, Count))
     return Damaged();
@@ -216,7 +230,8 @@ Expected<Ledger> readLedger(StringRef Text, StringRef Prefix) {
       L.sortForQueries();
       return std::move(L);
     }
-    if (!readRecord(Line.front(), Fields(Line.drop_front()), NodeCount, L))
+    if (!readRecord(Line.front(), Fields(Line.drop_front()), Version, NodeCount,
+                    L))
       break;
   }
   return Damaged();

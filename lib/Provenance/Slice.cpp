@@ -1,5 +1,6 @@
 // Cuts a ledger down to what some instructions refer to. Most of a compile's
-// instructions die without heirs, so a stored ledger is a small part of it.
+// instructions die and leave no descendant, so a stored ledger is a small part
+// of it.
 
 #include "gestell/Provenance/Ledger.h"
 
@@ -90,7 +91,9 @@ Ledger Ledger::slice(ArrayRef<NodeId> Roots,
   TableCopier Copy(*this, Result);
   for (auto [Old, S] : enumerate(Steps))
     if (NewSteps[Old])
-      Result.Steps.push_back({Copy.string(S.Pass), S.When});
+      Result.Steps.push_back({Copy.string(S.Pass), S.When, S.Run, S.Unwraps});
+  for (StringId Pass : PassesRun)
+    Result.PassesRun.push_back(Copy.string(Pass));
   for (auto [Old, N] : enumerate(Nodes)) {
     if (!NewIds[Old])
       continue;
@@ -107,7 +110,7 @@ Ledger Ledger::slice(ArrayRef<NodeId> Roots,
     }
   }
   for (const Decision &D : Decisions)
-    if (NewIds[D.Subject])
+    if (!D.Subject || NewIds[D.Subject])
       Result.Decisions.push_back({NewIds[D.Subject], D.Why, NewIds[D.Related],
                                   Copy.place(D.Where), D.Value, D.Limit,
                                   Copy.string(D.Name)});

@@ -4,30 +4,14 @@
 
 namespace gestell {
 
-ArrayRef<StringRef> spellings(Kind) {
-  static constexpr StringRef Names[] = {
-#define KIND(Id, Name, Meaning) Name,
-#include "gestell/Report/Kinds.def"
-  };
-  return Names;
-}
-
-StringRef meaning(Kind K) {
-  static constexpr StringRef Meanings[] = {
-#define KIND(Id, Name, Meaning) Meaning,
-#include "gestell/Report/Kinds.def"
-  };
-  return Meanings[static_cast<size_t>(K)];
-}
-
 ArrayRef<StringRef> spellings(Severity) {
   static constexpr StringRef Names[] = {"note", "warning"};
   return Names;
 }
 
 ArrayRef<StringRef> spellings(Stage) {
-  static constexpr StringRef Names[] = {"unknown", "source", "mlir", "llvm",
-                                        "ptxas"};
+  static constexpr StringRef Names[] = {"unknown", "source", "mlir",
+                                        "llvm",    "ptxas",  "frontend"};
   return Names;
 }
 

@@ -33,6 +33,10 @@ static void quoteInstructions(const Finding &F, const KernelReport &K,
 void printCause(const Origin &Cause, Printer &P) {
   for (auto [Index, Clause] : llvm::enumerate(causeClauses(Cause)))
     P.row(Index ? "" : "cause", Clause);
+  if (Cause.Run > 1)
+    P.row("",
+          text("it was run {0} of {1} in the {2}", Cause.Run, Cause.Pass,
+               Cause.RunPhase == "optimizer" ? "optimiser" : "code generator"));
   if (Cause.Chain.size() > 1)
     P.row("", "chain: " + llvm::join(Cause.Chain, " → "));
   if (!Cause.Enablers.empty())
@@ -118,6 +122,14 @@ void printFinding(const Finding &F, const KernelReport &K,
     quoteInstructions(F, K, P);
   if (!F.AlsoAt.empty())
     P.row("also", "at " + placesText(F.AlsoAt, F.Source.File));
+  for (const Finding &Other : K.Findings)
+    if (&Other != &F && Other.SharedCause == F.SharedCause &&
+        isPartOfAnother(Other, K))
+      P.row("with",
+            text("{0}{1} [{2}]",
+                 Other.Source ? placeText(Other.Source, F.Source.File) + ": "
+                              : "",
+                 Other.Message, spelling(Other.What)));
   if (F.Measured)
     P.row("profile", F.Measured->Summary);
   printCause(F.Cause, P);
@@ -125,7 +137,7 @@ void printFinding(const Finding &F, const KernelReport &K,
   Fix Remedy = F.Remedy;
   // Where the fix was itself the proof, its figures stand just above.
   if (llvm::any_of(F.Experiments, [&](const Experiment &E) {
-        return E.Proof && StringRef(E.Result).ends_with(Remedy.Result);
+        return E.Proof && E.Price == Remedy.Result;
       }))
     Remedy.Result.clear();
   P.row("fix", fixText(Remedy));

@@ -39,6 +39,8 @@ std::string culpritText(const Origin &Cause) {
     return "unknown";
   case Stage::Source:
     return "the source";
+  case Stage::Frontend:
+    return "the front end";
   case Stage::Ptxas:
     return "ptxas";
   case Stage::Mlir:
@@ -52,35 +54,21 @@ std::string culpritText(const Origin &Cause) {
               Cause.Missed ? " missed it" : "");
 }
 
-/// Splits at each semicolon outside brackets, where code may be quoted.
-static SmallVector<std::string> splitClauses(StringRef Sentence) {
-  SmallVector<std::string> Clauses(1);
-  for (int Depth = 0; !Sentence.empty();) {
-    if (Depth <= 0 && Sentence.consume_front("; ")) {
-      Clauses.back() += ';';
-      Clauses.emplace_back();
-      continue;
-    }
-    Depth += (Sentence.front() == '(') - (Sentence.front() == ')');
-    Clauses.back() += Sentence.front();
-    Sentence = Sentence.drop_front();
-  }
-  return Clauses;
-}
-
 SmallVector<std::string> causeClauses(const Origin &Cause) {
-  SmallVector<std::string> Clauses =
-      splitClauses(Cause.Reason.empty() ? culpritText(Cause) : Cause.Reason);
+  SmallVector<std::string> Clauses(Cause.Clauses.begin(), Cause.Clauses.end());
+  if (Clauses.empty())
+    Clauses.push_back(Cause.Reason.empty() ? culpritText(Cause) : Cause.Reason);
+  for (std::string &Clause : llvm::drop_end(Clauses))
+    Clause += ';';
   std::string &First = Clauses.front();
   if (Cause.Where == Stage::Unknown) {
     First.insert(0, Cause.Reason.empty() ? "" : "unknown: ");
     return Clauses;
   }
-  bool NamesPass = StringRef(First).contains(Cause.Pass);
-  First.insert(First.size() - (Clauses.size() > 1),
-               text(" [{0}{1}, {2}]", spelling(Cause.Where),
-                    NamesPass ? "" : " pass " + Cause.Pass,
-                    spelling(Cause.Sure)));
+
+  First.insert(
+      First.size() - (Clauses.size() > 1),
+      text(" [{0}, {1}]", spelling(Cause.Where), spelling(Cause.Sure)));
   return Clauses;
 }
 
@@ -90,9 +78,7 @@ std::string causeText(const Origin &Cause) {
 
 std::string experimentText(const Experiment &E) {
   // That the finding goes is what makes an experiment a proof.
-  StringRef Result = E.Result;
-  if (E.Proof)
-    Result.consume_front("it goes: ");
+  StringRef Result = E.Proof && !E.Price.empty() ? E.Price : E.Result;
   if (!Result.empty())
     return text("{0}: {1}", E.Change, Result);
   static constexpr StringRef Endings[] = {
@@ -103,67 +89,19 @@ std::string experimentText(const Experiment &E) {
                         : Endings[static_cast<size_t>(E.Ended)]);
 }
 
+bool isPartOfAnother(const Finding &F, const KernelReport &K) {
+  auto First = llvm::find_if(K.Findings, [&](const Finding &Other) {
+    return Other.SharedCause == F.SharedCause;
+  });
+  return F.SharedCause && First != K.Findings.end() && &*First != &F &&
+         First->Level >= F.Level;
+}
+
 std::string fixText(const Fix &Remedy) {
   std::string Result = Remedy.Text;
   if (!Remedy.Result.empty())
     Result = text("{0}: {1}", StringRef(Result).rtrim('.'), Remedy.Result);
   return Remedy.Verified ? Result + " (compiled and checked)" : Result;
-}
-
-StringRef adviceText(Kind What) {
-  switch (What) {
-  case Kind::Spill:
-    return "Allow more registers with __launch_bounds__, unroll less, or keep "
-           "fewer values live across the loop.";
-  case Kind::LocalMemory:
-    return "Index the array by constants, by unrolling its loop or inlining "
-           "its callee.";
-  case Kind::RegisterPressure:
-    return "Keep fewer values live at the peak, or cap the registers with "
-           "__launch_bounds__.";
-  case Kind::NarrowAccess:
-    return "Use a vector type or state the alignment, and rule out aliasing "
-           "with __restrict__.";
-  case Kind::Uncoalesced:
-    return "Let neighbouring lanes touch neighbouring addresses, or stage the "
-           "data in shared memory.";
-  case Kind::BankConflict:
-    return "Pad the rows of the tile, or swizzle its index.";
-  case Kind::GenericAccess:
-    return "Keep each pointer to one address space, and inline the functions "
-           "that take it.";
-  case Kind::ByteCopy:
-    return "Give the data a wider type or a known alignment.";
-  case Kind::UnfusedFma:
-    return "Write fmaf, or allow contraction and keep the two operations "
-           "together.";
-  case Kind::Fp64:
-    return "Write float literals, and call the float forms of maths functions.";
-  case Kind::SlowDiv:
-    return "Make the divisor a constant, narrow the type, or multiply by a "
-           "reciprocal.";
-  case Kind::Expansion:
-    return "Use a type and an operation that the hardware has.";
-  case Kind::AddressArithmetic:
-    return "Step a pointer, or index with a type that cannot wrap.";
-  case Kind::RedundantMove:
-    return "Unroll the loop so that values need not rotate through registers.";
-  case Kind::Divergence:
-    return "Branch on a value that a whole warp shares, or move common work "
-           "out of the branch.";
-  case Kind::AtomicLoop:
-    return "Use a type that has a native atomic, or reduce within the warp "
-           "first.";
-  case Kind::Call:
-    return "Inline the callee with __forceinline__.";
-  case Kind::Tensor:
-    return "Feed fragments with ldmatrix or asynchronous copies, and use a "
-           "type that the unit supports.";
-  case Kind::Stall:
-    return "Start independent loads together, run more warps, or drop the "
-           "barrier.";
-  }
-  llvm_unreachable("every kind is handled");
 }
 
 std::string limitText(const ScheduleReport &S) {

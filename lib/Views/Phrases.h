@@ -25,11 +25,11 @@ std::string causeText(const Origin &Cause);
 
 /// "without licm: spills 84 → 0 bytes".
 std::string experimentText(const Experiment &E);
+/// Whether \p F has the cause of a finding before it in \p K, and is shown as a
+/// part of that one.
+bool isPartOfAnother(const Finding &F, const KernelReport &K);
 /// The fix, what it did, and whether it was checked.
 std::string fixText(const Fix &Remedy);
-
-/// What usually cures a finding of kind \p What.
-StringRef adviceText(Kind What);
 
 /// "memory traffic", "the fma pipe".
 std::string limitText(const ScheduleReport &S);

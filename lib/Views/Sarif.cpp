@@ -4,6 +4,7 @@
 #include "Formats.h"
 #include "gestell/Config.h"
 #include "gestell/Report/JsonWriter.h"
+#include "gestell/Report/Kinds.h"
 #include "gestell/Report/Names.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
@@ -263,13 +264,14 @@ void SarifWriter::writeRule(Kind What) {
   Json("name", llvm::convertToCamelFromSnakeCase(
                    llvm::join(llvm::split(spelling(What), '-'), "_"), true));
   message("shortDescription", meaning(What));
-  message("fullDescription", text("{0}. {1}", meaning(What), adviceText(What)));
+  message("fullDescription",
+          text("{0}. {1}", meaning(What), infoOf(What).Help));
   message("help",
           text("{0}. {1}\n\nEach result names its cause and its own fix; "
                "docs/checks/{2}.md in Gestell's manual has an example and the "
                "check's limits. To accept one finding, end its line with "
                "\"// gestell-ignore: {2}\".",
-               meaning(What), adviceText(What), spelling(What)));
+               meaning(What), infoOf(What).Help, spelling(What)));
   object(
       "defaultConfiguration", [&] { Json("level", Severity::Warning); }, true);
   object(

@@ -87,6 +87,8 @@ shareFindings(KernelVariants Variants,
       Similar;
   for (const KernelReport *K : Variants)
     for (const Finding &F : K->*List) {
+      if (List == &KernelReport::Findings && isPartOfAnother(F, *K))
+        continue;
       auto &Candidates = Similar[{F.What, F.Level, F.Source.File, F.Source.Line,
                                   culpritName(F.Cause)}];
       auto *Twin = llvm::find_if(Candidates, [&](size_t Index) {

@@ -3,14 +3,14 @@
 #ifndef GESTELL_CHECKS_CHECK_H
 #define GESTELL_CHECKS_CHECK_H
 
-#include "gestell/Report/Finding.h"
+#include "gestell/Wording/Message.h"
 
 namespace gestell {
 
 class KernelFacts;
 
 /// The forms of a kind that have different causes or different cures.
-enum class Variant : uint8_t {
+enum class Subkind : uint8_t {
   Plain,
   // local-memory
   CallFrame,
@@ -37,9 +37,9 @@ enum class Variant : uint8_t {
 };
 
 struct Observation {
-  /// With its message, place, severity, cost and a general remedy.
+  /// With its message, place, severity and cost.
   Finding Found;
-  Variant Form = Variant::Plain;
+  Subkind Form = Subkind::Plain;
   /// The instructions that show it, as indices into the kernel's, most telling
   /// first. A group is one occurrence:
   ///   narrow-access  accesses that could be one, by rising address
@@ -50,6 +50,8 @@ struct Observation {
   ///   divergence     the branch, then the instructions of its sides
   ///   any other      one group for each operation of the source
   std::vector<SmallVector<unsigned, 4>> Groups;
+  /// What to try, as far as the SASS tells; the cause may know better.
+  std::vector<Message> Advice;
 };
 
 /// Runs every check, folds the copies of one cause, and ranks what is left.

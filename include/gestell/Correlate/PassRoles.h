@@ -1,4 +1,6 @@
-// What each of LLVM's passes is for, as far as blame and replays depend on it.
+// What each of LLVM's passes is for, as far as replays depend on it: which
+// may be left out, and in what order to try them. Blame goes by what a pass
+// did.
 
 #ifndef GESTELL_CORRELATE_PASSROLES_H
 #define GESTELL_CORRELATE_PASSROLES_H

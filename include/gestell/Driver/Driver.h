@@ -67,6 +67,9 @@ struct DriverOptions {
   /// The GPU to estimate times for; empty for the launch file's or the usual
   /// one.
   std::string Gpu;
+
+  /// Also give Diagnostics each step by which an origin was decided.
+  bool DebugTracers = false;
 };
 
 /// Analyses \p Inputs: files of any supported format, saved reports, Triton

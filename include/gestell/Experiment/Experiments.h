@@ -3,7 +3,7 @@
 #ifndef GESTELL_EXPERIMENT_EXPERIMENTS_H
 #define GESTELL_EXPERIMENT_EXPERIMENTS_H
 
-#include "gestell/Correlate/Examination.h"
+#include "gestell/Correlate/TracedKernel.h"
 #include "gestell/Experiment/Recipe.h"
 
 namespace gestell {
@@ -20,17 +20,17 @@ struct ExperimentOptions {
 };
 
 /// Runs experiments on the findings of \p Kernels, which all came from
-/// \p Made, and records them in those findings. A replay that fails is recorded
-/// as such. Gives remarks for the report.
-std::vector<std::string> runExperiments(ArrayRef<Examination *> Kernels,
-                                        const Recipe &Made,
+/// \p Compile, and records them in those findings. A replay that fails is
+/// recorded as such. Gives remarks for the report.
+std::vector<std::string> runExperiments(ArrayRef<TracedKernel *> Kernels,
+                                        const Recipe &Compile,
                                         const Toolchain &Tools,
                                         const ExperimentOptions &Options);
 
 /// Writes reduced.ll and report.md into \p Folder, for the costliest finding of
 /// kind \p What in \p Kernels.
-Error reduceFinding(ArrayRef<Examination *> Kernels, Kind What,
-                    const Recipe &Made, const Toolchain &Tools,
+Error reduceFinding(ArrayRef<TracedKernel *> Kernels, Kind What,
+                    const Recipe &Compile, const Toolchain &Tools,
                     const ExperimentOptions &Options, StringRef Folder);
 
 } // namespace gestell

@@ -12,7 +12,8 @@ struct WatchFlags {
   llvm::cl::OptionCategory Category{"Gestell options"};
   llvm::cl::list<std::string> Skip{
       "gestell-skip", llvm::cl::CommaSeparated, llvm::cl::value_desc("passes"),
-      llvm::cl::desc("Leave out every run of these optional passes"),
+      llvm::cl::desc("Leave out every run of these optional passes; PASS@N is "
+                     "only the Nth run on each function"),
       llvm::cl::cat(Category)};
   llvm::cl::opt<std::string> SaveInput{
       "gestell-save-input", llvm::cl::value_desc("file"),

@@ -9,6 +9,9 @@
 
 namespace gestell {
 
+/// The widest access of the hardware, in bytes.
+constexpr unsigned WidestAccessBytes = 16;
+
 // In every table, entry 0 stands for "none".
 using StringId = uint32_t;
 using PlaceId = uint32_t;
@@ -76,7 +79,8 @@ enum class Fusion : uint8_t {
 enum class Reason : uint8_t {
   // For a memory access: Related is its stack object.
   StackObject,
-  // Why a stack object stayed in memory. Related is the obstacle.
+  // Why a stack object stayed in memory, or why a divisor is no constant.
+  // Related is the obstacle.
   DataIndex,
   RunTimeLoop,
   LoopTooLarge, ///< Value is the unrolled size, Limit the threshold.
@@ -92,13 +96,22 @@ enum class Reason : uint8_t {
   OpaquePointer,
   KnownSpace, ///< Value is the address space that was not used.
   // Why two adjacent accesses stayed apart. Related stands between them.
-  MayAlias,
+  MayAlias, ///< Value is 1 if no promise about the pointers could part them.
   // Why a call stayed a call. Name is the callee.
-  CalleeTooLarge, ///< Value is the cost, Limit the threshold.
+  CalleeTooLarge, ///< The cost is at least Value, and Limit is the threshold.
   CalleeNoInline,
   CalleeUnavailable,
   CalleeRecursive,
-  Last = CalleeRecursive
+  CalleeNeverInlined, ///< The inliner cannot inline it, at any cost.
+  CallNotConsidered,  ///< No inliner decided on it.
+  // What an unroller did. These have no subject: Where is the loop, and Value
+  // the number of copies.
+  LoopUnrolledInFull,
+  LoopUnrolledInPart,
+  // For a divisor: it is a parameter, for which every call passes a constant.
+  ConstantArgument,
+  LoopTooLargeForPragma, ///< As LoopTooLarge, though the input asks for it.
+  Last = LoopTooLargeForPragma
 };
 
 /// One frame of a source location.
@@ -119,12 +132,21 @@ struct Shape {
   uint8_t Space = 0;
   Fusion Product = Fusion::NoProduct;
   bool Volatile = false;
+  /// Its fast-math flags allow an approximation.
+  bool Approximate = false;
+  bool ConstantDivisor = false;
 };
 
 /// One run of a pass that changed something. Steps are in order of time.
 struct Step {
   StringId Pass = 0;
   Phase When = Phase::Input;
+  /// Which run of the pass on its function this is, from 1 in each phase; 0 if
+  /// that is not known.
+  uint32_t Run = 0;
+  /// It did what a promoter or an inliner is for: it erased a stack object or a
+  /// call, and put their values or their code in their place.
+  bool Unwraps = false;
 };
 
 struct Event {
@@ -207,11 +229,15 @@ public:
   /// "move:licm(out-of-loop)".
   std::string describe(const Event &E) const;
 
-  /// Orders Decisions and Listing for the two queries below. A ledger that was
+  /// Orders Decisions and Listing for the queries below. A ledger that was
   /// read is in that order.
   void sortForQueries();
   ArrayRef<Decision> decisionsOn(NodeId N) const;
   ArrayRef<IRLine> listingOf(StringId Function) const;
+  /// What the unrollers did.
+  ArrayRef<Decision> unrolledLoops() const;
+  /// Whether \p Pass ran, even to no effect. True if the ledger cannot tell.
+  bool mayHaveRun(StringRef Pass) const;
 
   /// A copy with only \p Roots and what they refer to. \p NewIds maps each old
   /// node to its new number, or to 0.
@@ -224,6 +250,8 @@ public:
   std::vector<Event> Events;
   std::vector<Decision> Decisions;
   std::vector<IRLine> Listing;
+  /// Empty in a ledger of version 1, and in one that carries on from such.
+  std::vector<StringId> PassesRun;
 
   // Strings refers into StringIds, which a copy would not carry along.
   Ledger(Ledger &&) = default;
@@ -237,6 +265,7 @@ private:
 
 StringRef spelling(Verb V);
 StringRef spelling(Detail D);
+StringRef spelling(Phase When);
 
 } // namespace gestell
 

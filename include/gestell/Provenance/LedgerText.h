@@ -7,7 +7,7 @@
 
 namespace gestell {
 
-constexpr unsigned LedgerVersion = 1;
+constexpr unsigned LedgerVersion = 2;
 
 /// What every annotation in PTX starts with.
 constexpr llvm::StringLiteral PtxCommentPrefix = "// gestell ";

@@ -15,11 +15,11 @@
 namespace gestell {
 
 enum class Kind : uint8_t {
-#define KIND(Id, Name, Meaning) Id,
+#define KIND(Id, ...) Id,
 #include "gestell/Report/Kinds.def"
 };
 enum class Severity : uint8_t { Note, Warning };
-enum class Stage : uint8_t { Unknown, Source, Mlir, Llvm, Ptxas };
+enum class Stage : uint8_t { Unknown, Source, Mlir, Llvm, Ptxas, Frontend };
 enum class Confidence : uint8_t { Inferred, Traced, Confirmed };
 /// How a replay ended.
 enum class Outcome : uint8_t { Ran, Unchanged, Broke, Failed, TimedOut };
@@ -72,6 +72,13 @@ struct Origin {
   bool Missed = false;
   /// Passes that the finding needs, though they did not cause it.
   std::vector<std::string> Enablers;
+  /// Names the reason in stable words: "hoisted".
+  std::string Code;
+  /// The reason in its parts, the main one first.
+  std::vector<std::string> Clauses;
+  /// Which run of the pass it was, from 1, and in which phase; 0 if not known.
+  unsigned Run = 0;
+  std::string RunPhase;
 
   template <typename Fields> void fields(Fields &F) {
     F("stage", Where);
@@ -81,6 +88,10 @@ struct Origin {
     F("reason", Reason);
     F("missed", Missed);
     F("enablers", Enablers);
+    F.orNull("code", Code);
+    F("clauses", Clauses);
+    F.orNull("run", Run);
+    F.orNull("phase", RunPhase);
   }
 };
 
@@ -121,6 +132,10 @@ struct Experiment {
   std::vector<Kind> NewWarnings;
   /// Stock commands that show the same, quoted for a POSIX shell.
   std::string Command;
+  /// The part of Result that gives the figures.
+  std::string Price;
+  /// It ended in a way that need not repeat: by a signal, or at a time limit.
+  bool Transient = false;
 
   template <typename Fields> void fields(Fields &F) {
     F("change", Change);
@@ -132,6 +147,8 @@ struct Experiment {
     F("result", Result);
     F("new_warnings", NewWarnings);
     F.orNull("command", Command);
+    F.orNull("price", Price);
+    F("transient", Transient);
   }
 };
 
@@ -157,6 +174,8 @@ struct Fix {
   std::string Result;
   /// What the author must guarantee, or how the numerics change.
   std::string Caveat;
+  /// Names the advice or the edit in stable words: "pad-rows".
+  std::string Code;
 
   template <typename Fields> void fields(Fields &F) {
     F("text", Text);
@@ -164,6 +183,7 @@ struct Fix {
     F("edits", Edits);
     F.orNull("result", Result);
     F.orNull("caveat", Caveat);
+    F.orNull("code", Code);
   }
 };
 
@@ -184,6 +204,9 @@ struct Finding {
   std::vector<Experiment> Experiments;
   Fix Remedy;
   std::optional<MeasuredFinding> Measured;
+  /// Equal for the findings of a kernel that have one cause, which the views
+  /// show as one finding; 0 for a finding that stands alone.
+  unsigned SharedCause = 0;
 
   bool isWarning() const { return Level == Severity::Warning; }
 
@@ -201,6 +224,7 @@ struct Finding {
     F("experiments", Experiments);
     F("fix", Remedy);
     F("profile", Measured);
+    F.orNull("shared_cause", SharedCause);
   }
 };
 

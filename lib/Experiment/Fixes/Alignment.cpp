@@ -2,7 +2,6 @@
 // shared array, or as a promise about a pointer.
 
 #include "Remedies.h"
-#include "gestell/Correlate/Phrases.h"
 
 namespace gestell::fixes {
 namespace {
@@ -33,7 +32,7 @@ public:
     const SourceCode &Code = *At.Home;
     Span Head{Code.statementAround(Declared).Begin, Declared};
     if (declare(Code, Head, Code.find(Head, {"__shared__"})))
-      Done.push_back(text("__align__({0}) on {1}", Bytes, Name));
+      Done.push_back(edit::AlignArray(Bytes, Name));
   }
 
   void alignParameter(Span Parameter, unsigned Name) {
@@ -55,24 +54,16 @@ public:
     R.Edits.push_back(Code.startsLine(First) && !Code.directiveBefore(First)
                           ? Code.lineBefore(First, Promise)
                           : Code.after(First - 1, " " + Promise));
-    Done.push_back(
-        text("__builtin_assume_aligned({0}, {1})", Code[Name], Bytes));
+    Done.push_back(edit::AssumeAligned(Code[Name], Bytes));
     Pointers.push_back(Code[Name].str());
   }
 
   Remedy finish() {
-    R.Text = listed(Done);
-    if (!Pointers.empty())
-      R.Caveat = text("{0} must be aligned to {1} bytes (cudaMalloc's memory "
-                      "is){2}",
-                      listed(Pointers), Bytes,
-                      Structs.empty() ? ""
-                                      : text("; the struct's size becomes a "
-                                             "multiple of {0}, on the host too",
-                                             Bytes));
-    R.Shows = text("the source does not say that the data is aligned to {0} "
-                   "bytes",
-                   Bytes);
+    R.What = Pointers.empty()  ? edit::Alignments(Done)
+             : Structs.empty() ? edit::AlignedPointers(Done, Pointers, Bytes)
+                               : edit::AlignedStructs(Done, Pointers, Bytes);
+    R.Follows = {&advice::StateAlignment};
+    R.Shows = {reason::AlignmentNotStated(Bytes)};
     return std::move(R);
   }
 
@@ -85,7 +76,7 @@ private:
       if (Word == NoIndex ||
           !declare(*Code, {Word, Code->statementAround(Word).End}, Word))
         continue;
-      Done.push_back(text("__align__({0}) on struct {1}", Bytes, Type));
+      Done.push_back(edit::AlignStruct(Bytes, Type));
       return Structs.insert(Type);
     }
     return false;
@@ -108,7 +99,8 @@ private:
   const Site &At;
   unsigned Bytes;
   Remedy R;
-  std::vector<std::string> Done, Pointers;
+  std::vector<Message> Done;
+  std::vector<std::string> Pointers;
   Names Structs;
 };
 

@@ -3,7 +3,6 @@
 // are merged before that.
 
 #include "Remedies.h"
-#include "gestell/Correlate/Phrases.h"
 
 namespace gestell::fixes {
 
@@ -39,7 +38,8 @@ Remedy copyByFields(const Site &At) {
     Places.push_back(R.Edits.back().At);
     R.Edits.push_back(In->after(Part.End - 1, ")"));
   }
-  R.Text = "a copy by fields at " + linesOf(Places);
+  R.What = edit::CopyFields(Places);
+  R.Follows = {&advice::CopyByFields};
   return R;
 }
 

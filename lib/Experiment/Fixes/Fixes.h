@@ -7,14 +7,17 @@
 
 namespace gestell::fixes {
 
+/// The compile of the source with the edits of \p R.
+Variant variantOf(const Remedy &R);
+
 class FixSearch {
 public:
   /// Chooses the remedies for each finding. Its origin need not be settled.
-  FixSearch(ArrayRef<Inquiry *> Findings, const Replayer &Runs);
+  FixSearch(ArrayRef<FindingReplays *> Findings, const Replayer &Runs);
 
-  /// The trials that finish will most likely begin with. They take longest of
+  /// The variants that finish will most likely begin with. They take longest of
   /// all replays, so it pays to run them beside others.
-  std::vector<Request> firstTrials() const;
+  std::vector<Request> firstVariants() const;
 
   /// Compiles up to two remedies for each finding, one after the other and as
   /// far as its kernel's budget goes, and records the first that cures it.
@@ -23,7 +26,7 @@ public:
 private:
   void choose(size_t Index);
 
-  ArrayRef<Inquiry *> Findings;
+  ArrayRef<FindingReplays *> Findings;
   const Replayer &Runs;
   Library Files;
   /// For each finding, best first.

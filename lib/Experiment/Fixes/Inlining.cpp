@@ -1,7 +1,7 @@
 // __forceinline__ on the functions that a kernel calls.
 
 #include "Remedies.h"
-#include "gestell/Correlate/Phrases.h"
+#include "gestell/Wording/Phrases.h"
 
 namespace gestell::fixes {
 
@@ -10,9 +10,11 @@ static Names calleesOf(const Site &At) {
   Names Callees;
   for (const Obstacle *Callee : At.obstacles(Obstacle::Type::Callee))
     Callees.insert(Callee->Name);
-  if (const Inquiry::Attempt *Proof = At.Settled.proof())
-    Callees.insert_range(Proof->Change.Inline);
-  if (!Callees.empty() || (At.wasWatched() && At.Seen.Form == Variant::Plain))
+  if (const CulpritSearch::Attempt *Proof = At.Subject.proof())
+    for (const Change &Forced : Proof->Changes.changes())
+      if (Forced.is(change::Inline))
+        Callees.insert(Forced.Name);
+  if (!Callees.empty() || (At.wasWatched() && At.Seen.Form == Subkind::Plain))
     return Callees;
   const Kernel &K = At.Facts.kernel();
   for (const Instruction &I : K.Instructions)
@@ -38,12 +40,32 @@ static Span noinlineIn(const SourceCode &Code, Span Head) {
   return {};
 }
 
-Remedy forceInlining(const Site &At) {
+/// A lambda takes no __forceinline__, and has no name to find it by.
+static Remedy inlineLambda(const Site &At, const SourceLine &Place) {
+  const SourceCode *Code = At.open(Place.File);
+  if (!Code)
+    return {};
+  for (unsigned Open : Code->onLine(Place.Line).indices()) {
+    if ((*Code)[Open] != "[" || isIdentifier((*Code)[Open - 1]) ||
+        (*Code)[Open - 1] == "]" || (*Code)[Open - 1] == ")")
+      continue;
+    unsigned Parameters = Code->inside(Open).End + 1;
+    Parameters += (*Code)[Parameters] == "__device__";
+    if ((*Code)[Parameters] == "(")
+      return {edit::AlwaysInline(Place),
+              {Code->after(Code->inside(Parameters).End,
+                           " __attribute__((always_inline))")},
+              {&advice::InlineLambda}};
+  }
+  return {};
+}
+
+static Remedy inlineFunctions(const Site &At) {
   Remedy R;
   std::vector<std::string> Changed;
   bool AllForbidden = true;
   for (StringRef Mangled : calleesOf(At)) {
-    std::string Name = declaredName(Mangled);
+    std::string Name = functionName(Mangled);
     if (llvm::is_contained(Changed, Name))
       continue;
     size_t Before = R.Edits.size();
@@ -71,11 +93,23 @@ Remedy forceInlining(const Site &At) {
     Changed.push_back(Name);
     AllForbidden &= Forbidden;
   }
-  R.Text = "__forceinline__ on " + listed(Changed);
-  R.Caveat = "each file that calls an inline function must see its definition";
+  R.What = edit::ForceInline(Changed);
+  R.Follows = {&advice::Inline, &advice::InlineCallee, &advice::InlineForFrame,
+               &advice::AllowInlining};
   if (AllForbidden)
-    R.Shows = "the source forbids inlining " + listed(Changed);
+    R.Shows = {reason::InliningForbidden(Changed)};
   return R;
+}
+
+Remedy forceInlining(const Site &At) {
+  Remedy All = inlineFunctions(At);
+  llvm::SmallDenseSet<std::pair<StringRef, unsigned>> Done;
+  for (const Obstacle *Callee : At.obstacles(Obstacle::Type::Callee))
+    if (isLambda(Callee->Name) &&
+        Done.insert({Callee->Where.File, Callee->Where.Line}).second)
+      if (Remedy One = inlineLambda(At, Callee->Where))
+        All = All ? All.with(One) : One;
+  return All;
 }
 
 } // namespace gestell::fixes

@@ -26,7 +26,7 @@ Bounds declaredBounds(const Site &At) {
 /// The bytes that the kernel spills under \p New.
 std::optional<unsigned> spillUnder(const Site &At, Bounds New) {
   const std::string &Name = At.Facts.kernel().Name;
-  StringRef Ptx = At.Runs.Made.Ptx;
+  StringRef Ptx = At.Runs.Compile.Ptx;
   size_t Entry = Ptx.find(".entry " + Name + "(");
   size_t Body = Ptx.find("\n{", Entry);
   if (Body == StringRef::npos)
@@ -48,12 +48,13 @@ Remedy declareBounds(const Site &At, Bounds New) {
   Bounds Old = declaredBounds(At);
   unsigned Word = Code.find(Head, {"__launch_bounds__"});
   Remedy R;
-  R.Text = text("__launch_bounds__({0}, {1})", New.Threads, New.Blocks);
+
   if (Word == NoIndex) {
     // A macro may hide the bounds, and a second pair would not replace them.
     if (Old.Threads || (Word = Code.find(Head, {"void"})) == NoIndex)
       return {};
-    R.Edits = {Code.after(Word, " " + R.Text)};
+    R.Edits = {Code.after(
+        Word, text(" __launch_bounds__({0}, {1})", New.Threads, New.Blocks))};
   } else {
     std::vector<Span> Given = Code.split(Code.inside(Word + 1));
     if (Given.empty() ||
@@ -68,12 +69,12 @@ Remedy declareBounds(const Site &At, Bounds New) {
             ? Code.replace(Code.textOf(Given[1]), Twine(New.Blocks))
             : Code.after(Given[0].End - 1, ", " + Twine(New.Blocks)));
   }
-  R.Text += text(" at line {0}", Code.lineOf(Word));
-  if (New.Threads != Old.Threads)
-    R.Caveat =
-        text("a launch with more than {0} threads in a block then fails{1}",
-             New.Threads,
-             At.Facts.launch().isAssumed() ? " (that size was assumed)" : "");
+  R.What = New.Threads == Old.Threads
+               ? edit::LaunchBounds(New.Threads, New.Blocks, Code.lineOf(Word))
+               : edit::SmallerLaunchBounds(New.Threads, New.Blocks,
+                                           Code.lineOf(Word),
+                                           At.Facts.launch().isAssumed());
+  R.Follows = {&advice::AllowRegisters, &advice::CapRegisters};
   return R;
 }
 
@@ -85,8 +86,9 @@ Remedy raiseRegisterCap(const Site &At, unsigned Word) {
   if (!Given.size() || !Code.isOneLine(Given) ||
       At.Facts.kernel().Registers >= Most)
     return {};
-  return {text("__maxnreg__({0}) at line {1}", Most, Code.lineOf(Word)),
-          {Code.replace(Code.textOf(Given), Twine(Most))}};
+  return {edit::MaxRegisters(Most, Code.lineOf(Word)),
+          {Code.replace(Code.textOf(Given), Twine(Most))},
+          {&advice::AllowRegisters}};
 }
 
 } // namespace
@@ -143,6 +145,9 @@ Remedy allowFewerRegisters(const Site &At) {
   // Less than half as many blocks again does not count as a cure.
   Bounds New{Fit->Demand.Threads,
              unsigned(llvm::divideCeil(Fit->Blocks * 3, 2))};
+  if (llvm::any_of(At.Facts.instructions(),
+                   [](const Instruction &I) { return I.is("USETMAXREG"); }))
+    return {};
   return spillUnder(At, New) == 0U ? declareBounds(At, New) : Remedy();
 }
 

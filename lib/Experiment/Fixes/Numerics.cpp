@@ -1,7 +1,6 @@
 // Edits that change how arithmetic rounds: float literals, and fmaf by name.
 
 #include "Remedies.h"
-#include "gestell/Correlate/Phrases.h"
 #include "llvm/ADT/StringExtras.h"
 #include <set>
 
@@ -58,7 +57,7 @@ static bool promotesArguments(StringRef Function) {
 }
 
 Remedy useSinglePrecision(const Site &At) {
-  if (At.Seen.Form == Variant::DeliberateDouble)
+  if (At.Seen.Form == Subkind::DeliberateDouble)
     return {};
   Remedy R;
   llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>
@@ -89,13 +88,13 @@ Remedy useSinglePrecision(const Site &At) {
     }
   }
   constexpr size_t MostNamed = 4;
-  R.Text =
-      Written.size() > MostNamed
-          ? text("{0} in single precision", counted(R.Edits.size(), "constant"))
-          : listed(Written.getArrayRef());
-  R.Caveat = "the constants and the intermediate results are rounded to single "
-             "precision";
-  R.Shows = "a double in the expression widens all of it";
+  R.What = Written.size() > MostNamed
+               ? edit::ManyFloatConstants(R.Edits.size())
+               : edit::FloatConstants(
+                     std::vector<std::string>(Written.begin(), Written.end()));
+  R.Follows = {&advice::FloatLiteral, &advice::CastConstant,
+               &advice::FloatFunction, &advice::FloatForms};
+  R.Shows = {reason::DoubleWidens()};
   return R;
 }
 
@@ -179,8 +178,8 @@ Remedy fuseByName(const Site &At) {
       R.Edits.push_back(*Edit);
       Places.push_back(Edit->At);
     }
-  R.Text = text("{0}() at {1}", Function, linesOf(Places));
-  R.Caveat = "an FMA rounds once, so results can differ in the last bit";
+  R.What = edit::FusedCall(Function, Places);
+  R.Follows = {&advice::FuseByName};
   return R;
 }
 

@@ -1,16 +1,15 @@
 // Attributes of MLIR operations: an alignment, and leave to fuse.
 
 #include "Remedies.h"
-#include "gestell/Correlate/Phrases.h"
 
 namespace gestell::fixes {
 
 /// Puts \p Attribute before the types of each of the finding's operations that
 /// is one of \p Operations and does not say \p Name yet.
 static Remedy annotate(const Site &At, ArrayRef<StringRef> Operations,
-                       StringRef Name, const std::string &Attribute) {
+                       StringRef Name, const std::string &Attribute,
+                       std::vector<SourceLine> &Places) {
   Remedy R;
-  std::vector<SourceLine> Places;
   for (unsigned Inst : At.evidence()) {
     const Frame *Place = At.Facts.sourceOf(Inst);
     const SourceCode *Code = Place ? At.open(Place->File) : nullptr;
@@ -26,23 +25,26 @@ static Remedy annotate(const Site &At, ArrayRef<StringRef> Operations,
     R.Edits.push_back(Code->before(Types, Attribute + " "));
     Places.push_back(R.Edits.back().At);
   }
-  R.Text = text("{0} at {1}", Attribute, linesOf(Places));
+
   return R;
 }
 
 Remedy annotateOperations(const Site &At) {
   Remedy R;
+  std::vector<SourceLine> Places;
   if (At.Found.What == Kind::UnfusedFma) {
-    R = annotate(At, {"mulf", "addf", "subf"}, "fastmath",
-                 "fastmath<contract>");
-    R.Caveat = "an FMA rounds once, so results can differ in the last bit";
-    R.Shows = "the operations do not allow contraction";
+    R = annotate(At, {"mulf", "addf", "subf"}, "fastmath", "fastmath<contract>",
+                 Places);
+    R.What = edit::ContractOperations(Places);
+    R.Follows = {&advice::AllowContraction};
+    R.Shows = {reason::NoContract()};
   } else if (auto Wide = At.Found.Metrics.find("wide_bytes");
              Wide != At.Found.Metrics.end()) {
     auto Bytes = unsigned(Wide->second);
     R = annotate(At, {"load", "store"}, "alignment",
-                 "{alignment = " + std::to_string(Bytes) + "}");
-    R.Caveat = text("each address must be aligned to {0} bytes", Bytes);
+                 "{alignment = " + std::to_string(Bytes) + "}", Places);
+    R.What = edit::AlignOperations(Bytes, Places);
+    R.Follows = {&advice::StateAlignment};
   }
   return R;
 }

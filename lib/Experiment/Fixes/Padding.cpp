@@ -139,10 +139,9 @@ Remedy pad(const Site &At, unsigned Name) {
                           : BindsLoosely ? text("({0}) + {1}", Old, Extra)
                                          : text("{0} + {1}", Old, Extra)));
   }
-  R.Text = text("{0} of padding in each row of {1}", counted(Extra, "element"),
-                Code[Name]);
-  R.Caveat = "no index may run past the end of a row into the next";
-  R.Shows = "the length of the tile's rows puts the lanes in the same banks";
+  R.What = edit::Padding(Extra, Code[Name]);
+  R.Follows = {&advice::PadRows};
+  R.Shows = {reason::RowLength()};
   return R;
 }
 

@@ -1,7 +1,6 @@
 // Qualifiers of a kernel's parameters: __restrict__ and __grid_constant__.
 
 #include "Remedies.h"
-#include "gestell/Correlate/Phrases.h"
 
 namespace gestell::fixes {
 
@@ -41,12 +40,10 @@ Remedy restrictPointers(const Site &At) {
     Added.push_back(Code[Name].str());
     R.Edits.push_back(Code.before(Name, "__restrict__ "));
   }
-  R.Text = "__restrict__ on " + listed(Added);
-  R.Caveat =
-      text("what the kernel reaches through {0} must not overlap what it "
-           "reaches through another pointer, unless it only reads both",
-           Added.size() == 1 ? Added.front() : "each of them");
-  R.Shows = "the pointers may overlap, for all that the source says";
+  R.What = Added.size() == 1 ? edit::RestrictOne(Added) : edit::Restrict(Added);
+  R.Follows = {&advice::UseRestrict};
+  R.Shows = {reason::RestrictNotStated()};
+  R.AlreadyThere = Added.empty();
   return R;
 }
 
@@ -90,9 +87,8 @@ Remedy keepParametersConstant(const Site &At) {
                                                : "const __grid_constant__ "));
     }
   }
-  R.Text = "const __grid_constant__ on " + listed(Added);
-  R.Caveat = "all threads then share the parameter, so none may write to it, "
-             "even through a cast or a mutable member";
+  R.What = edit::ConstantParameters(Added);
+  R.Follows = {&advice::GridConstant};
   return R;
 }
 

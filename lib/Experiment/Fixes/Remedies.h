@@ -5,23 +5,35 @@
 #define GESTELL_LIB_EXPERIMENT_FIXES_REMEDIES_H
 
 #include "Site.h"
+#include "gestell/Wording/Advice.h"
+#include "gestell/Wording/Edits.h"
+#include "gestell/Wording/Reasons.h"
 
 namespace gestell::fixes {
 
 struct Remedy {
-  /// What to write and where, as a noun phrase: "__restrict__ on in and out".
-  std::string Text;
+  /// What to write and where, with any caveat: "__restrict__ on in and out".
+  Message What;
   std::vector<SourceEdit> Edits;
-  /// What the author must guarantee, or how the numerics change.
-  std::string Caveat;
-  /// The fault of the source that it shows, if it works. Empty for an edit that
+  /// The advice that it carries out. If it fails, that advice is refuted.
+  std::vector<const Wording *> Follows;
+  /// The fault of the source that it shows, if it works. None for an edit that
   /// would also hide a compiler's fault.
-  std::string Shows;
+  std::vector<Message> Shows;
+  /// There is no edit, since the source already follows that advice.
+  bool AlreadyThere = false;
 
   explicit operator bool() const { return !Edits.empty(); }
   /// Both remedies at once; nothing unless both fit.
   Remedy with(const Remedy &Other) const;
 };
+
+/// The remedies for each kind of finding, best first. Some may be empty.
+#define KIND(Id, ...) std::vector<Remedy> remediesFor##Id(const Site &At);
+#include "gestell/Report/Kinds.def"
+
+/// For both kinds of pressure: \p Bounds, and less unrolling.
+std::vector<Remedy> boundsOrLessUnrolling(const Site &At, Remedy Bounds);
 
 Remedy allowMoreRegisters(const Site &At);
 Remedy allowFewerRegisters(const Site &At);

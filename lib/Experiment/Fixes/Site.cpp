@@ -2,7 +2,7 @@
 
 #include "Site.h"
 #include "gestell/Toolchain/Files.h"
-#include "llvm/Demangle/Demangle.h"
+#include "gestell/Wording/Phrases.h"
 #include "llvm/Support/Path.h"
 
 namespace gestell::fixes {
@@ -16,23 +16,13 @@ const SourceCode *Library::open(const SourceFiles &Sources,
   return It->second ? &*It->second : nullptr;
 }
 
-std::string declaredName(StringRef Mangled) {
-  llvm::ItaniumPartialDemangler Parts;
-  std::string Whole = Mangled.str();
-  if (Parts.partialDemangle(Whole.c_str()) || !Parts.isFunction())
-    return Whole;
-  std::unique_ptr<char, void (*)(void *)> Name(
-      Parts.getFunctionBaseName(nullptr, nullptr), std::free);
-  return Name ? Name.get() : Whole;
-}
-
-Site::Site(const Inquiry &Settled, const Replayer &Runs, Library &Files)
-    : Settled(Settled), Runs(Runs), Facts(*Settled.patient().Original->Facts),
-      Seen(Settled.patient().Original->Seen[Settled.index()]),
-      Found(Seen.Found), Examined(*Settled.patient().Original), Files(Files) {
+Site::Site(const FindingReplays &Subject, const Replayer &Runs, Library &Files)
+    : Subject(Subject), Runs(Runs), Facts(*Subject.kernel().Original->Facts),
+      Seen(Subject.kernel().Original->Observations[Subject.index()]),
+      Found(Seen.Found), Traced(*Subject.kernel().Original), Files(Files) {
   for (ArrayRef<unsigned> Group : Seen.Groups)
     llvm::append_range(Evidence, Group);
-  std::string Name = declaredName(Facts.kernel().Name);
+  std::string Name = functionName(Facts.kernel().Name);
   llvm::SmallDenseSet<std::pair<const SourceCode *, unsigned>> Tried;
   for (const Instruction &I : Facts.instructions()) {
     if (I.Routine != NoIndex || I.frames().empty())
@@ -78,7 +68,7 @@ std::vector<const SourceCode *> Site::files() const {
 
 std::vector<const Obstacle *> Site::obstacles(Obstacle::Type What) const {
   std::vector<const Obstacle *> Chosen;
-  for (const Obstacle &O : Examined.Suspicions[Settled.index()].Obstacles)
+  for (const Obstacle &O : Traced.Traces[Subject.index()].Obstacles)
     if (O.What == What)
       Chosen.push_back(&O);
   return Chosen;

@@ -3,7 +3,7 @@
 #ifndef GESTELL_LIB_EXPERIMENT_FIXES_SITE_H
 #define GESTELL_LIB_EXPERIMENT_FIXES_SITE_H
 
-#include "../Inquiry.h"
+#include "../FindingReplays.h"
 #include "SourceCode.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -33,9 +33,9 @@ using Names = llvm::SmallSetVector<StringRef, 4>;
 
 class Site {
 public:
-  Site(const Inquiry &Settled, const Replayer &Runs, Library &Files);
+  Site(const FindingReplays &Subject, const Replayer &Runs, Library &Files);
 
-  const Inquiry &Settled;
+  const FindingReplays &Subject;
   const Replayer &Runs;
   const KernelFacts &Facts;
   const Observation &Seen;
@@ -50,7 +50,7 @@ public:
   std::vector<const SourceCode *> files() const;
 
   /// Whether a ledger told what stands in the way.
-  bool wasWatched() const { return Examined.Made.History != nullptr; }
+  bool wasWatched() const { return Traced.History.Log != nullptr; }
   std::vector<const Obstacle *> obstacles(Obstacle::Type What) const;
   /// The instructions that show the finding.
   auto evidence() const { return llvm::ArrayRef(Evidence); }
@@ -63,13 +63,10 @@ public:
   Names namesAt(const SourceLine &Place) const;
 
 private:
-  const Examination &Examined;
+  const TracedKernel &Traced;
   Library &Files;
   std::vector<unsigned> Evidence;
 };
-
-/// A function's name as its declaration has it.
-std::string declaredName(StringRef Mangled);
 
 /// The token that names a parameter, or NoIndex.
 unsigned nameOfParameter(const SourceCode &Code, Span Parameter);

@@ -1,7 +1,7 @@
 // An unroll pragma on the loop that a finding comes from.
 
 #include "Remedies.h"
-#include "gestell/Correlate/Phrases.h"
+#include "gestell/Correlate/PassRoles.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace gestell::fixes {
@@ -64,7 +64,8 @@ private:
 };
 
 /// \p Count 0 unrolls in full.
-Remedy pragmaOn(ArrayRef<LoopStatement> Loops, unsigned Count) {
+Remedy pragmaOn(ArrayRef<LoopStatement> Loops, unsigned Count,
+                std::vector<const Wording *> Follows) {
   std::string Words = Count ? text("unroll {0}", Count) : "unroll";
   Remedy R;
   std::vector<SourceLine> Places;
@@ -80,8 +81,11 @@ Remedy pragmaOn(ArrayRef<LoopStatement> Loops, unsigned Count) {
     Places.push_back(Place);
     R.Edits.push_back(L.rewrite(Words));
   }
-  R.Text = text("#pragma {0} on the {1} at {2}", Words,
-                Places.size() == 1 ? "loop" : "loops", linesOf(Places));
+  R.What = edit::UnrollPragma(Words, Places);
+  R.Follows = std::move(Follows);
+  R.AlreadyThere =
+      Places.empty() &&
+      llvm::any_of(Loops, [](const LoopStatement &L) { return L.hasPragma(); });
   return R;
 }
 
@@ -98,11 +102,13 @@ Remedy unrollInFull(const Site &At) {
   std::vector<LoopStatement> Loops;
   for (const Obstacle *Rolled : At.obstacles(Obstacle::Type::RolledLoop))
     Loops.emplace_back(At, Rolled->Where);
-  if (const Inquiry::Attempt *Proof = At.Settled.proof())
-    for (const SourceLine &Forced : Proof->Change.Unroll)
-      Loops.emplace_back(At, Forced);
+  if (const CulpritSearch::Attempt *Proof = At.Subject.proof())
+    for (const Change &Forced : Proof->Changes.changes(change::UnrollInFull))
+      Loops.emplace_back(At, Forced.Place);
+  std::vector<const Wording *> Follows = {&advice::UnrollInFull,
+                                          &advice::UnrollIndexing};
   if (At.wasWatched())
-    return pragmaOn(Loops, 0);
+    return pragmaOn(Loops, 0, Follows);
 
   constexpr uint64_t MostTrips = 128;
   for (unsigned Inst : At.evidence())
@@ -111,7 +117,7 @@ Remedy unrollInFull(const Site &At) {
          At.Facts.loopFacts(Loop).Trips.value_or(~0U) <= MostTrips;
          Loop = At.Facts.loops()[Loop].Parent)
       Loops.emplace_back(At, placeOfLoop(At, Loop));
-  return pragmaOn(Loops, 0);
+  return pragmaOn(Loops, 0, Follows);
 }
 
 Remedy unrollLess(const Site &At) {
@@ -132,16 +138,28 @@ Remedy unrollLess(const Site &At) {
   LoopStatement L(At, Place);
   constexpr unsigned Shrinkage = 4;
   unsigned Count = L.count() ? std::max(L.count() / Shrinkage, 1U) : 2;
-  return pragmaOn(L, Divides ? 1 : Count);
+  return pragmaOn(L, Divides ? 1 : Count,
+                  {&advice::UnrollLess, &advice::KeepRolled});
 }
 
 Remedy unrollMore(const Site &At) {
-  if (!At.Found.Loop || At.Facts.loopFacts(*At.Found.Loop).Unroll > 1U)
+  if (!At.Found.Loop)
     return {};
+  if (At.Facts.loopFacts(*At.Found.Loop).Unroll > 1U)
+    return {{}, {}, {&advice::UnrollMore}, {}, /*AlreadyThere=*/true};
   // A rotation of two, three or four values comes round in twelve trips.
   constexpr unsigned ForLoads = 8, ForRotations = 12;
   return pragmaOn(LoopStatement(At, placeOfLoop(At, *At.Found.Loop)),
-                  At.Found.What == Kind::Stall ? ForLoads : ForRotations);
+                  At.Found.What == Kind::Stall ? ForLoads : ForRotations,
+                  {&advice::UnrollMore, &advice::UnrollRotation});
+}
+
+std::vector<Remedy> boundsOrLessUnrolling(const Site &At, Remedy Bounds) {
+  std::vector<Remedy> Choices = {std::move(Bounds), unrollLess(At)};
+  // Undoing the cause is better than paying for it in occupancy.
+  if (unrolls(At.Subject.conclusion().Cause.Pass))
+    std::swap(Choices[0], Choices[1]);
+  return Choices;
 }
 
 } // namespace gestell::fixes

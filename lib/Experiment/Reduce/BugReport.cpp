@@ -2,7 +2,7 @@
 // compiler's bug tracker.
 
 #include "BugReport.h"
-#include "../Inquiry.h"
+#include "../StockCommand.h"
 #include "Shrink.h"
 #include "gestell/Config.h"
 #include "llvm/ADT/StringExtras.h"
@@ -74,7 +74,8 @@ class ReportWriter {
 public:
   ReportWriter(const Reduction &R, const Oracle &Judge, const Toolchain &Tools,
                raw_ostream &OS)
-      : R(R), Judge(Judge), Tools(Tools), OS(OS), Is(R.Reduced.Seen[R.Index]),
+      : R(R), Judge(Judge), Tools(Tools), OS(OS),
+        Is(R.Reduced.Observations[R.Index]),
         Arch(R.Reduced.Code->Target.name()) {
     for (const Experiment &E : Is.Found.Experiments)
       if (E.Proof)
@@ -156,8 +157,8 @@ private:
 
   std::string describe(const Instruction &I) const {
     std::string Line = text("/*{0:x-4}*/ {1}\n", I.Offset, I.Text);
-    const PtxStatement *S = R.Reduced.Made.Ptx->statementOf(I);
-    const Ledger &Book = *R.Reduced.Made.History;
+    const PtxStatement *S = R.Reduced.History.Ptx->statementOf(I);
+    const Ledger &Book = *R.Reduced.History.Log;
     // Spill code has only its neighbour's PTX.
     if (!S || I.IsSpill || S->Node.value_or(0) - 1 >= Book.Nodes.size() - 1)
       return Line;
@@ -185,9 +186,9 @@ private:
          << ".\n";
       return;
     }
-    OS << "Compile the same IR " << plain(Proof->Change) << ".\n";
+    OS << "Compile the same IR " << plain(Proof->Changes) << ".\n";
     heading("Result");
-    OS << "The finding is gone.\n\n| | as it is | " << plain(Proof->Change)
+    OS << "The finding is gone.\n\n| | as it is | " << plain(Proof->Changes)
        << " |\n|---|---|---|\n";
     row("instructions that show it", &Figures::Flagged);
     row("registers", &Figures::Registers);

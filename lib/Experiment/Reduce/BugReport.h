@@ -19,9 +19,9 @@ std::string asLitTest(StringRef IR, const Finding &Original, StringRef Arch,
 StringRef litConfiguration();
 
 struct Reduction {
-  const Examination &Original;
+  const TracedKernel &Original;
   const Finding &Was;
-  const Examination &Reduced;
+  const TracedKernel &Reduced;
   unsigned Index;
   /// The whole of reduced.ll.
   StringRef Test;

@@ -4,30 +4,30 @@
 
 #include "Oracle.h"
 #include "gestell/Binary/Sass.h"
+#include "gestell/Correlate/PassRoles.h"
+#include "gestell/Report/Kinds.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
 
 namespace gestell::reduce {
 
-Oracle::Oracle(const Examination &Original, unsigned Index, Recipe Made,
+Oracle::Oracle(const TracedKernel &Original, unsigned Index, Recipe Compile,
                const Toolchain &Tools, const ScratchFolder &Scratch)
-    : Sought(Original.Seen[Index]), KernelName(Original.Code->Name),
-      Shape(Original.Facts->launch()), Made(std::move(Made)),
-      Runs(this->Made, Tools, Serial), Scratch(Scratch) {
+    : Sought(Original.Observations[Index]), KernelName(Original.Code->Name),
+      Shape(Original.Facts->launch()), Compile(std::move(Compile)),
+      Runs(this->Compile, Tools, Serial), Scratch(Scratch) {
   if (Shape.BlockFrom == "assumed" || Shape.BlockFrom == "kernel")
     Shape.Block.reset();
   else
     Shape.BlockFrom = "option";
 }
 
-Error Oracle::compile(StringRef IR, const Trial &Change, Replay &Into) {
+Error Oracle::compile(StringRef IR, const Variant &Changes, Replay &Into) {
   Expected<std::string> File = Scratch.write(TestName, IR);
   if (!File)
     return File.takeError();
-  std::vector<std::string> Args = Made.CompileFlags;
-  llvm::append_range(Args, Change.LlvmFlags);
-  for (const std::string &Pass : Change.Skip)
-    Args.push_back("-gestell-skip=" + Pass);
+  std::vector<std::string> Args = Compile.CompileFlags;
+  llvm::append_range(Args, Changes.settings().CompileFlags);
   Args.insert(Args.end(), {"--", *File});
   // A damaged module can send a pass round in circles.
   constexpr unsigned Seconds = 60;
@@ -64,14 +64,15 @@ bool Oracle::mayShow(const Kernel &K) const {
   }
 }
 
-bool Oracle::examineIfLikely(Replay &R, const Trial &Change) {
+bool Oracle::examineIfLikely(Replay &R, const Variant &Changes) {
+  std::vector<std::string> PtxasFlags = Changes.settings().PtxasFlags;
   auto [Known, IsNew] = ByPtx.try_emplace(
-      CacheKey("ptx").add(R.Text).addList(Change.PtxasFlags).digest());
+      CacheKey("ptx").add(R.Text).addList(PtxasFlags).digest());
   std::optional<Kernel> &Built = Known->second;
   if (IsNew && R.Ptx->function(KernelName)) {
     ++Work.Assembled;
-    Built = llvm::expectedToOptional(Runs.assembleKernel(
-        R.Text, *R.Ptx, KernelName, Change.PtxasFlags, nullptr));
+    Built = llvm::expectedToOptional(
+        Runs.assembleKernel(R.Text, *R.Ptx, KernelName, PtxasFlags, nullptr));
   }
   if (!Built || !mayShow(*Built)) {
     Built.reset();
@@ -87,7 +88,8 @@ bool Oracle::examineIfLikely(Replay &R, const Trial &Change) {
   }
   if (llvm::errorToBool(parseSass(Listing, &R.Code)))
     return false;
-  R.Seen = examine(R.Code, {&*R.Ptx, R.History ? &*R.History : nullptr}, Shape);
+  R.Traced =
+      traceKernel(R.Code, {&*R.Ptx, R.History ? &*R.History : nullptr}, Shape);
   return true;
 }
 
@@ -97,11 +99,12 @@ bool Oracle::isAlike(const Observation &Seen) const {
          (Seen.Form == Sought.Form || Sought.Found.What == Kind::Fp64);
 }
 
-static bool sameCulprit(const Origin &A, const Origin &B) {
+template <typename Cause>
+static bool sameCulprit(const Cause &A, const Origin &B) {
   return A.Where == B.Where && A.Pass == B.Pass;
 }
 
-bool Oracle::isSought(const Observation &Seen, const Suspicion &Lead) const {
+bool Oracle::isSought(const Observation &Seen, const TraceResult &Lead) const {
   if (!isAlike(Seen))
     return false;
   return llvm::any_of(
@@ -109,52 +112,52 @@ bool Oracle::isSought(const Observation &Seen, const Suspicion &Lead) const {
       [&](const Suspect &S) { return sameCulprit(S.Cause, Culprit); });
 }
 
-unsigned Oracle::find(const Examination &E) const {
-  for (auto [Index, Seen] : llvm::enumerate(E.Seen))
-    if (isSought(Seen, E.Suspicions[Index]))
+unsigned Oracle::find(const TracedKernel &E) const {
+  for (auto [Index, Seen] : llvm::enumerate(E.Observations))
+    if (isSought(Seen, E.Traces[Index]))
       return Index;
   return NoIndex;
 }
 
-bool Oracle::isCured(StringRef IR, const Replay &Uncured, const Trial &Change) {
+bool Oracle::isCured(StringRef IR, const Replay &Uncured,
+                     const Variant &Changes) {
   Replay Cured;
-  if (llvm::errorToBool(compile(IR, Change, Cured)) ||
-      (Cured.Text == Uncured.Text && Change.PtxasFlags.empty()))
+  if (llvm::errorToBool(compile(IR, Changes, Cured)) ||
+      (Cured.Text == Uncured.Text && !Changes.has(change::PtxasFlag)))
     return false;
-  return !examineIfLikely(Cured, Change) ||
-         llvm::none_of(Cured.Seen.Seen,
+  return !examineIfLikely(Cured, Changes) ||
+         llvm::none_of(Cured.Traced.Observations,
                        [&](const Observation &Seen) { return isAlike(Seen); });
 }
 
 /// The proof of the culprit, in a form that does not depend on lines or names.
-std::optional<Trial> Oracle::cureFor(const Suspicion &Lead) const {
-  const auto Accused = llvm::find_if(Lead.Suspects, [&](const Suspect &S) {
+std::optional<Variant> Oracle::cureFor(const TraceResult &Lead) const {
+  const auto Guilty = llvm::find_if(Lead.Suspects, [&](const Suspect &S) {
     return sameCulprit(S.Cause, Culprit) && !S.Test.empty();
   });
-  if (Accused == Lead.Suspects.end())
+  if (Guilty == Lead.Suspects.end())
     return std::nullopt;
-  Trial Change{Accused->Test.Skip};
-  Change.PtxasFlags = Accused->Test.PtxasFlags;
-  if (!Accused->Test.Unroll.empty())
-    Change.LlvmFlags.emplace_back("-unroll-threshold=20000");
-  if (!Accused->Test.Inline.empty())
-    Change.LlvmFlags.emplace_back("-inline-threshold=20000");
-  // Passes that redo the culprit's work come after it in the chain.
-  if (!Change.Skip.empty())
-    for (const std::string &Pass :
-         llvm::make_range(llvm::find(Sought.Found.Cause.Chain, Culprit.Pass),
-                          Sought.Found.Cause.Chain.end()))
-      if (llvm::any_of(Sought.Found.Experiments, [&](const Experiment &E) {
-            return E.Proof && StringRef(E.Change).contains(Pass);
-          }))
-        Change.add({{Pass}});
-  return Change.empty() ? std::nullopt : std::optional(Change);
+  constexpr unsigned Threshold = 20000;
+  Variant Changes;
+  for (const Change &C : Guilty->Test.changes())
+    if (C.is(change::SkipPass) || C.is(change::PtxasFlag))
+      Changes.add(C);
+    else
+      for (std::string &Flag : Variant(C).stockFlags(Threshold).value_or(
+               std::vector<std::string>()))
+        Changes.add(Change{&change::LlvmFlag, std::move(Flag)});
+  // The passes that redo the culprit's work are the rest of its chain.
+  if (Changes.has(change::SkipPass))
+    for (const std::string &Pass : Sought.Found.Cause.Chain)
+      if (isOptional(Pass))
+        Changes.add(Change{&change::SkipPass, Pass});
+  return Changes.empty() ? std::nullopt : std::optional(Changes);
 }
 
 Expected<unsigned> Oracle::examineFully(StringRef IR, Replay &Into) {
   if (Error E = compile(IR, {}, Into))
     return E;
-  return examineIfLikely(Into, {}) ? find(Into.Seen) : NoIndex;
+  return examineIfLikely(Into, {}) ? find(Into.Traced) : NoIndex;
 }
 
 Error Oracle::calibrate(StringRef IR) {
@@ -163,14 +166,15 @@ Error Oracle::calibrate(StringRef IR) {
   Expected<unsigned> Index = examineFully(IR, First);
   if (!Index)
     return Index.takeError();
-  const Examination &E = First.Seen;
+  const TracedKernel &E = First.Traced;
   // What happened before the IR is, to the IR, the work of its source.
   if (*Index == NoIndex && Culprit.Where != Stage::Llvm &&
       Culprit.Where != Stage::Ptxas)
-    if (auto Seen = llvm::find_if(E.Seen, [&](auto &O) { return isAlike(O); });
-        Seen != E.Seen.end()) {
+    if (auto Seen =
+            llvm::find_if(E.Observations, [&](auto &O) { return isAlike(O); });
+        Seen != E.Observations.end()) {
       Culprit = Seen->Found.Cause;
-      *Index = Seen - E.Seen.begin();
+      *Index = Seen - E.Observations.begin();
     }
   if (*Index == NoIndex)
     return failure(
@@ -180,17 +184,15 @@ Error Oracle::calibrate(StringRef IR) {
         spelling(Sought.Found.What), KernelName,
         Culprit.Pass.empty() ? "" : ", from " + Culprit.Pass + ",");
 
-  const Observation &Seen = E.Seen[*Index];
-  const Suspicion &Lead = E.Suspicions[*Index];
+  const Observation &Seen = E.Observations[*Index];
+  const TraceResult &Lead = E.Traces[*Index];
   MustWarn = Seen.Found.isWarning();
   MustLead = sameCulprit(Lead.Suspects.front().Cause, Culprit);
-  if (std::optional<Trial> Change = cureFor(Lead);
-      Change && isCured(IR, First, *Change))
-    Cure = std::move(Change);
+  if (std::optional<Variant> Changes = cureFor(Lead);
+      Changes && isCured(IR, First, *Changes))
+    Cure = std::move(Changes);
   // In these, any instruction may stand for the finding.
-  if (!llvm::is_contained(
-          {Kind::Expansion, Kind::AddressArithmetic, Kind::RedundantMove},
-          Seen.Found.What))
+  if (!hasTrait(Seen.Found.What, trait::AnyInstruction))
     for (unsigned Inst : ArrayRef(Seen.Groups.front()).take_front(2))
       Operations.push_back(
           operationAt(First.Code, size_t(Inst) * InstructionBytes));
@@ -198,7 +200,7 @@ Error Oracle::calibrate(StringRef IR) {
 }
 
 void Oracle::dropNeedlessFlags(StringRef IR) {
-  std::vector<std::string> &Flags = Made.CompileFlags;
+  std::vector<std::string> &Flags = Compile.CompileFlags;
   for (size_t Index = Flags.size(); Index--;) {
     StringRef Flag = Flags[Index];
     if (Flag.starts_with("--arch=") || Flag.starts_with("-O"))
@@ -226,7 +228,7 @@ bool Oracle::holds(StringRef IR) {
   if (Culprit.Where == Stage::Llvm && !Culprit.Missed &&
       llvm::none_of(R.History->Steps, IsCulprit))
     return false;
-  return Known->second = examineIfLikely(R, {}) && find(R.Seen) != NoIndex &&
+  return Known->second = examineIfLikely(R, {}) && find(R.Traced) != NoIndex &&
                          (!Cure || isCured(IR, R, *Cure));
 }
 

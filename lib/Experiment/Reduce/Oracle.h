@@ -14,9 +14,9 @@ constexpr llvm::StringLiteral TestName = "reduced.ll";
 
 class Oracle {
 public:
-  /// Seeks the finding at \p Index of \p Original, in IR compiled as \p Made
+  /// Seeks the finding at \p Index of \p Original, in IR compiled as \p Compile
   /// says.
-  Oracle(const Examination &Original, unsigned Index, Recipe Made,
+  Oracle(const TracedKernel &Original, unsigned Index, Recipe Compile,
          const Toolchain &Tools, const ScratchFolder &Scratch);
 
   /// Settles what all later candidates must show, from the unreduced \p IR.
@@ -28,7 +28,7 @@ public:
   /// Compiles and examines \p IR in full, and gives the index of the finding.
   Expected<unsigned> examineFully(StringRef IR, Replay &Into);
 
-  const Recipe &recipe() const { return Made; }
+  const Recipe &recipe() const { return Compile; }
   const Launch &launch() const { return Shape; }
   /// The stage and the pass that every candidate blames.
   const Origin &culprit() const { return Culprit; }
@@ -40,20 +40,20 @@ public:
   } Work;
 
 private:
-  Error compile(StringRef IR, const Trial &Change, Replay &Into);
+  Error compile(StringRef IR, const Variant &Changes, Replay &Into);
   bool mayShow(const Kernel &K) const;
   /// Takes \p R from its PTX to its findings. False if it cannot have this one.
-  bool examineIfLikely(Replay &R, const Trial &Change);
+  bool examineIfLikely(Replay &R, const Variant &Changes);
   bool isAlike(const Observation &Seen) const;
-  bool isSought(const Observation &Seen, const Suspicion &Lead) const;
-  unsigned find(const Examination &E) const;
-  bool isCured(StringRef IR, const Replay &Uncured, const Trial &Change);
-  std::optional<Trial> cureFor(const Suspicion &Lead) const;
+  bool isSought(const Observation &Seen, const TraceResult &Lead) const;
+  unsigned find(const TracedKernel &E) const;
+  bool isCured(StringRef IR, const Replay &Uncured, const Variant &Changes);
+  std::optional<Variant> cureFor(const TraceResult &Lead) const;
 
   const Observation &Sought;
   const std::string KernelName;
   Launch Shape;
-  Recipe Made;
+  Recipe Compile;
   const ExperimentOptions Serial;
   const Replayer Runs;
   const ScratchFolder &Scratch;
@@ -62,7 +62,7 @@ private:
   bool MustWarn = false;
   /// The ledger names the culprit first, with no experiment.
   bool MustLead = false;
-  std::optional<Trial> Cure;
+  std::optional<Variant> Cure;
   /// Operations without which there is no need to disassemble.
   SmallVector<unsigned, 2> Operations;
 

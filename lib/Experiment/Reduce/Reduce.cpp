@@ -2,25 +2,25 @@
 
 #include "BugReport.h"
 #include "Shrink.h"
-#include "gestell/Correlate/Phrases.h"
+#include "gestell/Wording/Phrases.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace gestell::reduce {
 namespace {
 
 struct Subject {
-  const Examination *Of = nullptr;
+  const TracedKernel *Of = nullptr;
   unsigned Index = 0;
 
-  const Finding &finding() const { return Of->Seen[Index].Found; }
+  const Finding &finding() const { return Of->Observations[Index].Found; }
 };
 
-Expected<Subject> costliest(ArrayRef<Examination *> Kernels, Kind What) {
+Expected<Subject> costliest(ArrayRef<TracedKernel *> Kernels, Kind What) {
   Subject Best;
   std::vector<std::string> Others;
   auto Rank = [](const Finding &F) { return std::pair(F.Level, F.Cost); };
-  for (const Examination *E : Kernels)
-    for (auto [Index, Seen] : llvm::enumerate(E->Seen)) {
+  for (const TracedKernel *E : Kernels)
+    for (auto [Index, Seen] : llvm::enumerate(E->Observations)) {
       const Finding &F = Seen.Found;
       if (F.What == What && (!Best.Of || Rank(F) > Rank(Best.finding())))
         Best = {E, unsigned(Index)};
@@ -35,13 +35,13 @@ Expected<Subject> costliest(ArrayRef<Examination *> Kernels, Kind What) {
 }
 
 /// How the isolated IR is compiled: it has libdevice, and no line of its own.
-Recipe recipeForTest(const Recipe &Made, const ScratchFolder &Scratch) {
+Recipe recipeForTest(const Recipe &Compile, const ScratchFolder &Scratch) {
   Recipe Own;
   Own.InputIR = Scratch.path(TestName);
   Own.InputPath = TestName;
-  Own.PtxasFlags = Made.PtxasFlags;
+  Own.PtxasFlags = Compile.PtxasFlags;
   llvm::copy_if(
-      Made.CompileFlags, std::back_inserter(Own.CompileFlags),
+      Compile.CompileFlags, std::back_inserter(Own.CompileFlags),
       [](StringRef Flag) { return !Flag.starts_with("--libdevice"); });
   return Own;
 }
@@ -53,11 +53,11 @@ Expected<unsigned> rehearse(StringRef Test, Oracle &Judge, Replay &Into,
   Expected<unsigned> Index = Judge.examineFully(Test, Into);
   if (!Index || *Index == NoIndex)
     return Index;
-  Recipe Made = Judge.recipe();
-  Made.Ptx = Into.Text;
+  Recipe Compile = Judge.recipe();
+  Compile.Ptx = Into.Text;
   Options.Budget = TestBudget;
-  runExperiments(&Into.Seen, Made, Tools, Options);
-  const Origin &Cause = Into.Seen.Seen[*Index].Found.Cause;
+  runExperiments(&Into.Traced, Compile, Tools, Options);
+  const Origin &Cause = Into.Traced.Observations[*Index].Found.Cause;
   return Cause.Where == Judge.culprit().Where &&
                  Cause.Pass == Judge.culprit().Pass
              ? *Index
@@ -77,20 +77,20 @@ Error writeFolder(StringRef Folder, StringRef Test, StringRef Report) {
   return writeFileAtomically(Own.front(), litConfiguration());
 }
 
-Error reduce(Subject Chosen, const Recipe &Made, const Toolchain &Tools,
+Error reduce(Subject Chosen, const Recipe &Compile, const Toolchain &Tools,
              const ExperimentOptions &Options, StringRef Folder) {
   Expected<ScratchFolder> Scratch = ScratchFolder::create();
   if (!Scratch)
     return Scratch.takeError();
   const Kernel &K = *Chosen.Of->Code;
-  Expected<std::string> IR = isolateKernel(Made, K.Name, Tools, *Scratch);
+  Expected<std::string> IR = isolateKernel(Compile, K.Name, Tools, *Scratch);
   if (!IR)
     return IR.takeError();
   // The candidates would push everything else out of the user's cache.
   ToolchainOptions Uncached = Tools.options();
   Uncached.UseCache = false;
   Toolchain Forgetful(std::move(Uncached), Tools);
-  Oracle Judge(*Chosen.Of, Chosen.Index, recipeForTest(Made, *Scratch),
+  Oracle Judge(*Chosen.Of, Chosen.Index, recipeForTest(Compile, *Scratch),
                Forgetful, *Scratch);
   if (Error E = Judge.calibrate(*IR))
     return E;
@@ -113,7 +113,7 @@ Error reduce(Subject Chosen, const Recipe &Made, const Toolchain &Tools,
     if (*Index != NoIndex)
       return writeFolder(
           Folder, Test,
-          bugReport({*Chosen.Of, Chosen.finding(), Final.Seen, *Index, Test,
+          bugReport({*Chosen.Of, Chosen.finding(), Final.Traced, *Index, Test,
                      countInstructions(*IR), Small->CutShort},
                     Judge, Tools));
   }
@@ -125,8 +125,9 @@ Error reduce(Subject Chosen, const Recipe &Made, const Toolchain &Tools,
 } // namespace
 } // namespace gestell::reduce
 
-llvm::Error gestell::reduceFinding(ArrayRef<Examination *> Kernels, Kind What,
-                                   const Recipe &Made, const Toolchain &Tools,
+llvm::Error gestell::reduceFinding(ArrayRef<TracedKernel *> Kernels, Kind What,
+                                   const Recipe &Compile,
+                                   const Toolchain &Tools,
                                    const ExperimentOptions &Options,
                                    StringRef Folder) {
   Expected<reduce::Subject> Chosen = reduce::costliest(Kernels, What);
@@ -134,5 +135,5 @@ llvm::Error gestell::reduceFinding(ArrayRef<Examination *> Kernels, Kind What,
     return Chosen.takeError();
   if (Error E = Tools.path(Tool::LlvmReduce).takeError())
     return E;
-  return reduce::reduce(*Chosen, Made, Tools, Options, Folder);
+  return reduce::reduce(*Chosen, Compile, Tools, Options, Folder);
 }

@@ -36,13 +36,14 @@ static Expected<std::string> runOpt(const Toolchain &Tools,
   return tidied(Ran->Out);
 }
 
-Expected<std::string> isolateKernel(const Recipe &Made, StringRef Kernel,
+Expected<std::string> isolateKernel(const Recipe &Compile, StringRef Kernel,
                                     const Toolchain &Tools,
                                     const ScratchFolder &Scratch) {
   std::string Saved = Scratch.path("kernel.bc");
-  std::vector<std::string> Args = Made.CompileFlags;
-  Args.insert(Args.end(), {"--only-kernel=" + Kernel.str(),
-                           "-gestell-save-input=" + Saved, "--", Made.InputIR});
+  std::vector<std::string> Args = Compile.CompileFlags;
+  Args.insert(Args.end(),
+              {"--only-kernel=" + Kernel.str(), "-gestell-save-input=" + Saved,
+               "--", Compile.InputIR});
   if (Error E = Tools.runChecked(Tool::Compile, Args).takeError())
     return E;
   return runOpt(Tools, Saved, "-strip-debug");

@@ -9,7 +9,7 @@ namespace gestell::reduce {
 
 /// The IR of one kernel as text, with libdevice linked in, and with neither
 /// debug information nor a ledger.
-Expected<std::string> isolateKernel(const Recipe &Made, StringRef Kernel,
+Expected<std::string> isolateKernel(const Recipe &Compile, StringRef Kernel,
                                     const Toolchain &Tools,
                                     const ScratchFolder &Scratch);
 

@@ -1,0 +1,100 @@
+// A variant of a compile is a list of changes. All that is particular to a type
+// of change is its row in Variant.cpp.
+
+#ifndef GESTELL_CORRELATE_VARIANT_H
+#define GESTELL_CORRELATE_VARIANT_H
+
+#include "gestell/Wording/Message.h"
+
+namespace gestell {
+
+/// What a variant asks of each tool, beyond the original compile.
+struct CompileSettings {
+  std::vector<SourceEdit> Edits;
+  std::vector<std::string> SkippedMlirPasses;
+  /// For gestell-compile.
+  std::vector<std::string> CompileFlags;
+  std::vector<std::string> PtxasFlags;
+
+  bool needsFrontEnd() const {
+    return !Edits.empty() || !SkippedMlirPasses.empty();
+  }
+};
+
+struct Change;
+
+struct ChangeType {
+  const char *Name;
+  void (*Apply)(const Change &, CompileSettings &);
+  /// Words all of a variant's changes of this type at once.
+  Message (*Describe)(ArrayRef<Change>);
+  /// LLVM's own options that do the same, with \p Threshold for whatever they
+  /// must raise. Null if stock tools cannot do it.
+  std::vector<std::string> (*StockFlags)(ArrayRef<Change>, unsigned Threshold);
+};
+
+/// Each says which fields of a Change it uses.
+namespace change {
+/// Name is an MLIR pass.
+extern const ChangeType SkipMlirPass;
+/// Name is an LLVM pass, and every run of it is left out.
+extern const ChangeType SkipPass;
+/// Only run number Count of the optimiser's pass Name.
+extern const ChangeType SkipRun;
+/// Place is a loop.
+extern const ChangeType UnrollInFull;
+/// Name is a function, mangled.
+extern const ChangeType Inline;
+/// Name is an option of LLVM itself, as after clang's -mllvm.
+extern const ChangeType LlvmFlag;
+extern const ChangeType PtxasFlag;
+/// Name replaces Count bytes of the source at Place.
+extern const ChangeType Edit;
+} // namespace change
+
+struct Change {
+  const ChangeType *Type = nullptr;
+  std::string Name;
+  unsigned Count = 0;
+  SourceLine Place;
+
+  bool is(const ChangeType &Other) const { return Type == &Other; }
+  std::string key() const;
+};
+
+/// An empty variant repeats the compile.
+class Variant {
+public:
+  Variant() = default;
+  Variant(const Change &Only) : Changes{Only} {}
+
+  bool empty() const { return Changes.empty(); }
+  ArrayRef<Change> changes() const { return Changes; }
+  std::vector<Change> changes(const ChangeType &Type) const;
+  bool has(const ChangeType &Type) const { return !changes(Type).empty(); }
+  /// The passes that it leaves out, wholly or in part, in LLVM or in MLIR.
+  std::vector<std::string> skippedPasses() const;
+
+  /// Makes the changes of \p Other as well. Says whether any was new.
+  bool add(const Variant &Other);
+  bool includes(const Variant &Other) const;
+  /// Equal for two variants that make the same changes.
+  std::string key() const;
+
+  CompileSettings settings() const;
+  /// "without licm and machine-sink".
+  Message describe() const;
+  /// The options that make stock LLVM do the same; nothing if none do. Flags of
+  /// ptxas need no translation, and are not among them.
+  std::optional<std::vector<std::string>> stockFlags(unsigned Threshold) const;
+
+private:
+  /// The types of its changes, each once, in the order of the changes.
+  std::vector<const ChangeType *> types() const;
+
+  std::vector<Change> Changes;
+};
+
+} // namespace gestell
+
+#endif

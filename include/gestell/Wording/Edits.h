@@ -1,0 +1,103 @@
+// The edits of the source that Gestell compiles, each as a noun phrase.
+
+#ifndef GESTELL_WORDING_EDITS_H
+#define GESTELL_WORDING_EDITS_H
+
+#include "gestell/Wording/Message.h"
+
+namespace gestell::edit {
+
+// Several at once.
+GESTELL_MESSAGE(All, Wording("all", "{0:join=, and }"));
+
+// Registers and loops.
+GESTELL_MESSAGE(LaunchBounds,
+                Wording("launch-bounds",
+                        "__launch_bounds__({0}, {1}) at line {2}"));
+GESTELL_MESSAGE(
+    SmallerLaunchBounds,
+    Wording("smaller-launch-bounds", "__launch_bounds__({0}, {1}) at line {2}")
+        .caveat("a launch with more than {0} threads in a block then "
+                "fails{3:select=| (that size was assumed)}"));
+GESTELL_MESSAGE(MaxRegisters,
+                Wording("max-registers", "__maxnreg__({0}) at line {1}"));
+GESTELL_MESSAGE(UnrollPragma,
+                Wording("unroll-pragma", "#pragma {0} on {1:loop}"));
+GESTELL_MESSAGE(
+    ForceInline,
+    Wording("force-inline", "__forceinline__ on {0}")
+        .caveat("each file that calls an inline function must see its "
+                "definition"));
+GESTELL_MESSAGE(AlwaysInline,
+                Wording("always-inline",
+                        "__attribute__((always_inline)) on the lambda{0:at}"));
+
+// Memory.
+GESTELL_MESSAGE(Alignments, Wording("alignments", "{0}"));
+GESTELL_MESSAGE(
+    AlignedPointers,
+    Wording("aligned-pointers", "{0}")
+        .caveat("{1} must be aligned to {2} bytes (cudaMalloc's memory "
+                "is)"));
+GESTELL_MESSAGE(
+    AlignedStructs,
+    Wording("aligned-structs", "{0}")
+        .caveat("{1} must be aligned to {2} bytes (cudaMalloc's memory "
+                "is); the struct's size becomes a multiple of {2}, on the "
+                "host too"));
+GESTELL_MESSAGE(AlignArray, Wording("align-array", "__align__({0}) on {1}"));
+GESTELL_MESSAGE(AlignStruct,
+                Wording("align-struct", "__align__({0}) on struct {1}"));
+GESTELL_MESSAGE(AssumeAligned, Wording("assume-aligned",
+                                       "__builtin_assume_aligned({0}, {1})"));
+GESTELL_MESSAGE(AlignOperations,
+                Wording("align-operations", "{{alignment = {0}}{1:at}")
+                    .caveat("each address must be aligned to {0} bytes"));
+GESTELL_MESSAGE(CopyFields, Wording("copy-fields", "a copy by fields{0:at}"));
+GESTELL_MESSAGE(
+    RestrictOne,
+    Wording("restrict-one", "__restrict__ on {0}")
+        .caveat("what the kernel reaches through {0} must not overlap "
+                "what it reaches through another pointer, unless it only "
+                "reads both"));
+GESTELL_MESSAGE(
+    Restrict,
+    Wording("restrict", "__restrict__ on {0}")
+        .caveat("what the kernel reaches through each of them must not "
+                "overlap what it reaches through another pointer, unless "
+                "it only reads both"));
+GESTELL_MESSAGE(
+    ConstantParameters,
+    Wording("constant-parameters", "const __grid_constant__ on {0}")
+        .caveat("all threads then share the parameter, so none may write "
+                "to it, even through a cast or a mutable member"));
+GESTELL_MESSAGE(
+    Padding,
+    Wording("padding", "{0:count=element} of padding in each row of {1}")
+        .caveat("no index may run past the end of a row into the next"));
+
+// Arithmetic.
+GESTELL_MESSAGE(
+    FloatConstants,
+    Wording("float-constants", "{0}")
+        .caveat("the constants and the intermediate results are rounded "
+                "to single precision"));
+GESTELL_MESSAGE(
+    ManyFloatConstants,
+    Wording("many-float-constants", "{0:count=constant} in single precision")
+        .caveat("the constants and the intermediate results are rounded "
+                "to single precision"));
+GESTELL_MESSAGE(
+    FusedCall,
+    Wording("fused-call", "{0}(){1:at}")
+        .caveat("an FMA rounds once, so results can differ in the last "
+                "bit"));
+GESTELL_MESSAGE(
+    ContractOperations,
+    Wording("contract-operations", "fastmath<contract>{0:at}")
+        .caveat("an FMA rounds once, so results can differ in the last "
+                "bit"));
+
+} // namespace gestell::edit
+
+#endif

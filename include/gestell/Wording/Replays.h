@@ -1,0 +1,71 @@
+// What a replay changed, and what came of it.
+
+#ifndef GESTELL_WORDING_REPLAYS_H
+#define GESTELL_WORDING_REPLAYS_H
+
+#include "gestell/Wording/Message.h"
+
+namespace gestell::replay {
+
+// Lists.
+GESTELL_MESSAGE(List, Wording("list", "{0:join=, }"));
+
+// Changes.
+GESTELL_MESSAGE(NoChange, Wording("no-change", "with no change"));
+GESTELL_MESSAGE(Without, Wording("without", "without {0}"));
+GESTELL_MESSAGE(OneRun, Wording("one-run", "run {1} of {0}"));
+GESTELL_MESSAGE(WithUnrolledInFull, Wording("with-unrolled-in-full",
+                                            "with {0:loop} unrolled in full"));
+GESTELL_MESSAGE(WithInlined,
+                Wording("with-inlined", "with {0:function} inlined"));
+GESTELL_MESSAGE(WithLlvmFlags, Wording("with-llvm-flags", "with {0:join= }"));
+GESTELL_MESSAGE(WithPtxasFlags,
+                Wording("with-ptxas-flags", "with ptxas {0:join= }"));
+GESTELL_MESSAGE(WithEdits, Wording("with-edits", "with the source edited"));
+GESTELL_MESSAGE(WithEdit, Wording("with-edit", "with {0}"));
+
+// Results.
+GESTELL_MESSAGE(Goes, Wording("goes", "it goes"));
+GESTELL_MESSAGE(RunsLess,
+                Wording("runs-less",
+                        "it runs only as often as the source has it"));
+GESTELL_MESSAGE(Remains, Wording("remains", "it remains"));
+GESTELL_MESSAGE(NoCure, Wording("no-cure", "no cure"));
+GESTELL_MESSAGE(SameCode, Wording("same-code", "the SASS is the same"));
+GESTELL_MESSAGE(Priced, Wording("priced", "{0}: {1}"));
+GESTELL_MESSAGE(DoesNotCount,
+                Wording("does-not-count", "the replay does not count: {0}"));
+
+// Why one does not count.
+GESTELL_MESSAGE(ToolSaid, Wording("tool-said", "{0}"));
+GESTELL_MESSAGE(CompilerFailed,
+                Wording("compiler-failed", "the compiler failed"));
+GESTELL_MESSAGE(CompilerEnded, Wording("compiler-ended", "the compiler {0}"));
+GESTELL_MESSAGE(LostWork,
+                Wording("lost-work",
+                        "the kernel lost its {0:select=stores|arithmetic}"));
+GESTELL_MESSAGE(BaselineFailed, Wording("baseline-failed",
+                                        "a replay with no change failed: {0}"));
+GESTELL_MESSAGE(BaselineDiffers,
+                Wording("baseline-differs",
+                        "a replay with no change gave other SASS"));
+GESTELL_MESSAGE(NoneCounts,
+                Wording("none-counts",
+                        "No experiment on the passes of {0} counts: {1}."));
+
+// Prices.
+GESTELL_MESSAGE(Spills, Wording("spills", "spills {0} → {1} bytes"));
+GESTELL_MESSAGE(Stack, Wording("stack", "stack {0} → {1} bytes"));
+GESTELL_MESSAGE(Flagged,
+                Wording("flagged", "instructions that show it {0} → {1}"));
+GESTELL_MESSAGE(Registers, Wording("registers", "registers {0} → {1}"));
+GESTELL_MESSAGE(Occupancy, Wording("occupancy", "occupancy {0}% → {1}%"));
+GESTELL_MESSAGE(LoopLength,
+                Wording("loop-length", "loop {0} → {1} instructions"));
+GESTELL_MESSAGE(KernelLength,
+                Wording("kernel-length", "kernel {0} → {1} instructions"));
+GESTELL_MESSAGE(NewWarning, Wording("new-warning", "a new {0} warning"));
+
+} // namespace gestell::replay
+
+#endif

@@ -1,0 +1,186 @@
+// The types of change, and the list of them that makes a variant.
+
+#include "gestell/Correlate/Variant.h"
+#include "gestell/Wording/Replays.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace gestell {
+
+using Flags = std::vector<std::string>;
+
+static Flags namesOf(ArrayRef<Change> All) {
+  Flags Names;
+  for (const Change &C : All)
+    Names.push_back(C.Name);
+  return Names;
+}
+
+static std::vector<SourceLine> placesOf(ArrayRef<Change> All) {
+  std::vector<SourceLine> Places;
+  for (const Change &C : All)
+    Places.push_back(C.Place);
+  return Places;
+}
+
+const ChangeType change::SkipMlirPass = {
+    "skip-mlir-pass",
+    [](const Change &C, CompileSettings &S) {
+      S.SkippedMlirPasses.push_back(C.Name);
+    },
+    [](ArrayRef<Change> All) { return replay::Without(namesOf(All)); },
+    nullptr};
+
+const ChangeType change::SkipPass = {
+    "skip-pass",
+    [](const Change &C, CompileSettings &S) {
+      S.CompileFlags.push_back("-gestell-skip=" + C.Name);
+    },
+    [](ArrayRef<Change> All) { return replay::Without(namesOf(All)); },
+    [](ArrayRef<Change> All, unsigned) {
+      Flags Stock, Gated = namesOf(All);
+      // The gate knows the code generator's loop passes only by their titles.
+      if (llvm::is_contained(Gated, "loop-reduce"))
+        Stock.emplace_back("-disable-lsr");
+      llvm::erase(Gated, "loop-reduce");
+      if (!Gated.empty())
+        Stock.push_back("-opt-disable=" + llvm::join(Gated, ","));
+      return Stock;
+    }};
+
+const ChangeType change::SkipRun = {
+    "skip-run",
+    [](const Change &C, CompileSettings &S) {
+      S.CompileFlags.push_back(text("-gestell-skip={0}@{1}", C.Name, C.Count));
+    },
+    [](ArrayRef<Change> All) {
+      std::vector<Message> Runs;
+      for (const Change &C : All)
+        Runs.push_back(replay::OneRun(C.Name, C.Count));
+      return replay::Without(Runs);
+    },
+    // Stock LLVM can leave out only the whole pass.
+    change::SkipPass.StockFlags};
+
+const ChangeType change::UnrollInFull = {
+    "unroll-in-full",
+    [](const Change &C, CompileSettings &S) {
+      S.CompileFlags.push_back(
+          text("--force-unroll={0}:{1}", C.Place.Line, C.Place.Column));
+    },
+    [](ArrayRef<Change> All) {
+      return replay::WithUnrolledInFull(placesOf(All));
+    },
+    [](ArrayRef<Change>, unsigned Threshold) {
+      return Flags{text("-unroll-threshold={0}", Threshold)};
+    }};
+
+const ChangeType change::Inline = {
+    "inline",
+    [](const Change &C, CompileSettings &S) {
+      S.CompileFlags.push_back("--force-inline=" + C.Name);
+    },
+    [](ArrayRef<Change> All) { return replay::WithInlined(namesOf(All)); },
+    [](ArrayRef<Change>, unsigned Threshold) {
+      return Flags{text("-inline-threshold={0}", Threshold),
+                   text("-inline-cold-callsite-threshold={0}", Threshold)};
+    }};
+
+const ChangeType change::LlvmFlag = {
+    "llvm-flag",
+    [](const Change &C, CompileSettings &S) {
+      S.CompileFlags.push_back(C.Name);
+    },
+    [](ArrayRef<Change> All) { return replay::WithLlvmFlags(namesOf(All)); },
+    [](ArrayRef<Change> All, unsigned) { return namesOf(All); }};
+
+const ChangeType change::PtxasFlag = {
+    "ptxas-flag",
+    [](const Change &C, CompileSettings &S) { S.PtxasFlags.push_back(C.Name); },
+    [](ArrayRef<Change> All) { return replay::WithPtxasFlags(namesOf(All)); },
+    [](ArrayRef<Change>, unsigned) { return Flags(); }};
+
+const ChangeType change::Edit = {
+    "edit",
+    [](const Change &C, CompileSettings &S) {
+      S.Edits.push_back({C.Place, C.Count, C.Name});
+    },
+    [](ArrayRef<Change>) { return replay::WithEdits(); }, nullptr};
+
+std::string Change::key() const {
+  assert(Type && "a change has no type");
+  return text("{0}\t{1}\t{2}\t{3}:{4}:{5}\n", Type->Name, Name, Count,
+              Place.File, Place.Line, Place.Column);
+}
+
+std::vector<Change> Variant::changes(const ChangeType &Type) const {
+  std::vector<Change> Own;
+  llvm::copy_if(Changes, std::back_inserter(Own),
+                [&](const Change &C) { return C.is(Type); });
+  return Own;
+}
+
+std::vector<std::string> Variant::skippedPasses() const {
+  std::vector<std::string> Passes;
+  for (const Change &C : Changes)
+    if ((C.is(change::SkipMlirPass) || C.is(change::SkipPass) ||
+         C.is(change::SkipRun)) &&
+        !llvm::is_contained(Passes, C.Name))
+      Passes.push_back(C.Name);
+  return Passes;
+}
+
+std::vector<const ChangeType *> Variant::types() const {
+  std::vector<const ChangeType *> Types;
+  for (const Change &C : Changes)
+    if (!llvm::is_contained(Types, C.Type))
+      Types.push_back(C.Type);
+  return Types;
+}
+
+bool Variant::add(const Variant &Other) {
+  size_t Before = Changes.size();
+  for (const Change &New : Other.Changes)
+    if (llvm::none_of(Changes, [Key = New.key()](const Change &Old) {
+          return Old.key() == Key;
+        }))
+      Changes.push_back(New);
+  return Changes.size() != Before;
+}
+
+bool Variant::includes(const Variant &Other) const {
+  return !Variant(*this).add(Other);
+}
+
+std::string Variant::key() const {
+  Flags Keys;
+  for (const Change &C : Changes)
+    Keys.push_back(C.key());
+  llvm::sort(Keys);
+  return llvm::join(Keys, "");
+}
+
+CompileSettings Variant::settings() const {
+  CompileSettings Settings;
+  for (const Change &C : Changes)
+    C.Type->Apply(C, Settings);
+  return Settings;
+}
+
+Message Variant::describe() const {
+  std::vector<Message> Parts;
+  for (const ChangeType *Type : types())
+    Parts.push_back(Type->Describe(changes(*Type)));
+  return Parts.empty() ? replay::NoChange() : replay::List(Parts);
+}
+
+std::optional<Flags> Variant::stockFlags(unsigned Threshold) const {
+  Flags All;
+  for (const ChangeType *Type : types()) {
+    if (!Type->StockFlags)
+      return std::nullopt;
+    llvm::append_range(All, Type->StockFlags(changes(*Type), Threshold));
+  }
+  return All;
+}
+
+} // namespace gestell

@@ -1,0 +1,14 @@
+// slow-div: no unrolling where that made the division, and all of it where that
+// makes the divisor a constant.
+
+#include "../Remedies.h"
+
+namespace gestell::fixes {
+
+std::vector<Remedy> remediesForSlowDiv(const Site &At) {
+  if (At.wasWatched() && At.obstacles(Obstacle::Type::UnrolledLoop).empty())
+    return {unrollInFull(At), forceInlining(At)};
+  return {unrollLess(At)};
+}
+
+} // namespace gestell::fixes

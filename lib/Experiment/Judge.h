@@ -1,0 +1,48 @@
+// Says what a replay did to a finding, and at what price.
+
+#ifndef GESTELL_LIB_EXPERIMENT_JUDGE_H
+#define GESTELL_LIB_EXPERIMENT_JUDGE_H
+
+#include "Replay.h"
+
+namespace gestell {
+
+struct Judgement {
+  enum class Result : uint8_t {
+    NotCounted, ///< It failed, or the kernel no longer does its work.
+    SameCode,
+    Remains,
+    /// The finding only took another form, or its check can no longer see it.
+    NoCure,
+    RunsLess,
+    Goes,
+  };
+  Result What = Result::NotCounted;
+  Outcome Ended = Outcome::Ran;
+  /// Why it does not count.
+  Message Problem;
+  bool Transient = false;
+  Figures Before, After;
+  std::vector<Kind> NewWarnings;
+  /// The kernel as a whole is faster, by estimate.
+  bool Improves = false;
+  /// The trace of the same finding in the replay, if it is still there.
+  const TraceResult *Remaining = nullptr;
+
+  bool cures() const {
+    return What == Result::Goes || What == Result::RunsLess;
+  }
+};
+
+/// What \p Result did to the finding at \p Index of \p Original. \p Sought is
+/// the least that counts as a cure.
+Judgement judge(const TracedKernel &Original, unsigned Index,
+                const Replay &Result, Effect Sought = Effect::Removes);
+
+/// \p Verdict on a finding of kind \p What, as a report has it.
+Experiment describeExperiment(const Message &Change, Kind What,
+                              const Judgement &Verdict);
+
+} // namespace gestell
+
+#endif

@@ -1,0 +1,1 @@
+gestell_library(Wording USES Report)
