@@ -29,9 +29,16 @@ countAcross(KernelVariants Variants, StringRef Noun,
   return text("{0} {1}{2}", Counts, Noun, Counts == "1" ? "" : "s");
 }
 
+/// Findings that are shown as one count once.
+static unsigned countCauses(const KernelReport &K, Severity Level) {
+  return llvm::count_if(K.Findings, [&](const Finding &F) {
+    return F.Level == Level && !isPartOfAnother(F, K);
+  });
+}
+
 static void printCounts(KernelVariants Variants, Printer &P) {
   std::string Warnings = countAcross(Variants, "warning", [](const auto &K) {
-    return countFindings(K, Severity::Warning);
+    return countCauses(K, Severity::Warning);
   });
   const auto *Skipped = llvm::find_if(
       Variants, [](const KernelReport *K) { return !K->NotAnalysed.empty(); });
@@ -49,7 +56,7 @@ static void printCounts(KernelVariants Variants, Printer &P) {
   for (const std::string &Count :
        {countAcross(
             Variants, "note",
-            [](const auto &K) { return countFindings(K, Severity::Note); }),
+            [](const auto &K) { return countCauses(K, Severity::Note); }),
         countAcross(Variants, "silenced finding",
                     [](const auto &K) { return K.Silenced.size(); })})
     if (!Count.empty())
@@ -291,7 +298,7 @@ void printComparison(KernelVariants Variants, Printer &P) {
         Add("loop at " + placeText(L.Source, K->Source.File),
             [&](const auto &Other) { return loopCell(Other, L.Source); });
   Add("warnings", [](const auto &K) {
-    return figureText(countFindings(K, Severity::Warning));
+    return figureText(countCauses(K, Severity::Warning));
   });
   P.table(Rows, 2);
 }

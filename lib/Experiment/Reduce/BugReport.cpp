@@ -186,9 +186,9 @@ private:
          << ".\n";
       return;
     }
-    OS << "Compile the same IR " << plain(Proof->Changes) << ".\n";
+    OS << "Compile the same IR " << plain(Proof->Change) << ".\n";
     heading("Result");
-    OS << "The finding is gone.\n\n| | as it is | " << plain(Proof->Changes)
+    OS << "The finding is gone.\n\n| | as it is | " << plain(Proof->Change)
        << " |\n|---|---|---|\n";
     row("instructions that show it", &Figures::Flagged);
     row("registers", &Figures::Registers);
