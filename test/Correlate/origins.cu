@@ -155,7 +155,8 @@ KERNEL fields_sunk(float *__restrict__ out, const float4 *__restrict__ in, int n
   out[THREAD] = sum;
 }
 
-// CHECK-DAG: one_field: source - traced []: the source's index
+// Passes rewrote its index, so only a replay can prove that it is the source's.
+// CHECK-DAG: one_field: source - inferred []: the source's index
 KERNEL one_field(float *__restrict__ out, const float4 *__restrict__ in) {
   float4 v = in[THREAD];
   out[THREAD] = v.w;

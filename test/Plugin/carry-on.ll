@@ -17,7 +17,7 @@
 ; PTX:      Inner Loop Header
 ; PTX:      // gestell {{[0-9]+}} {{.*}}infer-address-spaces {{.*}}nvptx-isel
 ; PTX-NEXT: st.global.b32
-; PTX:      // gestell ledger version 1 nodes
+; PTX:      // gestell ledger version 2 nodes
 ; RUN: %python %S/Inputs/ledger.py %t.1.ll %t.ptx
 
 ; What a tool without the plugin makes is put down to no pass.
@@ -28,7 +28,7 @@
 
 ; A damaged ledger, or one from a later version, costs the history and no more.
 ; RUN: sed 's/nodes [0-9]*/nodes 3/' %t.1.ll | %{llc} -o - 2>&1 | FileCheck %s --check-prefixes=DAMAGED,ANEW
-; RUN: sed 's/ledger version 1/ledger version 9/' %t.1.ll | %{llc} -o - 2>&1 | FileCheck %s --check-prefixes=LATER,ANEW
+; RUN: sed 's/ledger version 2/ledger version 9/' %t.1.ll | %{llc} -o - 2>&1 | FileCheck %s --check-prefixes=LATER,ANEW
 ; DAMAGED:  warning: the Gestell ledger is damaged {{.*}}; its history starts again here
 ; LATER:    warning: the Gestell ledger has version 9, {{.*}}; its history starts again here
 ; ANEW-NOT: licm

@@ -91,7 +91,9 @@ private:
           T, E, reason::ElementAlignment(Log.shape(E).Bytes, Align, Outcome));
     else if (!InMlir && WasAligned && !T.isAsWritten(E))
       return blamePass(T, E, reason::LoweredAlignment(Align, Outcome));
-    TraceResult Found = S.advising(advice::StateAlignment(Wide));
+    // An alignment alone does not join accesses under different conditions.
+    TraceResult Found =
+        isScattered() ? S : S.advising(advice::StateAlignment(Wide));
     Found.Obstacles.push_back(
         {Obstacle::Type::Alignment, T.placeOfNode(Lowest)});
     return Found;

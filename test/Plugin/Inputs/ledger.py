@@ -16,6 +16,7 @@ REFERENCES = {
     "p": "ss..p",
     "h": "ss",
     "t": "s",
+    "r": "s",
     "n": "pss",
     "e": "t..hps",
     "d": "n.np..s",
@@ -56,7 +57,7 @@ class Ledger:
 
 
 def read(lines: list[str]) -> Ledger:
-    heading = re.fullmatch(r"ledger version 1 nodes (\d+)", lines[0])
+    heading = re.fullmatch(r"ledger version 2 nodes (\d+)", lines[0])
     require(heading and lines[-1] == "end", "the ledger has no heading or no end")
     ledger = Ledger()
     for line in lines[1:-1]:
