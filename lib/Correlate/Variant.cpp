@@ -74,6 +74,24 @@ const ChangeType change::UnrollInFull = {
       return Flags{text("-unroll-threshold={0}", Threshold)};
     }};
 
+const ChangeType change::UnrollBy = {
+    "unroll-by",
+    [](const Change &C, CompileSettings &S) {
+      S.CompileFlags.push_back(text("--force-unroll={0}:{1}x{2}", C.Place.Line,
+                                    C.Place.Column, C.Count));
+    },
+    [](ArrayRef<Change> All) {
+      std::vector<Message> Loops;
+      for (const Change &C : All)
+        Loops.push_back(replay::WithUnrolledBy(C.Place, C.Count));
+      return replay::List(Loops);
+    },
+    // Stock LLVM has one number for all loops.
+    [](ArrayRef<Change> All, unsigned Threshold) {
+      return Flags{text("-unroll-count={0}", All.front().Count),
+                   text("-unroll-partial-threshold={0}", Threshold)};
+    }};
+
 const ChangeType change::Inline = {
     "inline",
     [](const Change &C, CompileSettings &S) {

@@ -19,11 +19,12 @@ public:
     takeInlinerRemarks();
   }
 
-  /// Stack objects, divisors and calls, while the costs are those that the
-  /// optimiser saw.
+  /// Stack objects, divisors, calls and loops, while the costs are those that
+  /// the optimiser saw.
   void afterOptimizer(llvm::Function &F) {
     explainValues(F);
     explainCalls(F);
+    explainLoops(F);
   }
 
   /// Accesses, and the stack objects that the code generator added.
@@ -38,6 +39,7 @@ private:
   Decision whyNotInlined(const llvm::CallBase &Call) const;
   void explainValues(llvm::Function &F);
   void explainCalls(llvm::Function &F);
+  void explainLoops(llvm::Function &F);
   void explainPointers(llvm::Function &F);
   void explainSeparateAccesses(llvm::Function &F);
 

@@ -2,21 +2,14 @@
 // memory, or a divisor.
 
 #include "Explain.h"
+#include "LoopAnalyses.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/Module.h"
-#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
-#include "llvm/Transforms/Utils/UnrollLoop.h"
 
 using namespace llvm;
 
@@ -25,13 +18,10 @@ namespace {
 
 /// Answers why a loop is still a loop. An unroller makes no remark when it
 /// declines, so this asks its cost model.
-class LoopClassifier {
+class LoopClassifier : public LoopAnalyses {
 public:
   LoopClassifier(Function &F, Recorder &R, TargetMachine &TM)
-      : DT(F), LI(DT), R(R), TTI(TM.getTargetTransformInfo(F)),
-        Library(F.getParent()->getTargetTriple()), TLI(Library), Assumptions(F),
-        SE(F, TLI, Assumptions, DT, LI), Remarks(&F, nullptr),
-        OptLevel(int(TM.getOptLevel())) {}
+      : LoopAnalyses(F, TM), R(R) {}
 
   Decision classify(Loop &L) {
     Decision D;
@@ -41,11 +31,8 @@ public:
       D.Why = Reason::RunTimeLoop;
       return D;
     }
-    TargetTransformInfo::UnrollingPreferences Preferences =
-        gatherUnrollingPreferences(&L, SE, TTI, nullptr, nullptr, Remarks,
-                                   OptLevel, {}, {}, {}, {}, {}, {});
-    UnrollCostEstimator Cost(&L, TTI, SmallPtrSet<const Value *, 1>(),
-                             Preferences.BEInsns);
+    TargetTransformInfo::UnrollingPreferences Preferences = preferences(L);
+    UnrollCostEstimator Cost = cost(L);
     D.Why = isPinned(L) ? Reason::LoopKeptRolled
             : hasUnrollTransformation(&L) == TM_ForcedByUser
                 ? Reason::LoopTooLargeForPragma
@@ -55,9 +42,6 @@ public:
       D.Value = int64_t(Cost.getUnrolledLoopSize(Preferences, Trips));
     return D;
   }
-
-  DominatorTree DT;
-  LoopInfo LI;
 
 private:
   /// The most trips, if unrolling the loops around it would fix their number.
@@ -89,13 +73,6 @@ private:
   }
 
   Recorder &R;
-  TargetTransformInfo TTI;
-  TargetLibraryInfoImpl Library;
-  TargetLibraryInfo TLI;
-  AssumptionCache Assumptions;
-  ScalarEvolution SE;
-  OptimizationRemarkEmitter Remarks;
-  int OptLevel;
 };
 
 /// Collects what keeps one object in memory, or one divisor unknown.

@@ -2,6 +2,7 @@
 
 #include "Changes.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/PassManager.h"
@@ -33,22 +34,46 @@ Error keepOnlyKernel(Module &M, StringRef Name) {
   return Error::success();
 }
 
-Error forceUnroll(Module &M, StringRef Position) {
+static bool isAt(const DebugLoc &Place, StringRef Position) {
+  return Place && text("{0}:{1}", Place.getLine(), Place.getCol()) == Position;
+}
+
+/// The loops that start at \p Position; if none does, those that branch there.
+static SmallVector<Loop *, 2> loopsAt(const LoopInfo &LI, StringRef Position) {
+  SmallVector<Loop *, 2> Starting, Branching;
+  for (Loop *L : LI.getLoopsInPreorder())
+    if (isAt(L->getStartLoc(), Position))
+      Starting.push_back(L);
+    else if (any_of(L->blocks(), [&](const BasicBlock *B) {
+               return LI.getLoopFor(B) == L &&
+                      isAt(B->getTerminator()->getDebugLoc(), Position);
+             }))
+      Branching.push_back(L);
+  return Starting.empty() ? Branching : Starting;
+}
+
+Error forceUnroll(Module &M, StringRef Request) {
   LLVMContext &C = M.getContext();
-  MDNode *Full = MDNode::get(C, MDString::get(C, "llvm.loop.unroll.full"));
+  auto [Position, Copies] = Request.split('x');
+  MDNode *Option = MDNode::get(C, MDString::get(C, "llvm.loop.unroll.full"));
+  if (Position != Request) {
+    unsigned Count = 0;
+    if (Copies.getAsInteger(10, Count) || !Count)
+      return failure("cannot unroll by '{0}'; write LINE:COLUMNxCOPIES",
+                     Copies);
+    Option = MDNode::get(C, {MDString::get(C, "llvm.loop.unroll.count"),
+                             ConstantAsMetadata::get(ConstantInt::get(
+                                 Type::getInt32Ty(C), Count))});
+  }
   bool Found = false;
   for (Function &F : M) {
     if (F.isDeclaration())
       continue;
     DominatorTree DT(F);
     LoopInfo LI(DT);
-    for (Loop *L : LI.getLoopsInPreorder()) {
-      DebugLoc Start = L->getStartLoc();
-      if (!Start ||
-          text("{0}:{1}", Start.getLine(), Start.getCol()) != Position)
-        continue;
-      L->setLoopID(makePostTransformationMetadata(C, L->getLoopID(),
-                                                  {"llvm.loop.unroll."}, Full));
+    for (Loop *L : loopsAt(LI, Position)) {
+      L->setLoopID(makePostTransformationMetadata(
+          C, L->getLoopID(), {"llvm.loop.unroll."}, Option));
       Found = true;
     }
   }

@@ -12,8 +12,9 @@ namespace gestell {
 /// change what is inlined.
 Error keepOnlyKernel(llvm::Module &M, StringRef Name);
 
-/// Has the loops that start at \p Position, "line:column", unrolled in full.
-Error forceUnroll(llvm::Module &M, StringRef Position);
+/// Has the loops that start at a place unrolled: in full for "6:3", and by 8
+/// for "6:3x8".
+Error forceUnroll(llvm::Module &M, StringRef Request);
 
 Error forceInline(llvm::Module &M, StringRef Callee);
 

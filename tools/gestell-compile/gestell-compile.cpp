@@ -57,8 +57,10 @@ cl::opt<bool> PrintTarget("print-target",
                           Ours);
 cl::opt<std::string> OnlyKernel("only-kernel",
                                 cl::desc("Delete the other kernels"), Ours);
-cl::list<std::string> Unrolled("force-unroll", cl::value_desc("line:column"),
-                               cl::desc("Unroll this loop in full"), Ours);
+cl::list<std::string> Unrolled("force-unroll",
+                               cl::value_desc("line:column[xN]"),
+                               cl::desc("Unroll this loop in full, or by N"),
+                               Ours);
 cl::list<std::string> Inlined("force-inline", cl::value_desc("function"),
                               cl::desc("Inline every call of this"), Ours);
 

@@ -43,6 +43,8 @@ extern const ChangeType SkipPass;
 extern const ChangeType SkipRun;
 /// Place is a loop.
 extern const ChangeType UnrollInFull;
+/// Place is a loop, and each trip is to have Count copies of its body.
+extern const ChangeType UnrollBy;
 /// Name is a function, mangled.
 extern const ChangeType Inline;
 /// Name is an option of LLVM itself, as after clang's -mllvm.

@@ -111,7 +111,18 @@ enum class Reason : uint8_t {
   // For a divisor: it is a parameter, for which every call passes a constant.
   ConstantArgument,
   LoopTooLargeForPragma, ///< As LoopTooLarge, though the input asks for it.
-  Last = LoopTooLargeForPragma
+  // Why a loop of the function Name was unrolled no further. These have no
+  // subject either: Where is the loop, Value its copies (0 for an unknown
+  // number above one), and Limit the size that they may have together.
+  UnrollAsAsked,     ///< The input gives the number, or forbids unrolling.
+  UnrollCostlyTrips, ///< Its trip count is costly to compute.
+  UnrollUnknownTrips,
+  UnrollSeveralExits,
+  UnrollConvergent,
+  UnrollAtThreshold,
+  UnrollAtMostCopies,
+  UnrollDeclined, ///< For none of the reasons above.
+  Last = UnrollDeclined
 };
 
 /// One frame of a source location.
@@ -234,7 +245,7 @@ public:
   void sortForQueries();
   ArrayRef<Decision> decisionsOn(NodeId N) const;
   ArrayRef<IRLine> listingOf(StringId Function) const;
-  /// What the unrollers did.
+  /// What the unrollers did, and why they did no more.
   ArrayRef<Decision> unrolledLoops() const;
   /// Whether \p Pass ran, even to no effect. True if the ledger cannot tell.
   bool mayHaveRun(StringRef Pass) const;

@@ -192,6 +192,47 @@ GESTELL_MESSAGE(
 GESTELL_MESSAGE(
     LoopNotUnrolled,
     Wording("loop-not-unrolled", "{pass} left {0:loop} rolled").singular());
+GESTELL_MESSAGE(CostlyTripCount,
+                Wording("costly-trip-count",
+                        "{pass} left {0:loop} rolled: its trip count needs a "
+                        "division, or is as costly to compute")
+                    .singular());
+GESTELL_MESSAGE(UnknownTripCount,
+                Wording("unknown-trip-count",
+                        "{pass} left {0:loop} rolled: it cannot compute the "
+                        "trip count before the loop starts")
+                    .singular());
+GESTELL_MESSAGE(SeveralExits,
+                Wording("several-exits",
+                        "{pass} left {0:loop} rolled: it has several exits")
+                    .singular());
+GESTELL_MESSAGE(ConvergentLoop,
+                Wording("convergent-loop",
+                        "{pass} left {0:loop} rolled: it holds a barrier or "
+                        "another operation that threads must reach together")
+                    .singular());
+GESTELL_MESSAGE(PartialThreshold,
+                Wording("partial-threshold",
+                        "{pass} {1:select=left|unrolled} {0:loop} "
+                        "{1:select=rolled|no further}: more copies would "
+                        "exceed -unroll-partial-threshold, which is {2}")
+                    .singular());
+GESTELL_MESSAGE(
+    MostCopies,
+    Wording("most-copies",
+            "{pass} unrolled {0:loop} by {1}, and makes no more copies unasked")
+        .singular());
+GESTELL_MESSAGE(
+    UnrollForbidden,
+    Wording("unroll-forbidden",
+            "a pragma or -fno-unroll-loops forbids unrolling {0:loop}")
+        .inIR("its metadata forbids unrolling {0:loop}")
+        .inMlir("its annotation forbids unrolling {0:loop}")
+        .singular());
+GESTELL_MESSAGE(UnrollCountGiven,
+                Wording("unroll-count-given",
+                        "the source asks for {0:loop} to be unrolled by {1}")
+                    .singular());
 GESTELL_MESSAGE(
     LoopTooLarge,
     Wording("loop-too-large",

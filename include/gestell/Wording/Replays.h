@@ -16,6 +16,8 @@ GESTELL_MESSAGE(Without, Wording("without", "without {0}"));
 GESTELL_MESSAGE(OneRun, Wording("one-run", "run {1} of {0}"));
 GESTELL_MESSAGE(WithUnrolledInFull, Wording("with-unrolled-in-full",
                                             "with {0:loop} unrolled in full"));
+GESTELL_MESSAGE(WithUnrolledBy,
+                Wording("with-unrolled-by", "with {0:loop} unrolled by {1}"));
 GESTELL_MESSAGE(WithInlined,
                 Wording("with-inlined", "with {0:function} inlined"));
 GESTELL_MESSAGE(WithLlvmFlags, Wording("with-llvm-flags", "with {0:join= }"));
