@@ -21,7 +21,11 @@ struct CompileSettings {
   }
 };
 
+// A diff has a Change too, and programs link both. The namespace keeps their
+// symbols apart.
+inline namespace variants {
 struct Change;
+} // namespace variants
 
 struct ChangeType {
   const char *Name;
@@ -54,7 +58,7 @@ extern const ChangeType PtxasFlag;
 extern const ChangeType Edit;
 } // namespace change
 
-struct Change {
+struct variants::Change {
   const ChangeType *Type = nullptr;
   std::string Name;
   unsigned Count = 0;
