@@ -28,3 +28,8 @@ extern "C" __global__ void patched(const float *in, float *out) {
     printf("negative\n");
   out[t] = staged[threadIdx.x ^ 1];
 }
+
+// The launches behind this folder's exports, in order:
+//   pick<1, float><<<4096, 256>>>, pick<16, float><<<8192, 128>>>,
+//   pick<16, float><<<1024, 64>>>, clear(float *, int)<<<4096, 256>>> with a
+//   stride of 1, and patched<<<4096, 96, 40000>>>.

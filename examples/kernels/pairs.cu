@@ -1,5 +1,10 @@
-// Faults in kernels whose time is spent in the SM, each beside its cure. The
-// pairs that stream from DRAM are those of test/Cases.
+// Faults in kernels whose time is spent in the SM, each beside its cure, and a
+// program that launches them all. docs/gpu-measurements.md has their times.
+
+#include <cmath>
+#include <cstdio>
+#include <cuda_runtime.h>
+#include <vector>
 
 #define KERNEL(name, body)                                                     \
   extern "C" __global__ void name(const float *__restrict__ in,                \
@@ -155,4 +160,56 @@ PAIR(soft_counts) {
     for (int k = 0; k < AtOnce; ++k)
       out[(first + k) * Pitch + t] = count[k];
   }
+}
+
+using Kernel = void (*)(const float *, float *, int);
+constexpr size_t Inputs = 1 << 26, Outputs = 1 << 25;
+
+std::vector<float> launch(Kernel kernel, int blocks, const float *in, int n) {
+  std::vector<float> result(Outputs);
+  float *out;
+  cudaMalloc(&out, Outputs * sizeof(float));
+  cudaMemset(out, 0, Outputs * sizeof(float));
+  for (int i = 0; i < 20; ++i)
+    kernel<<<blocks, 256>>>(in, out, n);
+  cudaMemcpy(result.data(), out, Outputs * sizeof(float), cudaMemcpyDeviceToHost);
+  cudaFree(out);
+  return result;
+}
+
+int main() {
+  std::vector<float> numbers(Inputs);
+  unsigned state = 1;
+  for (float &number : numbers) {
+    state = state * 1664525 + 1013904223;
+    number = 0.5f + (state >> 8) * 0x1p-25f;
+  }
+  float *in;
+  cudaMalloc(&in, Inputs * sizeof(float));
+  cudaMemcpy(in, numbers.data(), Inputs * sizeof(float), cudaMemcpyHostToDevice);
+
+  auto compare = [&](const char *name, Kernel faulty, Kernel fixed, int blocks, int n) {
+    std::vector<float> a = launch(faulty, blocks, in, n), b = launch(fixed, blocks, in, n);
+    size_t differing = 0;
+    for (size_t i = 0; i < Outputs; ++i)
+      differing += !(std::fabs(a[i] - b[i]) <= 1e-4f * std::fmax(1, std::fabs(a[i])));
+    std::printf("%s: %zu results differ\n", name, differing);
+  };
+#define COMPARE(name, blocks, n) compare(#name, name, name##_fixed, blocks, n)
+  COMPARE(horner, 4224, 1024);
+  COMPARE(decay, 4224, 1024);
+  COMPARE(palette, 4224, 256);
+  COMPARE(swapped_axes, 65536, 0);
+  COMPARE(column_walk, 4224, 256);
+  COMPARE(two_tables, 4224, 1024);
+  COMPARE(wrap_around, 4224, 250);
+  COMPARE(stencil_rows, 4224, 64);
+  COMPARE(delay_line, 4224, 1024);
+  COMPARE(odd_and_even, 4224, 1024);
+  COMPARE(eased, 4224, 256);
+  COMPARE(soft_counts, 1024, 128);
+
+  cudaError_t status = cudaGetLastError();
+  std::puts(cudaGetErrorString(status));
+  return status != cudaSuccess;
 }
