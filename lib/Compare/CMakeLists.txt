@@ -1,1 +1,1 @@
-gestell_library(Compare USES Report)
+gestell_library(Compare USES Wording)

@@ -5,6 +5,7 @@
 #include "FindingChanges.h"
 #include "KernelPairs.h"
 #include "LoopPairs.h"
+#include "MeasuredTime.h"
 #include "Operations.h"
 #include "gestell/Compare/Inventory.h"
 #include "llvm/ADT/DenseSet.h"
@@ -133,6 +134,7 @@ static void compareKernels(KernelDiff &D, LineMap &Lines) {
   compareSpillBytes(D);
   compareOccupancy(D);
   setPriceAside(D);
+  compareMeasuredTimes(D);
 }
 
 ReportDiff diffReports(const Report &Old, const Report &New) {

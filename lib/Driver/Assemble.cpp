@@ -130,7 +130,7 @@ Expected<Module> driver::assembleModule(const Unit &U, StringRef Text,
     return E;
   applyPtxasMessages(Assembled->Messages, M.Binary.Kernels);
   M.Stages = stagesOf(M, std::move(Seen));
-  if (!U.Options.SaveTemps.empty()) {
+  if (U.keepsCubins()) {
     M.PtxText = Text;
     M.CubinBytes = std::move(Assembled->Cubin);
   }

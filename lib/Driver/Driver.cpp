@@ -3,6 +3,8 @@
 
 #include "Parallel.h"
 #include "Plan.h"
+#include "Timing/JoinTimes.h"
+#include "Timing/ProgramRunner.h"
 #include "Validate.h"
 #include "gestell/Report/Suppression.h"
 #include "llvm/ADT/SetVector.h"
@@ -270,6 +272,12 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
   Expected<Profile> Measured = loadProfile(Options, Tools);
   if (!Measured)
     return Measured.takeError();
+  std::optional<ProgramRunner> Program;
+  if (!Options.RunCommand.empty() &&
+      llvm::any_of(Inputs, [](const Input &In) { return In.Failure.empty(); }))
+    if (Error E =
+            ProgramRunner::recordLaunches(Options, Tools).moveInto(Program))
+      return E;
   Expected<LaunchOverrides> Overrides = LaunchOverrides::read(Options);
   if (!Overrides)
     return Overrides.takeError();
@@ -277,15 +285,22 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
   serializeCallbacks(Options, CallbackLock);
 
   Plan Work(Options, Tools, std::move(*Wanted));
+  if (ArrayRef Ran = Overrides->Files.Launches; !Ran.empty())
+    Work.DeviceArch = Arch::parse(Ran.front().DeviceArch).value_or(Arch());
   planInputs(Inputs, Options, Work);
   if (Options.Reduce && (Inputs.size() > 1 || (Work.Tasks.size() != 1 &&
                                                Inputs.front().Failure.empty())))
     return failure("--reduce takes one source or IR file and one architecture");
-  if (!Options.SaveTemps.empty())
-    if (Error E = createFolder(Options.SaveTemps))
+  for (StringRef Folder : {Options.SaveTemps, Options.SaveVariants})
+    if (Error E = Folder.empty() ? Error::success() : createFolder(Folder))
       return E;
 
-  Session Run{Options, *Measured, *Overrides, launchesInAll(Inputs),
+  SavedVariants Saved;
+  Session Run{Options,
+              *Measured,
+              *Overrides,
+              Options.SaveVariants.empty() ? nullptr : &Saved,
+              launchesInAll(Inputs),
               static_cast<unsigned>(llvm::divideCeil(
                   Tools.jobs(), std::max<size_t>(Work.Tasks.size(), 1)))};
   Collector Gathered(Options);
@@ -302,6 +317,15 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
       return E;
   if (!Options.BuildDir.empty())
     sortWorstFirst(Result->Kernels);
+  if (Run.Saved)
+    if (Error E = Saved.write(*Result, Options.SaveVariants))
+      return E;
+  if (Program)
+    if (Error E = Program->timeVariants(Options, Tools, *Overrides, *Result))
+      return E;
+  joinTimes(*Overrides, *Result);
+  // Its files go with it, and are no dependencies.
+  Program.reset();
   if (Dependencies) {
     for (const std::string &File :
          llvm::concat<std::string>(Options.Profiles, Options.LaunchFiles))

@@ -62,7 +62,7 @@ static Error loadCubin(Unit &U, std::string Bytes, bool &SawDebug) {
   if (!M.Binary.PtxasVersion.empty())
     U.Result.Toolchain.try_emplace("ptxas", M.Binary.PtxasVersion);
   M.Made.InputPath = U.In.Name;
-  if (!U.Options.SaveTemps.empty()) {
+  if (U.keepsCubins()) {
     M.PtxText = M.Binary.Ptx;
     M.CubinBytes = std::move(Bytes);
   }

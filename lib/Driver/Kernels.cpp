@@ -148,6 +148,8 @@ static void traceOne(const Unit &U, const UnitLaunches &Launches,
   llvm::append_range(Job.Entry.Remarks, Remarks);
   Job.Entry.Input = U.In.Name;
   Job.Entry.Stages = M.Stages;
+  if (U.Run.Saved)
+    U.Run.Saved->add(Job.Entry.Name, Job.Entry.CodeSha256, M.CubinBytes);
   if (!U.Options.SaveTemps.empty()) {
     llvm::raw_string_ostream OS(Job.Listing);
     printSass(*Job.Code, OS);
@@ -211,6 +213,10 @@ static Error replay(Unit &U, Batch Jobs) {
   How.Budget = U.Options.Experiments;
   How.Jobs = U.Tools.jobs();
   How.Progress = U.Options.Progress;
+  if (SavedVariants *Saved = U.Run.Saved)
+    How.KeepCubin = [Saved](const Kernel &K, StringRef Cubin) {
+      Saved->add(K.Name, K.codeSha256(), Cubin);
+    };
   llvm::MapVector<const Module *, std::vector<TracedKernel *>> ByModule;
   for (KernelJob &Job : Jobs)
     if (Job.Traced)

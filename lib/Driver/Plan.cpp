@@ -83,6 +83,8 @@ std::vector<CudaTarget> Plan::targetsOf(const Task &Work) {
   }
   if (!Targets.empty())
     return Targets;
+  if (DeviceArch.isKnown())
+    return {{DeviceArch}};
   Remarks.push_back(
       text("Assumed {0}; choose another architecture with --arch.",
            DefaultTarget.name()));

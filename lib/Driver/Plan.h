@@ -22,6 +22,9 @@ public:
   /// Adds the tasks of \p In. A binary with no device code has none.
   Error add(const Input &In);
 
+  /// That of the GPU which the program ran on. It serves an input that has
+  /// none.
+  Arch DeviceArch;
   std::vector<Task> Tasks;
   /// What was assumed or left out.
   std::vector<std::string> Remarks;

@@ -8,6 +8,7 @@
 #include "Input.h"
 #include "Launch/Overrides.h"
 #include "LaunchSites.h"
+#include "Timing/SavedVariants.h"
 #include "gestell/Analysis/KernelFacts.h"
 #include "gestell/Binary/Cubin.h"
 #include "gestell/Binary/FatBinary.h"
@@ -24,6 +25,8 @@ struct Session {
   const Profile &Measured;
   /// The launch files, and the options that say how kernels are launched.
   const LaunchOverrides &Overrides;
+  /// Null unless the variants are to be saved.
+  SavedVariants *Saved;
   /// Where there are several CUDA files, one may launch another's kernel.
   LaunchSites Launches;
   /// The threads that one unit may use for its own work.
@@ -111,6 +114,7 @@ struct Unit : UnitOutput {
   Error saveTemp(const Twine &Suffix, StringRef Content) const;
   Error saveTempFrom(StringRef Suffix, StringRef File) const;
   /// Whether anything will compile the input again.
+  bool keepsCubins() const { return !Options.SaveTemps.empty() || Run.Saved; }
   bool willReplay() const {
     return Options.Experiments != 0U || Options.Reduce;
   }

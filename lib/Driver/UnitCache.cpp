@@ -103,7 +103,7 @@ static void addOptions(CacheKey &Key, const Session &Run) {
 UnitCache::UnitCache(const Task &Work, const Session &Run) : Work(Work) {
   // These write files, which a hit would not.
   if (!Work.Tools->cache().enabled() || !Run.Options.SaveTemps.empty() ||
-      Run.Options.Reduce)
+      !Run.Options.SaveVariants.empty() || Run.Options.Reduce)
     return;
   Key.emplace("unit");
   addTools(*Key, Work);

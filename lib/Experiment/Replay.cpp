@@ -142,6 +142,8 @@ Expected<Kernel> Replayer::assembleKernel(StringRef Text, const PtxModule &Ptx,
                            [&](const Kernel &K) { return K.Name == Name; });
   if (Own == Binary->Kernels.end())
     return failure("the kernel is gone");
+  if (Options.KeepCubin)
+    Options.KeepCubin(*Own, Assembled->Cubin);
   return std::move(*Own);
 }
 

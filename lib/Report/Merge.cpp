@@ -84,7 +84,8 @@ static void mergeKernels(Report &Into, Report &Other) {
       if (Repeated[Index] || Identity(Known) != Identity(K))
         continue;
       Repeated[Index] = true;
-      if (K.Measured && !Known.Measured)
+      if ((K.Measured && !Known.Measured) ||
+          (K.Timed && !Known.Timed && !Known.Measured))
         std::swap(Known, K);
     }
   for (auto [Index, K] : llvm::enumerate(Other.Kernels))

@@ -26,6 +26,12 @@ ArrayRef<StringRef> spellings(Outcome) {
   return Names;
 }
 
+ArrayRef<StringRef> spellings(Results) {
+  static constexpr StringRef Names[] = {
+      "unknown", "same", "rounded", "different", "varying", "faulted", "hung"};
+  return Names;
+}
+
 ArrayRef<StringRef> spellings(Role) {
   static constexpr StringRef Names[] = {"other",    "nothing", "move",
                                         "integer",  "maths",   "memory",

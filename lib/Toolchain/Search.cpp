@@ -50,6 +50,7 @@ constexpr ToolRow Rows[] = {
      nullptr},
     {"nvcc-compat.h", Maker::Gestell, "share/gestell/nvcc-compat.h", nullptr,
      nullptr},
+    {"gestell-run", Maker::Gestell, "bin/gestell-run", nullptr, nullptr},
 };
 
 } // namespace

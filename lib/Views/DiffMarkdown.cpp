@@ -74,6 +74,8 @@ static std::string changeItem(const Change &C, StringRef Tag, bool WithFix) {
       Add("Proof", experimentText(E));
   Add("Fix", fixText(C.Found->Remedy));
   Add("Caveat", C.Found->Remedy.Caveat);
+  if (C.Found->Timed)
+    Add("Timed", C.Found->Timed->Summary);
   return Item;
 }
 
@@ -85,7 +87,7 @@ static std::string kernelSection(const KernelDiff &K, StringRef Label) {
     Items += changeItem(C, improvementTag(C),
                         /*WithFix=*/false);
   for (const Change &C : K.Price)
-    Items += changeItem(C, "the cure's price", /*WithFix=*/false);
+    Items += changeItem(C, priceTag(K), /*WithFix=*/false);
   if (!K.NotCompared.empty())
     Items +=
         "- Findings were not compared: " + escapeProse(K.NotCompared) + "\n";

@@ -75,6 +75,10 @@ StringRef improvementTag(const Change &C) {
   return !C.Found ? "improvement" : C.OnBothSides ? "eased" : "cured";
 }
 
+StringRef priceTag(const KernelDiff &K) {
+  return K.NoSlower ? "timed as no slower" : "the cure's price";
+}
+
 using WordSet = llvm::SetVector<StringRef>;
 
 /// Without the targets, which each kernel shows.

@@ -28,6 +28,8 @@ std::string verdictCountsText(const ReportDiff &D);
 
 /// "cured" or "eased" for a finding, whose message is the old side's.
 StringRef improvementTag(const Change &C);
+/// Why what got worse in \p K is no regression.
+StringRef priceTag(const KernelDiff &K);
 
 /// How the tools and flags of the two sides differ: "ptxas 12.6.85 → 13.0.88".
 std::vector<std::string> setupChanges(const ReportDiff &D);

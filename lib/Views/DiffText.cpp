@@ -79,7 +79,7 @@ static void printKernelDiff(const KernelDiff &K, StringRef Label,
   }
   for (const Change &C : K.Price) {
     P.gap();
-    printBriefly(C, "the cure's price", Ink::Note, P);
+    printBriefly(C, priceTag(K), Ink::Note, P);
   }
   if (Detailed)
     P.gap();

@@ -3,6 +3,7 @@
 // kernel, and most are written as the expectation that would pin them.
 
 #include "Formats.h"
+#include "gestell/Wording/Timings.h"
 #include "llvm/Support/Path.h"
 #include <set>
 
@@ -53,6 +54,14 @@ void KernelFactPrinter::printFindings() {
         {!F.isWarning(), F.Source.Line,
          text("{0} {1} from {2}{3}", spelling(F.What), spelling(F.Level),
               culpritName(F.Cause), at(F.Source))});
+  for (const Finding &F : K.Findings)
+    if (F.Timed && F.Timed->After.Microseconds)
+      Sorted.insert({true, F.Source.Line,
+                     text("cure of {0}{1} measured {2} us, results {3}{4}",
+                          spelling(F.What), at(F.Source),
+                          timeText(*F.Timed->After.Microseconds),
+                          spelling(F.Timed->After.Gave),
+                          F.Remedy.Withdrawn ? ", withdrawn" : "")});
   for (const Finding &F : K.Silenced)
     Sorted.insert({true, F.Source.Line,
                    text("silenced {0}{1}", spelling(F.What), at(F.Source))});
@@ -117,6 +126,8 @@ void KernelFactPrinter::print() {
     fact("occupancy limited by " + K.Occupancy->Limiter);
   if (K.Schedule && !K.Schedule->Limit.empty())
     fact("speed limited by " + K.Schedule->Limit);
+  if (K.Timed && K.Timed->Microseconds)
+    fact(text("measured {0} us", timeText(*K.Timed->Microseconds)));
   printFindings();
   printCounts(Region(K), "");
   printLoops();

@@ -141,8 +141,12 @@ void printFinding(const Finding &F, const KernelReport &K,
       }))
     Remedy.Result.clear();
   P.row("fix", fixText(Remedy));
-  printEdits(F, Sources, P);
-  P.row("caveat", F.Remedy.Caveat);
+  if (!Remedy.Withdrawn) {
+    printEdits(F, Sources, P);
+    P.row("caveat", Remedy.Caveat);
+  }
+  if (F.Timed)
+    P.row("timed", F.Timed->Summary);
 }
 
 } // namespace gestell

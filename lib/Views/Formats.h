@@ -23,6 +23,8 @@ using KernelVariants = ArrayRef<const KernelReport *>;
 
 /// One line: name, architectures, registers, occupancy and counts.
 void printHeadline(KernelVariants Variants, StringRef Label, Printer &P);
+/// What a GPU measured of the kernel, if one did.
+void printTiming(const KernelReport &K, Printer &P);
 /// Resources, occupancy, limiting factor and hot loops.
 void printSummary(const KernelReport &K, Printer &P);
 /// The same for several architectures, side by side.

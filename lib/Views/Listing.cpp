@@ -133,8 +133,9 @@ void KernelListing::printFindingLine(const Finding &F) {
   P.padTo(StageIndent)
       .put(spelling(F.Level).str() + ": ",
            F.isWarning() ? Ink::Warning : Ink::Note)
-      .prose(text("{0} [{1}]; cause: {2}", F.Message, spelling(F.What),
-                  culpritText(F.Cause)),
+      .prose(text("{0} [{1}]; cause: {2}{3}", F.Message, spelling(F.What),
+                  culpritText(F.Cause),
+                  F.Timed ? "; timed: " + F.Timed->Summary : ""),
              StageIndent + 2)
       .endLine();
 }
@@ -212,6 +213,7 @@ void printListing(const Report &R, Printer &P) {
     P.gap();
     printHeadline(&K, Labels[K], P);
     P.endLine();
+    printTiming(K, P);
     KernelListing(K, Sources, P).print();
   }
 }

@@ -101,6 +101,8 @@ std::string fixText(const Fix &Remedy) {
   std::string Result = Remedy.Text;
   if (!Remedy.Result.empty())
     Result = text("{0}: {1}", StringRef(Result).rtrim('.'), Remedy.Result);
+  if (Remedy.Withdrawn)
+    return "withdrawn after timing: " + Remedy.Text;
   return Remedy.Verified ? Result + " (compiled and checked)" : Result;
 }
 

@@ -217,6 +217,8 @@ static std::string resultText(const Finding &F, StringRef Kernel,
     Text += "\nFix: " + fixText(F.Remedy);
   if (!F.Remedy.Caveat.empty())
     Text += "\nCaveat: " + F.Remedy.Caveat;
+  if (F.Timed)
+    Text += "\nTimed: " + F.Timed->Summary;
   return Text;
 }
 
@@ -244,7 +246,7 @@ void SarifWriter::writeResult(const Result &Item) {
   object(
       "partialFingerprints",
       [&] { Json("primaryLocationLineHash", fingerprint(Item)); }, true);
-  if (!F.Remedy.Edits.empty())
+  if (!F.Remedy.Edits.empty() && !F.Remedy.Withdrawn)
     soleObject("fixes", [&] { writeFix(F.Remedy); });
   if (Item.Silenced)
     soleObject("suppressions", [&] { Json("kind", "inSource"); });

@@ -80,6 +80,12 @@ void printHeadline(KernelVariants Variants, StringRef Label, Printer &P) {
   printCounts(Variants, P);
 }
 
+void printTiming(const KernelReport &K, Printer &P) {
+  if (K.Timed)
+    for (auto [Index, Sentence] : llvm::enumerate(K.Timed->Summary))
+      P.row(Index ? "" : "timed", Sentence);
+}
+
 static std::string resourcesText(const KernelReport &K) {
   SmallVector<std::string> Parts = {
       counted(countInstructions(K), "instruction")};

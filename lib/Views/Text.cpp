@@ -8,6 +8,7 @@ namespace {
 
 struct KernelGroup {
   SmallVector<const KernelReport *, 1> Variants;
+  double TimeShare = 0;
   bool Warns = false;
   double Cost = 0;
 };
@@ -63,6 +64,7 @@ std::vector<KernelGroup> TextView::rankKernels() const {
     }
     KernelGroup &Group = Groups[Entry->second];
     Group.Variants.push_back(&K);
+    Group.TimeShare = std::max(Group.TimeShare, K.timeShare());
     double Cost = 0;
     for (const Finding &F : K.Findings)
       if (F.isWarning()) {
@@ -72,7 +74,8 @@ std::vector<KernelGroup> TextView::rankKernels() const {
     Group.Cost = std::max(Group.Cost, Cost);
   }
   llvm::stable_sort(Groups, [](const KernelGroup &A, const KernelGroup &B) {
-    return std::tie(A.Warns, A.Cost) > std::tie(B.Warns, B.Cost);
+    return std::tie(A.TimeShare, A.Warns, A.Cost) >
+           std::tie(B.TimeShare, B.Warns, B.Cost);
   });
   return Groups;
 }
@@ -147,6 +150,7 @@ void TextView::printKernel(const KernelGroup &Group, bool Alone) {
     printSummary(First, P);
   SmallVector<StringRef> Said;
   for (const KernelReport *K : Variants) {
+    printTiming(*K, P);
     if (K->Measured)
       for (auto [Index, Sentence] : llvm::enumerate(K->Measured->Summary))
         P.row(Index ? "" : "profile", Sentence);

@@ -23,7 +23,7 @@ MAY_USE: dict[str, list[str]] = {
     "Correlate": ["Provenance", "Checks"],
     "Experiment": ["Toolchain", "Correlate"],
     "Profile": ["Report"],
-    "Compare": ["Report"],
+    "Compare": ["Wording"],
     "Driver": ["Experiment", "Profile"],
     "Views": ["Report", "Compare"],
 }

@@ -64,6 +64,14 @@ struct LowerFlags : DriverFlags {
   cl::opt<std::string> SaveTemps{
       "save-temps", cl::value_desc("folder"),
       cl::desc("Keep each stage, as STEM.ARCH.{ll,ptx,cubin,sass}"), Ours};
+  cl::opt<std::string> SaveVariants{
+      "save-variants", cl::value_desc("folder"),
+      cl::desc("Write the variants' and the fixes' cubins, for gestell-run"),
+      Ours};
+  cl::opt<std::string> Run{
+      "run", cl::value_desc("command"),
+      cl::desc("Time the variants and the fixes in this program, on a GPU"),
+      Ours};
   cl::opt<std::string> Depfile{
       "depfile", cl::value_desc("file"),
       cl::desc("List the files that were read, for Make or Ninja"), Ours};
@@ -84,12 +92,25 @@ raw_ostream &error() {
   return llvm::WithColor::error(llvm::errs(), "gestell-lower");
 }
 
+/// Quotes and backslashes work as in a shell, and nothing is expanded.
+std::vector<std::string> splitCommand(StringRef Command) {
+  llvm::BumpPtrAllocator Memory;
+  llvm::StringSaver Saver(Memory);
+  SmallVector<const char *> Words;
+  cl::TokenizeGNUCommandLine(Command, Saver, Words);
+  return {Words.begin(), Words.end()};
+}
+
 Expected<DriverOptions> optionsFrom(const LowerFlags &Flags) {
   Expected<DriverOptions> Options = Flags.driverOptions();
   if (!Options)
     return Options;
   Options->Timeline = Flags.Format == ReportFormat::Html;
   Options->SaveTemps = Flags.SaveTemps;
+  Options->SaveVariants = Flags.SaveVariants;
+  Options->RunCommand = splitCommand(Flags.Run);
+  if (Flags.Run.getNumOccurrences() && Options->RunCommand.empty())
+    return failure("--run needs a program, as in --run='./gemm 4096'");
   if (!Flags.Depfile.empty() && Flags.reportPath() == "-")
     return failure("--depfile needs -o, to name the rule's target");
   for (const std::string &Input : Flags.Inputs)

@@ -100,6 +100,9 @@ struct KernelDiff {
   std::vector<LoopDiff> Loops;
   /// Largest difference first.
   std::vector<OpcodeDiff> Opcodes;
+  /// Both sides were timed and the new one is no slower, so all that got worse
+  /// is in Price.
+  bool NoSlower = false;
 
   const KernelReport &either() const { return New ? *New : *Old; }
 };

@@ -68,6 +68,12 @@ struct DriverOptions {
   /// one.
   std::string Gpu;
 
+  /// A folder for the cubins of the variants and the fixes, for gestell-run.
+  std::string SaveVariants;
+  /// A program and its arguments. If given, it is run on this machine's GPU to
+  /// learn the launches, and again to time the variants and the fixes.
+  std::vector<std::string> RunCommand;
+
   /// Also give Diagnostics each step by which an origin was decided.
   bool DebugTracers = false;
 };

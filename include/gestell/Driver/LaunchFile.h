@@ -15,6 +15,19 @@ struct TimedVariant {
   std::string CodeSha256;
   std::optional<double> Microseconds;
   std::optional<bool> SameResult;
+  std::optional<double> MaxError;
+  /// Why it has no time: a word such as "fault", and a sentence.
+  std::string FailureCode, Failure;
+};
+
+/// What a replay showed of the base that its variants were compared with.
+struct RecordedReplay {
+  /// It gave the same results each time.
+  bool Repeats = true;
+  /// The program's own code, against it.
+  std::optional<double> ProgramMicroseconds;
+  bool SameAsProgram = true;
+  std::optional<double> ProgramError;
 };
 
 struct RecordedLaunch {
@@ -29,6 +42,15 @@ struct RecordedLaunch {
   std::string File;
   std::string DeviceName;
   std::string DeviceArch;
+  /// The time of all kernels of that file's program; 0 if it does not say.
+  double ProgramTotal = 0;
+  std::optional<RecordedReplay> Replay;
+  /// Why it was not replayed.
+  std::string Skipped;
+
+  double totalMicroseconds() const {
+    return double(Count.value_or(1)) * Microseconds.value_or(0);
+  }
 
   /// The variant with this code, or null.
   const TimedVariant *variant(StringRef CodeSha256) const;
@@ -37,8 +59,9 @@ struct RecordedLaunch {
 struct LaunchFile {
   std::vector<RecordedLaunch> Launches;
 
-  /// Of a kernel's launches, the one that takes the most time in all, or else
-  /// has the most threads. Null if it has none.
+  /// Of a kernel's launches, one whose variants were timed; then the one that
+  /// takes the most time in all, or else has the most threads. Null if it has
+  /// none.
   const RecordedLaunch *find(StringRef Kernel) const;
 };
 

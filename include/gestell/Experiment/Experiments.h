@@ -17,6 +17,9 @@ struct ExperimentOptions {
   unsigned Jobs = 1;
   /// Told of each step of long work. May be null.
   std::function<void(StringRef)> Progress;
+  /// Given each kernel that a replay builds, with its cubin, from any thread.
+  /// May be null.
+  std::function<void(const Kernel &, StringRef Cubin)> KeepCubin;
 };
 
 /// Runs experiments on the findings of \p Kernels, which all came from

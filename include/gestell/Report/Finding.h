@@ -10,6 +10,7 @@
 
 #include "gestell/LLVM.h"
 #include "gestell/Report/Measured.h"
+#include "gestell/Report/Timing.h"
 #include <map>
 
 namespace gestell {
@@ -176,6 +177,10 @@ struct Fix {
   std::string Caveat;
   /// Names the advice or the edit in stable words: "pad-rows".
   std::string Code;
+  /// Of the kernel with the edits made.
+  std::string CodeSha256;
+  /// It was verified, but on a GPU it was slower or changed the results.
+  bool Withdrawn = false;
 
   template <typename Fields> void fields(Fields &F) {
     F("text", Text);
@@ -184,6 +189,8 @@ struct Fix {
     F.orNull("result", Result);
     F.orNull("caveat", Caveat);
     F.orNull("code", Code);
+    F.orNull("code_sha256", CodeSha256);
+    F("withdrawn", Withdrawn);
   }
 };
 
@@ -207,6 +214,7 @@ struct Finding {
   /// Equal for the findings of a kernel that have one cause, which the views
   /// show as one finding; 0 for a finding that stands alone.
   unsigned SharedCause = 0;
+  std::optional<FindingTiming> Timed;
 
   bool isWarning() const { return Level == Severity::Warning; }
 
@@ -225,6 +233,7 @@ struct Finding {
     F("fix", Remedy);
     F("profile", Measured);
     F.orNull("shared_cause", SharedCause);
+    F("timing", Timed);
   }
 };
 

@@ -262,6 +262,10 @@ struct KernelReport {
   std::optional<LaunchReport> Launched;
   std::optional<EstimateReport> Estimate;
   std::optional<CodeReport> Code;
+  std::optional<KernelTiming> Timed;
+
+  /// Its measured part of the program's time on the GPU; 0 if not known.
+  double timeShare() const { return Timed ? Timed->Share.value_or(0) : 0; }
 
   template <typename Fields> void fields(Fields &F) {
     F("name", Name);
@@ -292,6 +296,7 @@ struct KernelReport {
     F("silenced", Silenced);
     F("instructions", Instructions);
     F("code", Code);
+    F("timing", Timed);
     F("ir", IR);
     F("ptx", Ptx);
     F("steps", Steps);

@@ -32,6 +32,7 @@ enum class Tool : uint8_t {
   Mlir,
   Plugin,
   CompatHeader,
+  Run,
 };
 
 /// "ptxas", "gestell-compile".

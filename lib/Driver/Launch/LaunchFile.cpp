@@ -42,6 +42,32 @@ static bool readExtents(json::ObjectMapper &Fields, llvm::StringLiteral Key,
       "expected the one to three extents of a block of 1 to 1024 threads");
 }
 
+namespace {
+
+struct RecordedReason {
+  std::string Code, Text;
+};
+
+bool fromJSON(const json::Value &Value, RecordedReason &Into, json::Path At) {
+  json::ObjectMapper Fields(Value, At);
+  return Fields && Fields.map("code", Into.Code) &&
+         Fields.map("reason", Into.Text);
+}
+
+struct RecordedAgreement {
+  bool Identical = true;
+  std::optional<double> MaxError;
+};
+
+bool fromJSON(const json::Value &Value, RecordedAgreement &Into,
+              json::Path At) {
+  json::ObjectMapper Fields(Value, At);
+  return Fields && Fields.map("identical", Into.Identical) &&
+         Fields.map("max_error", Into.MaxError);
+}
+
+} // namespace
+
 namespace gestell {
 
 // The mappers of llvm::json find these by their argument's namespace.
@@ -75,8 +101,13 @@ static bool fromJSON(const json::Value &Value, TimedVariant &Into,
                      json::Path At) {
   constexpr size_t LeastDigits = 16;
   json::ObjectMapper Fields(Value, At);
-  if (!Fields || !Fields.map("code_sha256", Into.CodeSha256))
+  RecordedReason Failure;
+  if (!Fields || !Fields.map("code_sha256", Into.CodeSha256) ||
+      !Fields.map("max_error", Into.MaxError) ||
+      !Fields.mapOptional("failure", Failure))
     return false;
+  Into.FailureCode = Failure.Code;
+  Into.Failure = Failure.Text;
   Into.CodeSha256 = StringRef(Into.CodeSha256).lower();
   return require(Into.CodeSha256.size() >= LeastDigits &&
                      llvm::all_of(Into.CodeSha256, llvm::isHexDigit),
@@ -88,11 +119,26 @@ static bool fromJSON(const json::Value &Value, TimedVariant &Into,
                  "expected a time above 0");
 }
 
+static bool fromJSON(const json::Value &Value, RecordedReplay &Into,
+                     json::Path At) {
+  json::ObjectMapper Fields(Value, At);
+  RecordedAgreement Repeat, Program;
+  if (!Fields || !Fields.map("program_us", Into.ProgramMicroseconds) ||
+      !Fields.mapOptional("repeat", Repeat) ||
+      !Fields.mapOptional("program", Program))
+    return false;
+  Into.Repeats = Repeat.Identical;
+  Into.SameAsProgram = Program.Identical;
+  Into.ProgramError = Program.MaxError;
+  return true;
+}
+
 static bool fromJSON(const json::Value &Value, RecordedLaunch &Into,
                      json::Path At) {
   json::ObjectMapper Fields(Value, At);
   Launch &Shape = Into.Shape;
   uint64_t Shared = 0;
+  RecordedReason Skipped;
   if (!Fields || !Fields.map("kernel", Into.Kernel) ||
       !readExtents(Fields, "grid", Shape.Grid, At) ||
       !readExtents(Fields, "block", Shape.Block, At) ||
@@ -101,8 +147,11 @@ static bool fromJSON(const json::Value &Value, RecordedLaunch &Into,
       !Fields.mapOptional("buffers", Shape.Buffers) ||
       !Fields.map("count", Into.Count) ||
       !Fields.map("us", Into.Microseconds) ||
-      !Fields.mapOptional("variants", Into.Variants))
+      !Fields.mapOptional("variants", Into.Variants) ||
+      !Fields.map("replay", Into.Replay) ||
+      !Fields.mapOptional("skipped", Skipped))
     return false;
+  Into.Skipped = Skipped.Text;
   Shape.DynamicShared = Shared;
   Shape.BlockFrom = Shape.GridFrom = "file";
   return require(Shape.DynamicShared == Shared, At.field("dynamic_shared"),
@@ -123,8 +172,8 @@ const TimedVariant *RecordedLaunch::variant(StringRef CodeSha256) const {
 const RecordedLaunch *LaunchFile::find(StringRef Kernel) const {
   auto Weight = [](const RecordedLaunch &L) {
     double Count = double(L.Count.value_or(1));
-    return std::pair(Count * L.Microseconds.value_or(0),
-                     Count * double(L.Shape.blocks()) * L.Shape.threads());
+    return std::tuple(!L.Variants.empty(), L.totalMicroseconds(),
+                      Count * double(L.Shape.blocks()) * L.Shape.threads());
   };
   const RecordedLaunch *Heaviest = nullptr;
   for (const RecordedLaunch &L : Launches)
@@ -159,6 +208,7 @@ Error gestell::parseLaunchFile(StringRef Json, StringRef File,
   const json::Object *Device = Whole->getAsObject()->getObject("device");
   for (RecordedLaunch &L : Launches) {
     L.File = File.str();
+    L.ProgramTotal = Whole->getAsObject()->getNumber("total_us").value_or(0);
     if (Device) {
       L.DeviceName = Device->getString("name").value_or("").str();
       L.DeviceArch = Device->getString("arch").value_or("").str();

@@ -87,6 +87,7 @@ Experiment &record(const FindingReplays &Subject, const Compiled &C,
   if (Verdict.cures() && !addsWarning(*C.Of->Original, C.Result->Traced)) {
     Found.Remedy = {render(What), /*Verified=*/true,  C.Edit->Edits,
                     Tried.Price,  renderCaveat(What), What.code().str()};
+    Found.Remedy.CodeSha256 = C.Result->Code.codeSha256();
   } else if (Verdict.What != Judgement::Result::NotCounted) {
     llvm::append_range(Subject.conclusion().Refuted, C.Edit->Follows);
     Subject.conclusion().FailedEdits.push_back(What);

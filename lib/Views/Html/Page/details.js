@@ -70,9 +70,11 @@ function findingCard(finding, model, go) {
         fix.text && [
           fix.text,
           fix.verified && badge("good", "compiled and checked"),
+          fix.withdrawn && badge("warning", "withdrawn after timing"),
           [fix.result, fix.caveat].map((text) => text && h("div.faint", {}, text)),
         ],
       ],
+      ["timed", finding.timing?.summary],
       [
         "evidence",
         h(

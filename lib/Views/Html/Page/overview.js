@@ -82,6 +82,7 @@ export function kernelCards(model, go) {
   const remarks = [kernel.not_analysed, ...kernel.remarks].filter(Boolean);
   return [
     remarks.length > 0 && card("", "Remarks", sentences(remarks)),
+    kernel.timing && card(".timed", "Timed on a GPU", sentences(kernel.timing.summary)),
     occupancyCard(kernel),
     loopsCard(model, go),
     mixCards(model, go),

@@ -4,7 +4,7 @@ import { readAddress, writeAddress } from "./address.js";
 import { KernelList, mountFrame, splitter, stat } from "./chrome.js";
 import { findingCards, findingSummary, selectionCards } from "./details.js";
 import { badge, h, show } from "./dom.js";
-import { hex, occupancyShare, percent, place, shortName } from "./format.js";
+import { figure, hex, occupancyShare, percent, place, shortName } from "./format.js";
 import { culpritsOf, KernelModel, STAGES } from "./model.js";
 import { kernelCards, profileCards, runCards } from "./overview.js";
 import { Pane } from "./panes.js";
@@ -23,6 +23,7 @@ function kernelHeading(kernel) {
     stat("B spilled", kernel.spill_bytes || null),
     stat("B stack", kernel.stack_bytes || null),
     stat("B shared", kernel.shared_bytes || null),
+    stat("\u00b5s, measured", kernel.timing?.us ? figure(kernel.timing.us) : null),
     stat(`limit, ${kernel.profile?.limit ? "measured" : "predicted"}`, limit),
   ];
 }
