@@ -1,4 +1,5 @@
 // The role of every pass in LLVM 22's pipelines for NVPTX.
+// test/Correlate/pass-roles.test holds the table to those pipelines.
 
 #include "gestell/Correlate/PassRoles.h"
 #include "llvm/ADT/StringExtras.h"
@@ -6,7 +7,7 @@
 
 namespace gestell {
 
-static llvm::StringMap<PassRole> tableOfRoles() {
+static llvm::StringMap<PassRole> makeTable() {
   constexpr std::pair<PassRole, const char *> Rows[] = {
       {PassRole::Required,
        "input unwatched mlir-to-llvmir lcssa loop-simplify always-inline "
@@ -22,6 +23,16 @@ static llvm::StringMap<PassRole> tableOfRoles() {
        "twoaddressinstruction liveintervals register-coalescer livestacks "
        "nvptx-prolog-epilog postrapseudos nvptx-asm-printer "
        "nvptx-replace-image-handles"},
+      {PassRole::Inert,
+       "verify alloc-token annotation-remarks annotation2metadata cg-profile "
+       "coro-elide coro-annotation-elide ee-instrument forceattrs "
+       "post-inline-ee-instrument extra-simple-loop-unswitch-passes "
+       "inject-tli-mappings memprof-remove-attributes recompute-globalsaa "
+       "rel-lookup-table-converter transform-warning gc-lowering gc-analysis "
+       "shadow-stack-gc-lowering replace-with-veclib objc-arc-contract "
+       "callbrprepare safe-stack slotindexes livevars machine-scheduler "
+       "removeredundantdebugvalues fixup-statepoint-caller-saved fentry-insert "
+       "xray-instrumentation livedebugvalues machine-sanmd stack-frame-layout"},
       {PassRole::Promoter, "sroa mem2reg argpromotion"},
       {PassRole::Enabler,
        "loop-rotate loop-simplifycfg loop-instsimplify canon-freeze "
@@ -29,7 +40,8 @@ static llvm::StringMap<PassRole> tableOfRoles() {
        "nvvm-intr-range function-attrs rpo-function-attrs inferattrs "
        "deadargelim globalopt globaldce constmerge ipsccp sccp adce bdce dce "
        "instsimplify nvptx-tag-invariant-loads nvptx-ir-peephole "
-       "nvptx-peephole "
+       "nvptx-peephole nvptx-image-optimizer called-value-propagation "
+       "elim-avail-extern "
        "nvptx-copy-byval-args drop-unnecessary-assumes loop-deletion opt-phis "
        "dead-mi-elimination peephole-opt stack-coloring stack-slot-coloring "
        "branch-folder block-placement"},
@@ -57,8 +69,20 @@ static llvm::StringMap<PassRole> tableOfRoles() {
   return Roles;
 }
 
+static const llvm::StringMap<PassRole> &tableOfRoles() {
+  static const llvm::StringMap<PassRole> Roles = makeTable();
+  return Roles;
+}
+
+std::vector<StringRef> passesWithRoles() {
+  std::vector<StringRef> Names;
+  llvm::append_range(Names, tableOfRoles().keys());
+  llvm::sort(Names);
+  return Names;
+}
+
 PassRole roleOf(StringRef Pass) {
-  static const llvm::StringMap<PassRole> Roles = tableOfRoles();
+  const llvm::StringMap<PassRole> &Roles = tableOfRoles();
   auto Known = Roles.find(Pass);
   return Known == Roles.end() ? PassRole::Foreign : Known->second;
 }

@@ -12,6 +12,8 @@ namespace gestell {
 enum class PassRole : uint8_t {
   /// Gives code the form that later passes or the printer need.
   Required,
+  /// Runs, but leaves the code of a GPU kernel as it is.
+  Inert,
   /// Turns variables into values, which is what the source meant.
   Promoter,
   /// Opens the way for others, and is seldom an author itself.
@@ -28,9 +30,13 @@ enum class PassRole : uint8_t {
 
 PassRole roleOf(StringRef Pass);
 
-/// Whether a compile is still correct without the LLVM pass \p Pass.
+/// The passes of the table, in the order of their names.
+std::vector<StringRef> passesWithRoles();
+
+/// Whether a replay may leave out the LLVM pass \p Pass: the compile is still
+/// correct without it, and may give other code.
 inline bool isOptional(StringRef Pass) {
-  return roleOf(Pass) != PassRole::Required;
+  return roleOf(Pass) > PassRole::Inert;
 }
 
 /// The same for an MLIR pass.

@@ -1,0 +1,1 @@
+gestell_tool(print-roles USES Correlate)
