@@ -110,7 +110,6 @@ Expected<Module> driver::assembleModule(const Unit &U, StringRef Text,
   Module M;
   M.Made = std::move(Made);
   M.Made.Ptx = Code;
-  M.Made.InputPath = U.In.Name;
   llvm::append_range(M.Made.PtxasFlags, U.Options.PtxasFlags);
   if (llvm::is_contained(M.Made.PtxasFlags, "-g"))
     return debugBuild();
@@ -157,6 +156,7 @@ Error driver::assemblePtx(Unit &U) {
   Words Direct = readCudaFlags(U.In.Flags).Kept;
   Words Wrapped = takePtxasFlags(Direct);
   Recipe Made;
+  Made.Stock = stockRecipe(U, StockRecipe::Form::Ptx);
   Made.PtxasFlags = {"--gpu-name", U.arch().name()};
   llvm::append_range(Made.PtxasFlags,
                      llvm::concat<std::string>(Direct, Wrapped));

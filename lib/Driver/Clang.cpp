@@ -6,7 +6,6 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/Program.h"
 #include <future>
 
 using namespace gestell;
@@ -26,7 +25,7 @@ public:
   /// Asks clang's driver what it would give the back end and ptxas.
   Expected<Recipe> askDriver(Words Args);
   Error saveIR(const Recipe &Made) const;
-  /// The command that gives the same PTX without Gestell, less its -o.
+  /// The command without Gestell's plugin, and with no input, action or -o.
   Words stockCommand() const;
 
   const std::string &version() const { return Version; }
@@ -96,23 +95,9 @@ Error ClangCompile::configure() {
   return Error::success();
 }
 
-/// The name by which PATH finds \p Clang, if it does.
-static std::string shortName(const std::string &Clang) {
-  for (const std::string &Name :
-       {text("clang++-{0}", LLVM_VERSION_MAJOR), std::string("clang++")})
-    if (auto Found = llvm::sys::findProgramByName(Name);
-        Found && fs::equivalent(*Found, Clang))
-      return Name;
-  return Clang;
-}
-
 Words ClangCompile::stockCommand() const {
   Words Stock = Base;
-  Stock.front() = shortName(Base.front());
   llvm::append_range(Stock, Habits.flags());
-  if (!U.In.Directory.empty())
-    Stock.push_back("-working-directory=" + U.In.Directory);
-  Stock.insert(Stock.end(), {"-S", U.In.Copy ? U.In.Name : U.In.Path});
   return Stock;
 }
 
@@ -248,11 +233,7 @@ static Words backEndFlags(ArrayRef<std::string> Cc1, Arch Target) {
 }
 
 Expected<Recipe> ClangCompile::askDriver(Words Args) {
-  // The stock command is written for people: it may name neither by its path.
-  Args.front() = Base.front();
-  Args.back() = U.In.Path;
-  llvm::erase(Args, "-S");
-  Args.insert(Args.end(), {"-###", "-c", "-o", "unused.cubin"});
+  Args.insert(Args.end(), {U.In.Path, "-###", "-c", "-o", "unused.cubin"});
   // It takes no job's slot, so that it runs beside the compile.
   Expected<ProcessResult> Said = runProcess({std::move(Args),
                                              U.In.Directory,
@@ -314,8 +295,12 @@ Error driver::compileWithClang(Unit &U) {
   if (!U.Options.SaveTemps.empty() && !Made->InputIR.empty())
     if (Error E = Compile->saveIR(*Made))
       return E;
-  if (Compile->habits().edits().empty())
-    Made->StockCommand = Compile->stockCommand();
+  if (Compile->habits().edits().empty()) {
+    Made->Stock =
+        stockRecipe(U, StockRecipe::Form::Clang, Compile->stockCommand());
+    Made->Stock.Compiler.Args.emplace_back("-S");
+    keepCudaRoot(U.Tools, Made->Stock);
+  }
   Made->FromSource = [Compile](const FrontEndChange &Change) {
     return Compile->compileAgain(Change);
   };

@@ -21,6 +21,19 @@ Error loadTriton(Unit &U);
 Expected<Module> assembleModule(const Unit &U, StringRef Text, Recipe Made,
                                 std::vector<std::string> Seen = {});
 
+/// The variables by which a compiler takes flags or finds headers.
+inline constexpr const char *CompilerVariables[] = {
+    "CPATH",      "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS",
+    "NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
+
+/// How a stock command gets the unit's input.
+StockRecipe stockRecipe(const Unit &U, StockRecipe::Form Input);
+/// The same for CUDA, which \p Compiler turns into PTX.
+StockRecipe stockRecipe(const Unit &U, StockRecipe::Form Input, Words Compiler);
+/// If the toolkit that clang was given is a temporary folder of links, has
+/// \p Stock make its own.
+void keepCudaRoot(const Toolchain &Tools, StockRecipe &Stock);
+
 /// Makes \p M one of the unit's modules.
 Error adopt(Unit &U, Expected<Module> M);
 

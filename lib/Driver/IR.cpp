@@ -119,6 +119,7 @@ Error driver::compileIR(Unit &U) {
   addDefault(Made.CompileFlags, "-O3");
   addToolkit(U, Made.CompileFlags);
   Made.InputIR = U.In.Path;
+  Made.Stock = stockRecipe(U, StockRecipe::Form::IR);
   return compileRecipe(U, std::move(Made));
 }
 
@@ -148,6 +149,10 @@ static Error lower(const Unit &U, const ScratchFolder &Folder,
   for (StringRef Flag : llvm::split(Ran->Out, '\n'))
     if (Flag.consume_front("-Xptxas="))
       Made.PtxasFlags.push_back(Flag.str());
+    else if (Flag == "--gpu-module")
+      Made.Stock.HasGpuModule = true;
+    else if (Flag.consume_front("--pipeline="))
+      Made.Stock.MlirPipeline = Flag;
     else if (Flag.consume_front("--block="))
       noteBlock(Flag, Blocks);
     else if (!Flag.empty())
@@ -184,6 +189,7 @@ static Expected<std::string> lowerAgain(const Unit &U,
 
 Error driver::compileMlir(Unit &U) {
   Recipe Made = recipeFor(U);
+  Made.Stock = stockRecipe(U, StockRecipe::Form::Mlir);
   Words Args;
   if (U.Options.Timeline)
     Args.emplace_back("--timeline");

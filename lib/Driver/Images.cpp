@@ -61,7 +61,6 @@ static Error loadCubin(Unit &U, std::string Bytes, bool &SawDebug) {
   M.Stages.emplace_back("sass");
   if (!M.Binary.PtxasVersion.empty())
     U.Result.Toolchain.try_emplace("ptxas", M.Binary.PtxasVersion);
-  M.Made.InputPath = U.In.Name;
   if (U.keepsCubins()) {
     M.PtxText = M.Binary.Ptx;
     M.CubinBytes = std::move(Bytes);

@@ -39,6 +39,8 @@ static Error classify(Input &In, bool OnDisk) {
   // Of the tools, only the CUDA compilers skip a byte order mark.
   bool HasMark =
       In.Form != Format::Cuda && Content.consume_front(ByteOrderMark);
+  if (HasMark && OnDisk)
+    In.MarkedFile = In.Path;
   return HasMark || !OnDisk ? useCopy(In, Content) : Error::success();
 }
 

@@ -41,6 +41,8 @@ struct Input {
   std::unique_ptr<llvm::MemoryBuffer> Bytes;
   /// Holds the file at Path, where that is a copy: of a stream, for example.
   std::optional<ScratchFolder> Copy;
+  /// The user's file, if the copy is that file less its byte order mark.
+  std::string MarkedFile;
 
   std::vector<std::string> Flags;
   /// For a file of a build, the compiler that its command names.

@@ -4,6 +4,7 @@
 #include "FrontEnds.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 #include <future>
 
 using namespace gestell;
@@ -29,6 +30,7 @@ struct NvccCompile {
   Expected<ProcessResult> run(Words Args, StringRef File) const;
   Expected<ProcessResult> compile(Words First, StringRef File) const;
   Expected<Words> ptxasFlags() const;
+  StockRecipe stock() const;
   Expected<std::string> operator()(const FrontEndChange &Change) const;
 };
 
@@ -71,6 +73,27 @@ Expected<Words> NvccCompile::ptxasFlags() const {
   return failure(
       "with these flags nvcc does not run ptxas; leave out -dlto, or "
       "analyse the linked program");
+}
+
+StockRecipe NvccCompile::stock() const {
+  Words Args = {Nvcc, "-ptx", "-arch=" + virtualName()};
+  if (AddLines)
+    Args.emplace_back("-lineinfo");
+  llvm::append_range(Args, Flags);
+  Args.insert(Args.end(), {"-x", "cu"});
+  StockRecipe Stock = stockRecipe(*U, StockRecipe::Form::Nvcc, std::move(Args));
+
+  // nvcc preprocesses with the host compiler, which it seeks on PATH.
+  const char *Chosen = std::getenv("NVCC_CCBIN");
+  Words Hosts = {Chosen ? Chosen : "gcc"};
+  for (StringRef Option : {"-ccbin", "--compiler-bindir"})
+    llvm::append_range(Hosts, valuesOf(Flags, Option));
+  Words Folders = {"/usr/bin"};
+  if (auto Host = llvm::sys::findProgramByName(Hosts.back());
+      Host && path::parent_path(*Host) != Folders.front())
+    Folders.insert(Folders.begin(), path::parent_path(*Host).str());
+  Stock.Compiler.Environment.push_back("PATH=" + llvm::join(Folders, ":"));
+  return Stock;
 }
 
 /// nvcc has no overlay, so it compiles a mirror of the user's files, in which
@@ -117,6 +140,7 @@ static Expected<Module> build(const NvccCompile &Compile, const Words &Ptxas,
   Recipe Made;
   Made.PtxasFlags = Ptxas;
   Made.FromSource = Compile;
+  Made.Stock = Compile.stock();
   return assembleModule(*Compile.U, Ran->Out, std::move(Made));
 }
 

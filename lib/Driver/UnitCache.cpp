@@ -2,6 +2,7 @@
 // after it, so an entry lists them with a digest, and a hit checks that.
 
 #include "UnitCache.h"
+#include "FrontEnds.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -23,11 +24,6 @@ enum EntryPart : uint8_t {
   PartCount
 };
 } // namespace
-
-/// The variables by which a compiler takes flags or finds headers.
-constexpr const char *CompilerVariables[] = {
-    "CPATH",      "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS",
-    "NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
 
 static std::string quickDigest(StringRef Content) {
   llvm::XXH128_hash_t Hash = llvm::xxh3_128bits(arrayRefFromStringRef(Content));

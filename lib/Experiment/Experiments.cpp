@@ -38,14 +38,24 @@ static void runStep(ArrayRef<FindingReplays *> Findings,
   }
 }
 
+/// A command goes with the experiment whose code it gives.
 static void addStockCommand(const FindingReplays &Done, const Replayer &Runs) {
-  if (const CulpritSearch::Attempt *Proof = Done.proof())
-    Done.proofInReport().Command = stockCommand(
-        Runs, Done.kernel(), Proof->Changes, [&](const Replay &Stock) {
-          return judge(*Done.kernel().Original, Done.index(), Stock,
-                       Proof->sought())
-              .cures();
-        });
+  const CulpritSearch::Attempt *Proof = Done.proof();
+  if (!Proof)
+    return;
+  auto Judged = [&](const Replay &Stock) {
+    return judge(*Done.kernel().Original, Done.index(), Stock, Proof->sought());
+  };
+  StockProof Stock =
+      stockCommand(Runs, Done.kernel(), Proof->Changes,
+                   [&](const Replay &R) { return Judged(R).cures(); });
+  Finding &Found = Done.finding();
+  Experiment &Shown =
+      Stock.Other
+          ? Found.Experiments.emplace_back(describeExperiment(
+                Stock.Changes.describe(), Found.What, Judged(*Stock.Other)))
+          : Done.proofInReport();
+  Shown.Command = std::move(Stock.Command);
 }
 
 static unsigned defaultBudget(const TracedKernel &E) {

@@ -58,6 +58,8 @@ public:
   const Recipe &Compile;
   const Toolchain &Tools;
   const ExperimentOptions &Options;
+  /// The time limit of one tool in one replay.
+  static constexpr unsigned Seconds = 300;
 
   /// Whether the input can be compiled with \p Changes.
   bool canRun(const Variant &Changes) const;
@@ -88,9 +90,6 @@ private:
   void build(ArrayRef<Job *> Jobs) const;
   void assemble(Job &J) const;
   void disassemble(ArrayRef<Job *> Jobs) const;
-
-  /// The time limit of one tool in one replay.
-  static constexpr unsigned Seconds = 300;
 };
 
 } // namespace gestell

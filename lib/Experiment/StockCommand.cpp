@@ -1,121 +1,99 @@
 // The command that repeats a proof with stock tools.
+//
+// A flag can do less than it seems to: -opt-disable ignores a name that it does
+// not know, and opt is set up a little differently from clang and MLIR. So a
+// command is printed only after it was seen to work.
 
 #include "StockCommand.h"
-#include "gestell/Toolchain/Toolchain.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
+#include "StockTools.h"
 
 namespace gestell {
 
-using Words = std::vector<std::string>;
+/// The values to try for a threshold that a change needs raised. The lower one
+/// changes less of the other code.
+constexpr unsigned Thresholds[] = {2000, 20000};
 
-/// The first of LLVM's own options for \p Changes that were seen to work.
-static std::optional<Words>
-workingFlags(const Replayer &Runs, KernelReplays &Of, const Variant &Changes,
-             function_ref<bool(const Replay &)> IsAsGood) {
+/// Whether the stock command is a chain of LLVM's tools, which Gestell's own
+/// compile only resembles. Otherwise it is the very compiler that Gestell ran.
+static bool standsInForCompile(const StockRecipe &Stock) {
+  return Stock.Input == StockRecipe::Form::Mlir ||
+         Stock.Input == StockRecipe::Form::IR;
+}
+
+/// Whether the command with \p Flags gives the machine code of \p Wanted, which
+/// Gestell compiled with the same flags.
+static bool reproduces(const Replayer &Runs, const StockFlags &Flags,
+                       const Kernel &Wanted) {
+  if (shellCommand(Runs.Compile, Runs.Tools, Flags).empty())
+    return false;
+  if (!standsInForCompile(Runs.Compile.Stock))
+    return true;
+  Replay Stock;
+  if (llvm::errorToBool(readPtx(compileWithStockTools(Runs.Compile, Runs.Tools,
+                                                      Flags, Replayer::Seconds),
+                                Stock)))
+    return false;
+  std::optional<Kernel> Got = llvm::expectedToOptional(Runs.assembleKernel(
+      Stock.Text, *Stock.Ptx, Wanted.Name, Flags.Ptxas, nullptr));
+  return Got && Got->Code == Wanted.Code;
+}
+
+std::string stockCommand(const Replayer &Runs, const Kernel &Original) {
+  return reproduces(Runs, {}, Original)
+             ? shellCommand(Runs.Compile, Runs.Tools, {})
+             : "";
+}
+
+/// \p Changes with LLVM's own options in place of Gestell's; nothing if stock
+/// tools cannot make one of them.
+static std::optional<Variant> inStockTerms(const Variant &Changes,
+                                           unsigned Threshold) {
+  Variant Stock, ForLlvm;
+  for (const Change &C : Changes.changes())
+    (C.is(change::SkipMlirPass) || C.is(change::PtxasFlag) ? Stock : ForLlvm)
+        .add(C);
+  std::optional<std::vector<std::string>> Flags = ForLlvm.stockFlags(Threshold);
+  if (!Flags)
+    return std::nullopt;
+  for (const std::string &Flag : *Flags)
+    Stock.add(Change{&change::LlvmFlag, Flag});
+  return Stock;
+}
+
+/// The replay of \p Stock. If its PTX is that of \p Own, it is \p Own, which
+/// saves a run of ptxas and of the checks.
+static const Replay &replayOf(const Replayer &Runs, const Request &Stock,
+                              const Variant &Changes, const Replay &Own) {
+  if (Stock.Changes.key() == Changes.key() ||
+      llvm::expectedToOptional(Runs.compileOnly(Stock)) == Own.Text)
+    return Own;
+  return *Runs.run(Stock).front();
+}
+
+StockProof stockCommand(const Replayer &Runs, KernelReplays &Of,
+                        const Variant &Changes,
+                        function_ref<bool(const Replay &)> IsAsGood) {
+  if (Runs.Compile.Stock.Input == StockRecipe::Form::None)
+    return {};
   const Replay &Own = *Runs.run(Request{&Of, Changes}).front();
-  std::optional<Words> Tried;
-  for (unsigned Threshold : {2000, 20000}) {
-    std::optional<Words> Flags = Changes.stockFlags(Threshold);
-    if (!Flags || Flags->empty())
-      return Flags;
-    if (std::exchange(Tried, Flags) == Flags)
+  std::optional<std::string> Tried;
+  for (unsigned Threshold : Thresholds) {
+    std::optional<Variant> Stock = inStockTerms(Changes, Threshold);
+    if (!Stock || !Runs.canRun(*Stock) ||
+        std::exchange(Tried, Stock->key()) == Stock->key())
       break;
-    Request Stock{&Of};
-    for (const std::string &Flag : *Flags)
-      Stock.Changes.add(Change{&change::LlvmFlag, Flag});
-    for (const Change &Same : Changes.changes(change::PtxasFlag))
-      Stock.Changes.add(Same);
-    std::optional<std::string> Ptx =
-        llvm::expectedToOptional(Runs.compileOnly(Stock));
-    if (Ptx && (*Ptx == Own.Text || IsAsGood(*Runs.run(Stock).front())))
-      return Flags;
+    const Replay &Result = replayOf(Runs, {&Of, *Stock}, Changes, Own);
+    bool IsSame = Result.Code.Code == Own.Code.Code;
+    if (!Result.wasTraced() || (!IsSame && !IsAsGood(Result)))
+      continue;
+    CompileSettings Settings = Stock->settings();
+    StockFlags Flags{Settings.SkippedMlirPasses, Settings.CompileFlags,
+                     Settings.PtxasFlags};
+    if (reproduces(Runs, Flags, Result.Code))
+      return {shellCommand(Runs.Compile, Runs.Tools, Flags), std::move(*Stock),
+              IsSame ? nullptr : &Result};
   }
-  return std::nullopt;
-}
-
-static std::string programName(const Toolchain &Tools, Tool T) {
-  Expected<std::string> Path = Tools.path(T);
-  if (Path)
-    return llvm::sys::path::filename(*Path).str();
-  llvm::consumeError(Path.takeError());
-  return toolName(T).str();
-}
-
-/// opt and llc, set up as gestell-compile was; empty if they cannot be.
-static std::string optThenLlc(const Replayer &Runs, const Words &Flags,
-                              StringRef Output) {
-  Words Opt = {programName(Runs.Tools, Tool::Opt), Runs.Compile.InputPath};
-  Words Llc = {programName(Runs.Tools, Tool::Llc)};
-  Words Both = {"-mtriple=nvptx64-nvidia-cuda"};
-  std::string Passes, Level = "3";
-  for (StringRef Flag : Runs.Compile.CompileFlags)
-    if (Flag.consume_front("--arch="))
-      Both.push_back("-mcpu=" + Flag.str());
-    else if (Flag.consume_front("--features="))
-      Both.push_back("-mattr=" + Flag.str());
-    else if (Flag.consume_front("--passes="))
-      Passes = Flag;
-    else if (Flag == "--codegen-only")
-      Passes = "verify";
-    else if (Flag.consume_front("-O"))
-      Level = Flag;
-    else if (Flag.starts_with("--like=") && Flag != "--like=opt")
-      return "";
-    else if (Flag.starts_with("--fp-contract="))
-      Llc.push_back(Flag.str());
-    else if (!Flag.starts_with("--libdevice") && !Flag.starts_with("--like") &&
-             !Flag.starts_with("-gestell"))
-      Both.push_back(Flag.str());
-  llvm::append_range(Both, Flags);
-  llvm::append_range(Opt, Both);
-  llvm::append_range(Llc, Both);
-  Opt.push_back("-passes=" +
-                (Passes.empty() ? "default<O" + Level + ">" : Passes));
-  Llc.insert(Llc.end(), {llvm::isDigit(Level.front()) ? "-O" + Level : "-O2",
-                         "-o", Output.str()});
-  return quoteCommand(Opt) + " | " + quoteCommand(Llc);
-}
-
-static std::string compilerCommand(const Replayer &Runs, const Words &Flags,
-                                   StringRef Output) {
-  Words Clang = Runs.Compile.StockCommand;
-  if (Clang.empty())
-    return Runs.Compile.InputIR.empty() ? "" : optThenLlc(Runs, Flags, Output);
-  for (const std::string &Flag : Flags)
-    Clang.insert(Clang.end(), {"-mllvm", Flag});
-  Clang.insert(Clang.end(), {"-o", Output.str()});
-  return quoteCommand(Clang);
-}
-
-static std::string assemblerCommand(const Replayer &Runs, const Words &Flags,
-                                    const std::string &Ptx) {
-  Words Ptxas = {"ptxas", "-v"};
-  llvm::append_range(
-      Ptxas, llvm::concat<const std::string>(Runs.Compile.PtxasFlags, Flags));
-  Ptxas.insert(Ptxas.end(), {Ptx, "-o", "replay.cubin"});
-  return quoteCommand(Ptxas) + " && nvdisasm -c replay.cubin";
-}
-
-std::string stockCommand(const Replayer &Runs) {
-  std::string Ptx = "replay.ptx", Compile = compilerCommand(Runs, {}, Ptx);
-  return Compile.empty() ? ""
-                         : Compile + " && " + assemblerCommand(Runs, {}, Ptx);
-}
-
-std::string stockCommand(const Replayer &Runs, KernelReplays &Of,
-                         const Variant &Changes,
-                         function_ref<bool(const Replay &)> IsAsGood) {
-  std::string Ptx = "replay.ptx";
-  Words PtxasFlags = Changes.settings().PtxasFlags;
-  if (compilerCommand(Runs, {}, Ptx).empty())
-    return StringRef(Runs.Compile.InputPath).ends_with_insensitive(".ptx")
-               ? assemblerCommand(Runs, PtxasFlags, Runs.Compile.InputPath)
-               : "";
-  std::optional<Words> Flags = workingFlags(Runs, Of, Changes, IsAsGood);
-  return Flags ? compilerCommand(Runs, *Flags, Ptx) + " && " +
-                     assemblerCommand(Runs, PtxasFlags, Ptx)
-               : "";
+  return {};
 }
 
 } // namespace gestell

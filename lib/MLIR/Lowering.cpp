@@ -268,6 +268,7 @@ Expected<LoweredMlir> Lowering::run() {
                    Name);
   NVVM::NVVMTargetAttr Attribute = nvvmTarget(Modules.front());
   Result.Target = readTarget(Attribute, Request.Arch);
+  Result.HasGpuModule = Modules.front() != Root.get();
   Result.NamesChip = HadTarget || (Attribute && !Request.Pipeline.empty());
   for (Operation *Module : Modules) {
     MlirTarget Other = readTarget(nvvmTarget(Module), Request.Arch);

@@ -46,7 +46,7 @@ void printCause(const Origin &Cause, Printer &P) {
 
 static void printExperiment(StringRef Label, const Experiment &E, Printer &P) {
   P.row(Label, experimentText(E));
-  if (!E.Command.empty() && (E.Proof || P.options().AllExperiments))
+  if (!E.Command.empty())
     P.verbatim("$ " + E.Command, Ink::Faint);
 }
 
@@ -62,7 +62,10 @@ static void printExperiments(const Finding &F, Printer &P) {
     bool Faulted = E.Ended == Outcome::Failed || E.Ended == Outcome::TimedOut;
     if (E.Proof)
       continue;
-    if (P.options().AllExperiments || Faulted)
+    // Stock tools may repeat a proof only by a broader change.
+    if (!E.Command.empty())
+      printExperiment("stock", E, P);
+    else if (P.options().AllExperiments || Faulted)
       printExperiment("tried", E, P);
     else if (!Proved && !E.Removed && E.Ended != Outcome::Broke)
       NoHelp.push_back(E.Change);

@@ -3,6 +3,7 @@
 
 #include "gestell/Config.h"
 #include "gestell/MLIR/Lowering.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -51,6 +52,11 @@ static void printFlags(const LoweredMlir &Lowered) {
   for (const auto &[Kernel, Block] : Lowered.Blocks)
     outs() << text("--block={0},{1},{2}:{3}\n", Block[0], Block[1], Block[2],
                    Kernel);
+  std::string OneLine = Lowered.Pipeline;
+  std::replace_if(OneLine.begin(), OneLine.end(), isSpace, ' ');
+  outs() << "--pipeline=" << OneLine << '\n';
+  if (Lowered.HasGpuModule)
+    outs() << "--gpu-module\n";
 }
 
 static Error run() {

@@ -4,6 +4,7 @@
 #define GESTELL_EXPERIMENT_RECIPE_H
 
 #include "gestell/Report/Finding.h"
+#include "gestell/Toolchain/Process.h"
 #include <functional>
 
 namespace gestell {
@@ -14,6 +15,23 @@ struct FrontEndChange {
   std::vector<SourceEdit> Edits;
   std::vector<std::string> SkippedMlirPasses;
   std::vector<std::string> ExtraFlags;
+};
+
+/// What a command needs to compile the user's input with stock tools alone.
+struct StockRecipe {
+  enum class Form : uint8_t { None, Clang, Nvcc, Mlir, IR, Ptx };
+  /// None where stock tools cannot repeat the compile.
+  Form Input = Form::None;
+  /// The input, as the command names it.
+  std::string File;
+  /// The file of the same content that Gestell read, which may be temporary.
+  std::string FileRead;
+  /// Shell commands that must run first, to make what was temporary.
+  std::vector<std::string> Preparations;
+  /// For clang and nvcc, the command that gives the PTX, less its input and -o.
+  Command Compiler;
+  std::string MlirPipeline;
+  bool HasGpuModule = false;
 };
 
 struct Recipe {
@@ -29,11 +47,7 @@ struct Recipe {
   /// where the first compile's was). Null where there is no source. Safe to
   /// call from several threads.
   std::function<Expected<std::string>(const FrontEndChange &)> FromSource;
-  /// The stock clang command that gives the same PTX, less its -o. Empty for
-  /// other inputs.
-  std::vector<std::string> StockCommand;
-  /// The input as the user named it.
-  std::string InputPath;
+  StockRecipe Stock;
 };
 
 } // namespace gestell

@@ -41,6 +41,8 @@ struct LoweredMlir {
   MlirTarget Target;
   /// Whether the input or the user's pipeline named the chip.
   bool NamesChip = false;
+  /// Whether the kernels are in a gpu.module, and not in the outermost one.
+  bool HasGpuModule = false;
   std::vector<std::string> UnmetSkips;
   /// MLIR's own warnings and remarks.
   std::string Messages;

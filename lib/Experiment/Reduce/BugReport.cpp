@@ -220,19 +220,30 @@ private:
   void reproduce() {
     heading("How to reproduce");
     Replayer Runs(Judge.recipe(), Tools, Serial);
-    if (std::string Stock = stockCommand(Runs); !Stock.empty()) {
+    if (std::string Stock = stockCommand(Runs, *R.Reduced.Code);
+        !Stock.empty()) {
       OS << "With stock tools, the finding:\n";
       block("sh", Stock);
       OS << '\n';
     }
-    if (Proof && !Proof->Command.empty()) {
-      OS << "And the change:\n";
-      block("sh", Proof->Command);
-      OS << '\n';
-    }
+    for (const Experiment &E : Is.Found.Experiments)
+      if (!E.Command.empty()) {
+        OS << "And " << plain(E.Change) << ":\n";
+        block("sh", E.Command);
+        OS << '\n';
+      }
     OS << "With Gestell; `lit .` runs the same as a test:\n";
-    block("sh", text("gestell-lower {0} --notes {1}", TestName,
-                     argumentsOf(Arch, Judge)));
+    std::vector<std::string> Lower = {pathOrName(Tool::Lower),
+                                      std::string(TestName), "--notes"};
+    for (Tool T : {Tool::Ptxas, Tool::Nvdisasm})
+      Lower.push_back(text("--{0}={1}", toolName(T), pathOrName(T)));
+    block("sh", text("{0} && {1} {2}",
+                     llvm::join(Judge.recipe().Stock.Preparations, " && "),
+                     quoteCommand(Lower), argumentsOf(Arch, Judge)));
+  }
+
+  std::string pathOrName(Tool T) const {
+    return llvm::expectedToOptional(Tools.path(T)).value_or(toolName(T).str());
   }
 
   const Reduction &R;

@@ -35,10 +35,15 @@ Expected<Subject> costliest(ArrayRef<TracedKernel *> Kernels, Kind What) {
 }
 
 /// How the isolated IR is compiled: it has libdevice, and no line of its own.
-Recipe recipeForTest(const Recipe &Compile, const ScratchFolder &Scratch) {
+/// Stock commands will find it in \p Folder.
+Recipe recipeForTest(const Recipe &Compile, const ScratchFolder &Scratch,
+                     StringRef Folder) {
   Recipe Own;
   Own.InputIR = Scratch.path(TestName);
-  Own.InputPath = TestName;
+  Own.Stock.Input = StockRecipe::Form::IR;
+  Own.Stock.File = TestName;
+  Own.Stock.FileRead = Own.InputIR;
+  Own.Stock.Preparations = {quoteCommand({"cd", absolutePath(Folder)})};
   Own.PtxasFlags = Compile.PtxasFlags;
   llvm::copy_if(
       Compile.CompileFlags, std::back_inserter(Own.CompileFlags),
@@ -90,8 +95,8 @@ Error reduce(Subject Chosen, const Recipe &Compile, const Toolchain &Tools,
   ToolchainOptions Uncached = Tools.options();
   Uncached.UseCache = false;
   Toolchain Forgetful(std::move(Uncached), Tools);
-  Oracle Judge(*Chosen.Of, Chosen.Index, recipeForTest(Compile, *Scratch),
-               Forgetful, *Scratch);
+  Oracle Judge(*Chosen.Of, Chosen.Index,
+               recipeForTest(Compile, *Scratch, Folder), Forgetful, *Scratch);
   if (Error E = Judge.calibrate(*IR))
     return E;
   if (Error E = createFolder(Folder))
