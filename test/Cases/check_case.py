@@ -82,9 +82,9 @@ def experiment_options(case: Json) -> list[str]:
 def diff_faults(case: Json, old: Path, new: Path, heading: str) -> Iterator[str]:
     """Bringing the fault in fails a gate. Taking it out may too, by uncovering another."""
     command = ["gestell-diff", str(old), str(new), "--format=json", "--fail-on=regression"]
-    run = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+    run = subprocess.run(command, capture_output=True, text=True, check=False)
     if run.returncode not in ((1,) if heading == "regressions" else (0, 1)):
-        yield f"from {old.stem} to {new.stem}, gestell-diff exits {run.returncode}"
+        yield f"from {old.stem} to {new.stem}, gestell-diff exits {run.returncode}: {run.stderr}"
         return
     kinds = {change["kind"] for k in json.loads(run.stdout)["kernels"] for change in k[heading]}
     for answer in case["expect"]:
