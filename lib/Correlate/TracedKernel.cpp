@@ -18,7 +18,9 @@ static FrameList framesAt(PlaceId Where, const KernelHistory &History) {
   return Frames;
 }
 
-static void placeInstructions(Kernel &K, const KernelHistory &History) {
+void placeInstructions(Kernel &K, const KernelHistory &History) {
+  if (!History.Ptx || !History.Log)
+    return;
   const Ledger &Log = *History.Log;
   DenseMap<PlaceId, FrameList> Known;
   for (Instruction &I : K.Instructions) {
@@ -77,8 +79,7 @@ TraceResult traceFinding(const TraceContext &T, const Observation &Seen) {
 
 TracedKernel traceKernel(Kernel &K, const KernelHistory &History,
                          const Launch &Shape) {
-  if (History.Ptx && History.Log)
-    placeInstructions(K, History);
+  placeInstructions(K, History);
   TracedKernel Traced{
       &K, History,
       std::make_unique<KernelFacts>(K, Shape, History.Ptx, History.Sources)};
@@ -95,6 +96,35 @@ TracedKernel traceKernel(Kernel &K, const KernelHistory &History,
   }
   Traced.publish();
   return Traced;
+}
+
+TraceResult TracedKernel::trace(const Observation &Seen) {
+  TraceContext T(*Facts, History, History.Debug ? &DebugLog : nullptr);
+  return traceFinding(T, Seen);
+}
+
+void TracedKernel::add(Observation Seen, TraceResult Traced) {
+  Traces.push_back(std::move(Traced));
+  Conclusions.push_back({Traces.back().Suspects.front().Cause});
+  Observations.push_back(std::move(Seen));
+}
+
+void TracedKernel::rank() {
+  auto Order = llvm::to_vector(llvm::seq(Observations.size()));
+  llvm::stable_sort(Order, [&](size_t A, size_t B) {
+    const Finding &First = Observations[A].Found,
+                  &Second = Observations[B].Found;
+    return std::tie(First.Level, First.Cost) >
+           std::tie(Second.Level, Second.Cost);
+  });
+  auto Reorder = [&](auto &List) {
+    auto Old = std::exchange(List, {});
+    for (size_t Index : Order)
+      List.push_back(std::move(Old[Index]));
+  };
+  Reorder(Observations);
+  Reorder(Traces);
+  Reorder(Conclusions);
 }
 
 } // namespace gestell

@@ -1,6 +1,7 @@
 // The types of change, and the list of them that makes a variant.
 
 #include "gestell/Correlate/Variant.h"
+#include "PtxRewrites.h"
 #include "gestell/Wording/Replays.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -28,7 +29,10 @@ const ChangeType change::SkipMlirPass = {
       S.SkippedMlirPasses.push_back(C.Name);
     },
     [](ArrayRef<Change> All) { return replay::Without(namesOf(All)); },
-    nullptr};
+    nullptr,
+    Stage::Mlir,
+    nullptr,
+    Breadth::Pass};
 
 const ChangeType change::SkipPass = {
     "skip-pass",
@@ -45,7 +49,10 @@ const ChangeType change::SkipPass = {
       if (!Gated.empty())
         Stock.push_back("-opt-disable=" + llvm::join(Gated, ","));
       return Stock;
-    }};
+    },
+    Stage::Llvm,
+    nullptr,
+    Breadth::Pass};
 
 const ChangeType change::SkipRun = {
     "skip-run",
@@ -59,7 +66,7 @@ const ChangeType change::SkipRun = {
       return replay::Without(Runs);
     },
     // Stock LLVM can leave out only the whole pass.
-    change::SkipPass.StockFlags};
+    change::SkipPass.StockFlags, Stage::Llvm, nullptr, Breadth::Pass};
 
 const ChangeType change::UnrollInFull = {
     "unroll-in-full",
@@ -72,7 +79,10 @@ const ChangeType change::UnrollInFull = {
     },
     [](ArrayRef<Change>, unsigned Threshold) {
       return Flags{text("-unroll-threshold={0}", Threshold)};
-    }};
+    },
+    Stage::Llvm,
+    "loop-unroll-full",
+    Breadth::Decision};
 
 const ChangeType change::UnrollBy = {
     "unroll-by",
@@ -83,14 +93,17 @@ const ChangeType change::UnrollBy = {
     [](ArrayRef<Change> All) {
       std::vector<Message> Loops;
       for (const Change &C : All)
-        Loops.push_back(replay::WithUnrolledBy(C.Place, C.Count));
+        Loops.push_back(C.Count == 1
+                            ? replay::WithKeptRolled(C.Place)
+                            : replay::WithUnrolledBy(C.Place, C.Count));
       return replay::List(Loops);
     },
     // Stock LLVM has one number for all loops.
     [](ArrayRef<Change> All, unsigned Threshold) {
       return Flags{text("-unroll-count={0}", All.front().Count),
                    text("-unroll-partial-threshold={0}", Threshold)};
-    }};
+    },
+    Stage::Llvm, "loop-unroll", Breadth::Decision};
 
 const ChangeType change::Inline = {
     "inline",
@@ -101,7 +114,10 @@ const ChangeType change::Inline = {
     [](ArrayRef<Change>, unsigned Threshold) {
       return Flags{text("-inline-threshold={0}", Threshold),
                    text("-inline-cold-callsite-threshold={0}", Threshold)};
-    }};
+    },
+    Stage::Llvm,
+    "inline",
+    Breadth::Decision};
 
 const ChangeType change::LlvmFlag = {
     "llvm-flag",
@@ -115,14 +131,94 @@ const ChangeType change::PtxasFlag = {
     "ptxas-flag",
     [](const Change &C, CompileSettings &S) { S.PtxasFlags.push_back(C.Name); },
     [](ArrayRef<Change> All) { return replay::WithPtxasFlags(namesOf(All)); },
-    [](ArrayRef<Change>, unsigned) { return Flags(); }};
+    [](ArrayRef<Change>, unsigned) { return Flags(); },
+    Stage::Ptxas,
+    nullptr,
+    Breadth::Option};
 
 const ChangeType change::Edit = {
     "edit",
     [](const Change &C, CompileSettings &S) {
       S.Edits.push_back({C.Place, C.Count, C.Name});
     },
-    [](ArrayRef<Change>) { return replay::WithEdits(); }, nullptr};
+    [](ArrayRef<Change>) { return replay::WithEdits(); },
+    nullptr,
+    Stage::Source,
+    nullptr,
+    Breadth::Decision};
+
+static Flags limitsOf(ArrayRef<Change> All, unsigned = 0) {
+  Flags Options;
+  for (const Change &C : All)
+    Options.push_back(text("{0}={1}", C.Name, C.Count));
+  return Options;
+}
+
+const ChangeType change::UnrollLimit = {
+    "unroll-limit",
+    [](const Change &C, CompileSettings &S) {
+      llvm::append_range(S.CompileFlags, limitsOf(C));
+    },
+    [](ArrayRef<Change> All) { return replay::WithLlvmFlags(limitsOf(All)); },
+    limitsOf,
+    Stage::Llvm,
+    "loop-unroll",
+    Breadth::Limit};
+
+const ChangeType change::InlineLimit = {"inline-limit",
+                                        change::UnrollLimit.Apply,
+                                        change::UnrollLimit.Describe,
+                                        limitsOf,
+                                        Stage::Llvm,
+                                        "inline",
+                                        Breadth::Limit};
+
+const ChangeType change::ShortPointers = {
+    "short-pointers",
+    [](const Change &, CompileSettings &S) {
+      S.CompileFlags.emplace_back(ShortPointersOption);
+    },
+    [](ArrayRef<Change>) { return replay::WithShortPointers(); },
+    [](ArrayRef<Change>, unsigned) { return Flags{ShortPointersOption}; },
+    Stage::Frontend,
+    nullptr,
+    Breadth::Pass};
+
+const ChangeType change::DropNoUnroll = {
+    "drop-nounroll",
+    [](const Change &, CompileSettings &S) {
+      S.PtxRewrites.push_back(withoutNoUnroll);
+    },
+    [](ArrayRef<Change>) { return replay::WithoutNoUnroll(); },
+    nullptr,
+    Stage::Llvm,
+    "loop-unroll",
+    Breadth::Limit};
+
+const ChangeType change::RelaxAtomics = {
+    "relax-atomics",
+    [](const Change &, CompileSettings &S) {
+      S.PtxRewrites.push_back(withRelaxedAtomics);
+    },
+    [](ArrayRef<Change>) { return replay::WithRelaxedAtomics(); },
+    nullptr,
+    Stage::Frontend,
+    nullptr,
+    Breadth::Option};
+
+const ChangeType change::Nvcc = {
+    "nvcc",
+    [](const Change &C, CompileSettings &S) {
+      S.ByNvcc = true;
+      S.WithLines = C.Count == 1;
+    },
+    [](ArrayRef<Change>) { return replay::WithNvcc(); }, nullptr};
+
+std::string Change::pass() const {
+  if (Type->Where != Stage::Llvm && Type->Where != Stage::Mlir)
+    return "";
+  return Type->Pass ? Type->Pass : Name;
+}
 
 std::string Change::key() const {
   assert(Type && "a change has no type");

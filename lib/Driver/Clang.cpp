@@ -304,5 +304,7 @@ Error driver::compileWithClang(Unit &U) {
   Made->FromSource = [Compile](const FrontEndChange &Change) {
     return Compile->compileAgain(Change);
   };
+  if (U.Options.Search)
+    offerNvcc(U, *Made);
   return adopt(U, assembleModule(U, *Ptx, std::move(*Made), {"source"}));
 }

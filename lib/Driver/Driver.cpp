@@ -312,6 +312,7 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
   if (Error E = Overrides->check(*Result))
     return E;
   applySuppressions(*Result);
+  Result->Passes = tabulatePasses(Result->Kernels);
   if (!Options.Profiles.empty())
     if (Error E = joinProfile(*Measured, *Result))
       return E;

@@ -34,6 +34,9 @@ StockRecipe stockRecipe(const Unit &U, StockRecipe::Form Input, Words Compiler);
 /// \p Stock make its own.
 void keepCudaRoot(const Toolchain &Tools, StockRecipe &Stock);
 
+/// Lets a search set nvcc's compile beside clang's, if nvcc is installed.
+void offerNvcc(Unit &U, Recipe &Made);
+
 /// Makes \p M one of the unit's modules.
 Error adopt(Unit &U, Expected<Module> M);
 

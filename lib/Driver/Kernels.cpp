@@ -8,6 +8,7 @@
 #include "gestell/Binary/Sass.h"
 #include "gestell/Experiment/Experiments.h"
 #include "gestell/Report/Names.h"
+#include "gestell/Wording/Search.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Regex.h"
@@ -114,10 +115,11 @@ static Expected<SassListing> disassembleBatch(const Unit &U, Batch Jobs,
 
 static bool needsReplays(const Unit &U, const KernelJob &Job) {
   return U.willReplay() && !Job.From->Made.Ptx.empty() &&
-         llvm::any_of(Job.Traced->Observations, [&](const Observation &O) {
-           return O.Found.isWarning() || U.Options.Experiments ||
-                  O.Found.What == U.Options.Reduce;
-         });
+         (U.Options.Search ||
+          llvm::any_of(Job.Traced->Observations, [&](const Observation &O) {
+            return O.Found.isWarning() || U.Options.Experiments ||
+                   O.Found.What == U.Options.Reduce;
+          }));
 }
 
 static void finish(KernelJob &Job) {
@@ -125,6 +127,8 @@ static void finish(KernelJob &Job) {
     for (Observation &O : Job.Traced->Observations)
       Job.Entry.Findings.push_back(std::move(O.Found));
     Job.DebugLog = std::move(Job.Traced->DebugLog);
+    Job.Entry.Variants = std::move(Job.Traced->Variants);
+    Job.Entry.Search = std::move(Job.Traced->Search);
   }
   Job.Traced.reset();
   *Job.Code = Kernel();
@@ -217,11 +221,14 @@ static Error replay(Unit &U, Batch Jobs) {
     How.KeepCubin = [Saved](const Kernel &K, StringRef Cubin) {
       Saved->add(K.Name, K.codeSha256(), Cubin);
     };
+  How.Search = U.Options.Search;
+  if (How.Search && Jobs.front().From->Made.Ptx.empty())
+    U.remark(render(search::NothingToVary()));
   llvm::MapVector<const Module *, std::vector<TracedKernel *>> ByModule;
   for (KernelJob &Job : Jobs)
     if (Job.Traced)
       ByModule[Job.From].push_back(&*Job.Traced);
-  if (How.Budget != 0U)
+  if (How.Budget != 0U || How.Search)
     for (auto &[M, Kernels] : ByModule)
       for (std::string &Remark : runExperiments(Kernels, M->Made, U.Tools, How))
         U.remark(std::move(Remark));

@@ -2,6 +2,8 @@
 // that can be seen, and source lines come from line tables.
 
 #include "FrontEnds.h"
+#include "UnitCache.h"
+#include "gestell/Toolchain/Depfile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
@@ -219,4 +221,93 @@ Error driver::compileWithNvcc(Unit &U) {
       return Error::success();
   }
   return adopt(U, std::move(Built));
+}
+
+/// The flags under which nvcc compiles the program that clang compiled.
+static Words rivalFlags(const Unit &U) {
+  // clang allows both of these unasked.
+  Words Flags = {"-O3", "-w", "--expt-relaxed-constexpr", "--extended-lambda"};
+  Words Given =
+      toClangFlags(readCudaFlags(U.In.Flags).Kept, isNvcc(U.In.BuildCompiler));
+  llvm::append_range(Flags, portableFlags(Given));
+  constexpr std::pair<const char *, const char *> Spellings[] = {
+      {"-ffast-math", "--use_fast_math"},
+      {"-Ofast", "--use_fast_math"},
+      {"-fgpu-approx-transcendentals", "--use_fast_math"},
+      {"-fcuda-approx-transcendentals", "--use_fast_math"},
+      {"-fgpu-flush-denormals-to-zero", "-ftz=true"},
+      {"-fcuda-flush-denormals-to-zero", "-ftz=true"},
+      {"-ffp-contract=off", "-fmad=false"},
+      {"-fgpu-rdc", "-rdc=true"},
+      {"-fcuda-rdc", "-rdc=true"}};
+  for (auto [Clang, Nvcc] : Spellings)
+    if (llvm::is_contained(Given, Clang) && !llvm::is_contained(Flags, Nvcc))
+      Flags.emplace_back(Nvcc);
+  return Flags;
+}
+
+namespace {
+
+/// nvcc's compile of a whole file, which all its kernels share.
+class SharedCompile {
+public:
+  SharedCompile(Unit &U, NvccCompile Plain) : U(U), Plain(std::move(Plain)) {}
+
+  Expected<std::string> operator()(bool WithLines) {
+    std::scoped_lock Hold(Lock);
+    auto [Known, IsNew] = Results.try_emplace(WithLines);
+    auto &[Ptx, Problem] = Known->second;
+    if (IsNew)
+      if (Error E = compile(WithLines).moveInto(Ptx))
+        Problem = toString(std::move(E));
+    if (!Problem.empty())
+      return llvm::createStringError(Problem);
+    return Ptx;
+  }
+
+private:
+  Expected<std::string> compile(bool WithLines) {
+    Words Command = {Plain.Nvcc, WithLines ? "-lineinfo" : ""}, Read;
+    llvm::append_range(Command, Plain.Flags);
+    Expected<std::string> Ptx =
+        cachedCompile(U.Work, Command, Read, [&]() -> Expected<std::string> {
+          NvccCompile Own = Plain;
+          Own.AddLines = WithLines;
+          std::string Depfile = U.Scratch.path("nvcc.d");
+          Expected<ProcessResult> Ran =
+              Own.compile({"-MD", "-MF", Depfile, "-MT", "ptx"}, U.In.Path);
+          Expected<std::string> Listed =
+              Ran ? readFile(Depfile) : Ran.takeError();
+          if (!Listed)
+            return Listed;
+          Read.clear();
+          for (const std::string &File : parseDepfile(*Listed))
+            Read.push_back(absolutePath(File, U.In.Directory));
+          llvm::erase(Read, U.In.absolute());
+          return std::move(Ran->Out);
+        });
+    llvm::append_range(U.Dependencies, Read);
+    if (Ptx)
+      U.used(Tool::Nvcc);
+    return Ptx;
+  }
+
+  Unit &U;
+  NvccCompile Plain;
+  std::mutex Lock;
+  std::map<bool, std::pair<std::string, std::string>> Results;
+};
+
+} // namespace
+
+void driver::offerNvcc(Unit &U, Recipe &Made) {
+  std::optional<std::string> Nvcc =
+      llvm::expectedToOptional(U.Tools.path(Tool::Nvcc));
+  if (!Nvcc)
+    return U.remark("nvcc was not found, so the search did not try its "
+                    "compile; name one with --nvcc.");
+  NvccCompile Plain{&U, *Nvcc, rivalFlags(U)};
+  Made.NvccStock = Plain.stock();
+  auto Shared = std::make_shared<SharedCompile>(U, std::move(Plain));
+  Made.FromNvcc = [Shared](bool WithLines) { return (*Shared)(WithLines); };
 }

@@ -85,7 +85,7 @@ static void addOptions(CacheKey &Key, const Session &Run) {
   Key.add(text("{0} {1} {2} {3} {4}", llvm::iterator_range(Options.Block),
                Optional(Options.DynamicShared), Optional(Options.Experiments),
                Options.CodegenOnly, Options.Timeline));
-  Key.add(Options.DebugTracers ? "debug" : "");
+  Key.add(Options.DebugTracers ? "debug" : "").add(Optional(Options.Search));
   Key.addList(Options.PtxasFlags);
   Key.addList(Options.Grids).addList(Options.Parameters).add(Options.Gpu);
   for (const std::string &File : Options.LaunchFiles)
@@ -103,6 +103,8 @@ UnitCache::UnitCache(const Task &Work, const Session &Run) : Work(Work) {
     return;
   Key.emplace("unit");
   addTools(*Key, Work);
+  if (Run.Options.Search)
+    Work.Tools->identify(Tool::Nvcc, *Key);
   addInput(*Key, Work);
   addOptions(*Key, Run);
 }
@@ -166,27 +168,34 @@ std::optional<UnitOutput> UnitCache::find() const {
 
 /// A replay that ran out of time or was killed may do better next time.
 static bool mayNotRepeat(const Report &R) {
-  for (const KernelReport &K : R.Kernels)
+  auto IsTransient = [](const auto &Tried) { return Tried.Transient; };
+  for (const KernelReport &K : R.Kernels) {
+    if (K.Search && llvm::any_of(K.Search->Failures, IsTransient))
+      return true;
     for (const Finding &F : K.Findings)
-      for (const Experiment &Tried : F.Experiments)
-        if (Tried.Transient)
-          return true;
+      if (llvm::any_of(F.Experiments, IsTransient))
+        return true;
+  }
   return false;
+}
+
+/// The compiler may have seen either text of a file that changed meanwhile.
+static bool anyChangedSince(llvm::sys::TimePoint<> Started, const Input &In,
+                            ArrayRef<std::string> Files) {
+  auto Changed = [&](const std::string &File) {
+    fs::file_status Status;
+    return !fs::status(File, Status) &&
+           Status.getLastModificationTime() >= Started &&
+           Status.getLastModificationTime() <= std::chrono::system_clock::now();
+  };
+  return llvm::any_of(Files, Changed) || (!In.Copy && Changed(In.absolute()));
 }
 
 void UnitCache::store(const UnitOutput &Output) const {
   if (!Key || mayNotRepeat(Output.Result))
     return;
   std::string Digest = digestOfFiles(*Work.In, Output.Dependencies);
-  // The compiler may have seen either text of a file that changed meanwhile.
-  auto ChangedMeanwhile = [&](const std::string &File) {
-    fs::file_status Status;
-    return !fs::status(File, Status) &&
-           Status.getLastModificationTime() >= Started &&
-           Status.getLastModificationTime() <= std::chrono::system_clock::now();
-  };
-  if (llvm::any_of(Output.Dependencies, ChangedMeanwhile) ||
-      (!Work.In->Copy && ChangedMeanwhile(Work.In->absolute())))
+  if (anyChangedSince(Started, *Work.In, Output.Dependencies))
     return;
   std::string Text;
   llvm::raw_string_ostream OS(Text);
@@ -194,4 +203,28 @@ void UnitCache::store(const UnitOutput &Output) const {
   Work.Tools->cache().store(*Key,
                             {joinList(Output.Dependencies), Digest, Text,
                              joinList(Output.Unmatched), Output.Diagnostics});
+}
+
+Expected<std::string>
+driver::cachedCompile(const Task &Work, ArrayRef<std::string> Command,
+                      std::vector<std::string> &Read,
+                      function_ref<Expected<std::string>()> Compile) {
+  const Cache &Kept = Work.Tools->cache();
+  CacheKey Key("compile");
+  addTools(Key, Work);
+  addInput(Key, Work);
+  Key.addProgram(Command.front()).addList(Command);
+  if (auto Entry = Kept.find(Key); Entry && Entry->size() == 3) {
+    Read = splitList((*Entry)[FilesPart]);
+    if (digestOfFiles(*Work.In, Read) == (*Entry)[DigestPart])
+      return std::move(Entry->back());
+  }
+  llvm::sys::TimePoint<> Started = std::chrono::system_clock::now();
+  Expected<std::string> Output = Compile();
+  if (!Output || !Kept.enabled())
+    return Output;
+  std::string Digest = digestOfFiles(*Work.In, Read);
+  if (!anyChangedSince(Started, *Work.In, Read))
+    Kept.store(Key, {joinList(Read), Digest, *Output});
+  return Output;
 }

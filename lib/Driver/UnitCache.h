@@ -23,6 +23,13 @@ private:
   llvm::sys::TimePoint<> Started = std::chrono::system_clock::now();
 };
 
+/// The output of \p Compile, which runs \p Command on the input of \p Work and
+/// lists in \p Read the other files that it read; or both from the cache.
+Expected<std::string>
+cachedCompile(const Task &Work, ArrayRef<std::string> Command,
+              std::vector<std::string> &Read,
+              function_ref<Expected<std::string>()> Compile);
+
 } // namespace gestell::driver
 
 #endif

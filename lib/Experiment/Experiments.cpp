@@ -2,6 +2,7 @@
 // so that many replays go through one call of nvdisasm.
 
 #include "Fixes/Fixes.h"
+#include "Search/Search.h"
 #include "StockCommand.h"
 #include "gestell/Wording/Replays.h"
 #include <deque>
@@ -78,10 +79,14 @@ static void experimentOn(ArrayRef<TracedKernel *> Kernels, const Replayer &Runs,
     Of.Original = K;
     Of.Budget = Budget.value_or(defaultBudget(*K));
     for (auto [Index, Seen] : llvm::enumerate(K->Observations))
-      if (Seen.Found.isWarning() || Budget)
+      if (Of.Budget && (Seen.Found.isWarning() || Budget))
         (Seen.Found.isWarning() ? Warnings : Notes)
             .push_back(&All.emplace_back(Of, Index, Runs));
   }
+
+  if (Runs.Options.Search)
+    Runs.inParallel(Replayed.size(),
+                    [&](size_t Index) { Runs.isolate(Replayed[Index]); });
 
   // A search would use up any budget, so it leaves some for fixes and notes.
   constexpr unsigned KeptFromSearch = 4;
@@ -102,6 +107,9 @@ static void experimentOn(ArrayRef<TracedKernel *> Kernels, const Replayer &Runs,
     runStep(Warnings, CulpritSearch::Step::Enablers, Runs);
   for (const FindingReplays &Done : All)
     addStockCommand(Done, Runs);
+  if (Runs.Options.Search)
+    search::searchKernels(llvm::to_vector(llvm::make_pointer_range(Replayed)),
+                          Runs, Remarks);
 
   for (const KernelReplays &Of : Replayed) {
     Of.Original->publish();

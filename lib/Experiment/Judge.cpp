@@ -74,8 +74,7 @@ static Figures figuresOf(const TracedKernel &E, unsigned Index,
   return F;
 }
 
-/// What \p After no longer does at all, or nothing.
-static Message lostWork(const Kernel &Before, const Kernel &After) {
+Message lostWork(const Kernel &Before, const Kernel &After) {
   auto Lost = [&](auto Does) {
     return llvm::any_of(Before.Instructions, Does) &&
            llvm::none_of(After.Instructions, Does);

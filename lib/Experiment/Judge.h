@@ -39,6 +39,9 @@ struct Judgement {
 Judgement judge(const TracedKernel &Original, unsigned Index,
                 const Replay &Result, Effect Sought = Effect::Removes);
 
+/// What \p After no longer does at all, or nothing.
+Message lostWork(const Kernel &Before, const Kernel &After);
+
 /// \p Verdict on a finding of kind \p What, as a report has it.
 Experiment describeExperiment(const Message &Change, Kind What,
                               const Judgement &Verdict);

@@ -6,7 +6,9 @@
 #include "gestell/Provenance/LedgerText.h"
 #include "gestell/Toolchain/Toolchain.h"
 #include "gestell/Wording/Replays.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/ThreadPool.h"
 
 namespace gestell {
@@ -49,16 +51,33 @@ void Replayer::Job::fail(Error E) {
   fail(Text.empty() ? replay::CompilerFailed() : replay::ToolSaid(Text));
 }
 
-static bool startsFromIR(const Variant &Changes) {
-  CompileSettings Settings = Changes.settings();
-  return !Settings.needsFrontEnd() &&
-         (Changes.empty() || !Settings.CompileFlags.empty());
+const Replay *KernelReplays::baseline() const {
+  auto Found = Done.find(Variant().key());
+  return Found == Done.end() ? nullptr : Found->second.get();
+}
+
+void KernelReplays::forget(const Variant &Changes) {
+  if (auto Found = Done.find(Changes.key());
+      Found != Done.end() && !Found->second->wasTraced())
+    Done.erase(Found);
+}
+
+static bool needsIR(const Variant &Changes) {
+  return Changes.empty() || !Changes.settings().CompileFlags.empty();
+}
+
+/// An isolated kernel's IR is a shorter way to its PTX than the module's PTX.
+bool Replayer::startsFromIR(const Request &R) {
+  return !R.Changes.settings().needsFrontEnd() &&
+         (needsIR(R.Changes) || R.Of->Alone);
 }
 
 bool Replayer::canRun(const Variant &Changes) const {
   if (CompileSettings Settings = Changes.settings(); Settings.needsFrontEnd())
-    return Compile.FromSource && Settings.CompileFlags.empty();
-  return !(startsFromIR(Changes) ? Compile.InputIR : Compile.Ptx).empty();
+    return (Settings.ByNvcc ? bool(Compile.FromNvcc)
+                            : bool(Compile.FromSource)) &&
+           Settings.CompileFlags.empty();
+  return !(needsIR(Changes) ? Compile.InputIR : Compile.Ptx).empty();
 }
 
 void Replayer::inParallel(size_t Count, function_ref<void(size_t)> Work) const {
@@ -70,21 +89,58 @@ void Replayer::inParallel(size_t Count, function_ref<void(size_t)> Work) const {
   Pool.wait();
 }
 
-Expected<std::string> Replayer::toPtx(const Request &R) const {
+static constexpr const char *IsolatedIR = "kernel.bc";
+
+static bool hasSeveralKernels(const PtxModule &Ptx) {
+  return llvm::count_if(Ptx.Functions,
+                        [](const PtxFunction &F) { return F.IsKernel; }) > 1;
+}
+
+void Replayer::isolate(KernelReplays &Of) const {
+  assert(!Of.CompilesAlone && "the baseline must check the isolated IR");
+  if (Compile.InputIR.empty() || !hasSeveralKernels(*Of.Original->History.Ptx))
+    return;
+  // Should this fail, replays start from the whole module, and say why if that
+  // fails too.
+  Of.Alone = llvm::expectedToOptional(ScratchFolder::create());
+  if (!Of.Alone)
+    return;
+  std::vector<std::string> Args = Compile.CompileFlags;
+  Args.insert(Args.end(),
+              {"--only-kernel=" + Of.Original->Code->Name, "--extract", "-o",
+               Of.Alone->path(IsolatedIR), "--", Compile.InputIR});
+  if (errorToBool(Tools.runChecked(Tool::Compile, Args, Seconds).takeError()))
+    Of.Alone.reset();
+}
+
+Expected<std::string> Replayer::compileToPtx(const Request &R) const {
   CompileSettings Settings = R.Changes.settings();
+  if (Settings.ByNvcc)
+    return Compile.FromNvcc(Settings.WithLines);
   if (Settings.needsFrontEnd())
     return Compile.FromSource({Settings.Edits, Settings.SkippedMlirPasses});
-  if (!startsFromIR(R.Changes))
+  if (!startsFromIR(R))
     return Compile.Ptx;
   std::vector<std::string> Args = Compile.CompileFlags;
   llvm::append_range(Args, Settings.CompileFlags);
-  if (R.Of->CompilesAlone.value_or(true))
+  bool Alone = R.Of->CompilesAlone.value_or(true);
+  if (Alone)
     Args.push_back("--only-kernel=" + R.Of->Original->Code->Name);
-  Args.insert(Args.end(), {"--", Compile.InputIR});
+  Args.insert(Args.end(),
+              {"--", Alone && R.Of->Alone ? R.Of->Alone->path(IsolatedIR)
+                                          : Compile.InputIR});
   Expected<ProcessResult> Run = Tools.runChecked(Tool::Compile, Args, Seconds);
   if (!Run)
     return Run.takeError();
   return std::move(Run->Out);
+}
+
+Expected<std::string> Replayer::toPtx(const Request &R) const {
+  Expected<std::string> Ptx = compileToPtx(R);
+  if (Ptx)
+    for (auto Rewrite : R.Changes.settings().PtxRewrites)
+      *Ptx = Rewrite(*Ptx);
+  return Ptx;
 }
 
 /// Keeps the lines, which the cubin's map counts.
@@ -118,6 +174,15 @@ Error readPtx(Expected<std::string> Annotated, Replay &Into) {
   return readLedger(Trailer, PtxCommentPrefix).moveInto(Into.History);
 }
 
+/// nvcc and clang mangle the name of a static or anonymous kernel differently.
+static std::string symbolFor(const std::string &Name, const PtxModule &Ptx) {
+  if (!Ptx.function(Name))
+    for (const PtxFunction &F : Ptx.Functions)
+      if (F.IsKernel && llvm::demangle(F.Name) == llvm::demangle(Name))
+        return F.Name.str();
+  return Name;
+}
+
 Expected<Kernel> Replayer::assembleKernel(StringRef Text, const PtxModule &Ptx,
                                           const std::string &Name,
                                           ArrayRef<std::string> ExtraFlags,
@@ -127,10 +192,9 @@ Expected<Kernel> Replayer::assembleKernel(StringRef Text, const PtxModule &Ptx,
   bool IsRelocatable = llvm::any_of(Flags, [](StringRef Flag) {
     return Flag == "-c" || Flag.starts_with("--compile-only");
   });
-  if (!IsRelocatable && llvm::count_if(Ptx.Functions, [](const PtxFunction &F) {
-                          return F.IsKernel;
-                        }) > 1)
-    Flags.insert(Flags.end(), {"--entry", Name});
+  std::string Symbol = symbolFor(Name, Ptx);
+  if (!IsRelocatable && hasSeveralKernels(Ptx))
+    Flags.insert(Flags.end(), {"--entry", Symbol});
   Expected<Assembly> Assembled = Tools.assemble(Text, Flags, Seconds);
   if (!Assembled)
     return Assembled.takeError();
@@ -139,7 +203,7 @@ Expected<Kernel> Replayer::assembleKernel(StringRef Text, const PtxModule &Ptx,
     return Binary.takeError();
   applyPtxasMessages(Assembled->Messages, Binary->Kernels);
   auto Own = llvm::find_if(Binary->Kernels,
-                           [&](const Kernel &K) { return K.Name == Name; });
+                           [&](const Kernel &K) { return K.Name == Symbol; });
   if (Own == Binary->Kernels.end())
     return failure("the kernel is gone");
   if (Options.KeepCubin)
@@ -193,7 +257,7 @@ void Replayer::build(ArrayRef<Job *> Jobs) const {
     }
 }
 
-/// The same code needs no disassembler; only its PTX lines may differ.
+/// The same code needs no disassembler; only its lines may differ.
 static void copyInstructions(const Kernel &From, Kernel &To) {
   To.Instructions = From.Instructions;
   To.Storage = From.Storage;
@@ -201,6 +265,9 @@ static void copyInstructions(const Kernel &From, Kernel &To) {
     auto After = To.Notes.PtxLines.upper_bound(I.Offset);
     if (I.PtxLine && After != To.Notes.PtxLines.begin())
       I.PtxLine = std::prev(After)->second;
+    if (auto Next = To.Notes.Frames.upper_bound(I.Offset);
+        Next != To.Notes.Frames.begin())
+      I.Frames = std::prev(Next)->second;
   }
 }
 
@@ -208,47 +275,59 @@ void Replayer::disassemble(ArrayRef<Job *> Jobs) const {
   std::vector<Job *> Changed;
   std::vector<Kernel *> Kernels;
   for (Job *J : Jobs) {
-    if (J->Result->Code.Code == J->original().Code) {
+    Kernel &Own = J->Result->Code;
+    auto Known = llvm::find_if(J->Asked.Of->Done, [&](const auto &Earlier) {
+      return Earlier.second && !Earlier.second->Code.Instructions.empty() &&
+             Earlier.second->Code.Code == Own.Code;
+    });
+    if (Own.Code == J->original().Code) {
       J->Result->Ended = Outcome::Unchanged;
-      copyInstructions(J->original(), J->Result->Code);
-      continue;
+      copyInstructions(J->original(), Own);
+    } else if (Known != J->Asked.Of->Done.end()) {
+      copyInstructions(Known->second->Code, Own);
+    } else {
+      Changed.push_back(J);
+      Kernels.push_back(&Own);
     }
-    Changed.push_back(J);
-    Kernels.push_back(&J->Result->Code);
   }
   if (Kernels.empty())
     return;
-  Expected<std::string> Listing =
+  Expected<std::string> Text =
       Tools.disassemble(Kernels.front()->Target.name(), joinCode(Kernels));
-  Error E = Listing ? parseSass(*Listing, Kernels) : Listing.takeError();
-  if (!E)
-    return;
-  std::string Said = toString(std::move(E));
+  Expected<SassListing> Listing =
+      Text ? SassListing::read(*Text, Kernels) : Text.takeError();
+  if (Listing)
+    return inParallel(Kernels.size(),
+                      [&](size_t Index) { Listing->fill(*Kernels[Index]); });
+  std::string Said = toString(Listing.takeError());
   for (Job *J : Changed)
     J->fail(failure("{0}", Said));
 }
 
-static void traceReplay(const TracedKernel &Original, const Variant &Changes,
-                        Replay &R) {
-  // A shape that came from the launch bounds must follow an edit of them.
-  Launch Shape = Original.Facts->launch();
-  if (Shape.BlockFrom == "assumed" || Shape.BlockFrom == "kernel")
-    Shape.Block.reset();
-  KernelHistory History = Original.History;
-  History.Debug = false;
-  // A replay of ptxas alone read the original's PTX, which has no ledger on it.
-  if (Changes.settings().needsFrontEnd() || startsFromIR(Changes))
-    History = {&*R.Ptx, R.History ? &*R.History : nullptr, History.Sources};
-  R.Traced = traceKernel(R.Code, History, Shape);
+std::vector<const Replay *> Replayer::run(ArrayRef<Request> Batch) const {
+  std::vector<Replay *> Results = compile(Batch);
+  llvm::MapVector<Replay *, const TracedKernel *> Untraced;
+  for (auto [Asked, Result] : llvm::zip_equal(Batch, Results))
+    if (!Result->Problem && !Result->wasTraced() && !Asked.Changes.empty())
+      Untraced.insert({Result, Asked.Of->Original});
+  inParallel(Untraced.size(), [&](size_t Index) {
+    auto [R, Original] = Untraced.begin()[ptrdiff_t(Index)];
+    // A shape that came from the launch bounds must follow an edit of them.
+    Launch Shape = Original->Facts->launch();
+    if (Shape.BlockFrom == "assumed" || Shape.BlockFrom == "kernel")
+      Shape.Block.reset();
+    R->Traced = traceKernel(R->Code, R->Made, Shape);
+  });
+  return {Results.begin(), Results.end()};
 }
 
-std::vector<const Replay *> Replayer::run(ArrayRef<Request> Batch) const {
+std::vector<Replay *> Replayer::compile(ArrayRef<Request> Batch) const {
   std::deque<Job> Jobs, Baselines;
   for (const Request &R : Batch) {
     if (!R.Of->Done.try_emplace(R.Changes.key()).second)
       continue;
     Jobs.push_back({R});
-    if (startsFromIR(R.Changes) && !R.Of->CompilesAlone) {
+    if (startsFromIR(R) && !R.Of->CompilesAlone) {
       R.Of->CompilesAlone = true;
       Baselines.push_back({{R.Of, {}}});
     }
@@ -270,7 +349,7 @@ std::vector<const Replay *> Replayer::run(ArrayRef<Request> Batch) const {
   for (Job &J : Baselines)
     J.Asked.Of->CompilesAlone = !Differs(J);
   llvm::erase_if(All, [&](const Job *J) {
-    return !startsFromIR(J->Asked.Changes) || *J->Asked.Of->CompilesAlone ||
+    return !startsFromIR(J->Asked) || *J->Asked.Of->CompilesAlone ||
            J->Asked.Of->Done.count(Variant().key());
   });
   for (Job *J : All)
@@ -286,19 +365,27 @@ std::vector<const Replay *> Replayer::run(ArrayRef<Request> Batch) const {
 
   All.clear();
   for (Job &J : Jobs)
-    if (startsFromIR(J.Asked.Changes) && J.Asked.Of->Unfaithful)
+    if (startsFromIR(J.Asked) && J.Asked.Of->Unfaithful)
       J.fail(J.Asked.Of->Unfaithful);
     else if (!J.failed())
       All.push_back(&J);
   disassemble(All);
-  inParallel(All.size(), [&](size_t Index) {
-    if (Job &J = *All[Index]; !J.failed())
-      traceReplay(*J.Asked.Of->Original, J.Asked.Changes, *J.Result);
-  });
-  for (Job &J : Jobs)
+  for (Job &J : Jobs) {
+    Replay &R = *J.Result;
+    const KernelHistory &First = J.Asked.Of->Original->History;
+    // A replay of ptxas alone read the original's PTX, with no ledger on it.
+    bool HasOwn =
+        J.Asked.Changes.settings().needsFrontEnd() || startsFromIR(J.Asked);
+    if (R.Ptx)
+      R.Made = {&*R.Ptx,
+                !HasOwn     ? First.Log
+                : R.History ? &*R.History
+                            : nullptr,
+                First.Sources};
     J.Asked.Of->Done[J.Asked.Changes.key()] = std::move(J.Result);
+  }
 
-  std::vector<const Replay *> Results;
+  std::vector<Replay *> Results;
   for (const Request &R : Batch)
     Results.push_back(R.Of->Done[R.Changes.key()].get());
   return Results;

@@ -4,13 +4,14 @@
 #define GESTELL_LIB_EXPERIMENT_REPLAY_H
 
 #include "gestell/Experiment/Experiments.h"
+#include "gestell/Toolchain/Files.h"
 
 namespace gestell {
 
 /// One kernel, compiled with one variant's changes.
 struct Replay {
-  /// Unchanged if its SASS is the original's. It was traced unless it failed
-  /// or timed out.
+  /// Unchanged if its SASS is the original's. Replayer::run traces it
+  /// unless it failed or timed out.
   Outcome Ended = Outcome::Ran;
   Message Problem;
   /// It failed in a way that need not repeat.
@@ -20,6 +21,8 @@ struct Replay {
   std::optional<PtxModule> Ptx;
   std::optional<Ledger> History;
   Kernel Code;
+  /// How it was made, for whoever reads its instructions.
+  KernelHistory Made;
   TracedKernel Traced;
 
   bool wasTraced() const { return Traced.Facts != nullptr; }
@@ -36,11 +39,18 @@ struct KernelReplays {
   /// Why replays from its IR do not count, if they do not.
   Message Unfaithful;
 
+  /// Its compile with no change; null before the first replay from its IR.
+  const Replay *baseline() const;
+  /// Frees the result of \p Changes, unless that was traced.
+  void forget(const Variant &Changes);
+
 private:
   friend class Replayer;
   /// Whether its IR compiles alone as it does beside the other kernels; not
   /// known before the first replay.
   std::optional<bool> CompilesAlone;
+  /// Holds its IR without the other kernels, if it was isolated.
+  std::optional<ScratchFolder> Alone;
   std::map<std::string, std::unique_ptr<Replay>> Done;
 };
 
@@ -70,6 +80,13 @@ public:
   /// that gives other SASS, such replays fail. The caller keeps the budget.
   std::vector<const Replay *> run(ArrayRef<Request> Batch) const;
 
+  /// The same, but nothing is traced: the results have only their instructions.
+  std::vector<Replay *> compile(ArrayRef<Request> Batch) const;
+
+  /// Keeps the kernel's IR apart from that of the others in its module, so that
+  /// the time of a replay does not grow with the module.
+  void isolate(KernelReplays &Of) const;
+
   /// Only as far as the PTX, in the form of Replay::Text.
   Expected<std::string> compileOnly(const Request &R) const;
 
@@ -86,6 +103,8 @@ public:
 private:
   struct Job;
 
+  static bool startsFromIR(const Request &R);
+  Expected<std::string> compileToPtx(const Request &R) const;
   Expected<std::string> toPtx(const Request &R) const;
   void build(ArrayRef<Job *> Jobs) const;
   void assemble(Job &J) const;

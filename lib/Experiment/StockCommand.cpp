@@ -75,6 +75,12 @@ StockProof stockCommand(const Replayer &Runs, KernelReplays &Of,
                         function_ref<bool(const Replay &)> IsAsGood) {
   if (Runs.Compile.Stock.Input == StockRecipe::Form::None)
     return {};
+  if (Changes.has(change::Nvcc)) {
+    Recipe ByNvcc;
+    ByNvcc.PtxasFlags = Runs.Compile.PtxasFlags;
+    ByNvcc.Stock = Runs.Compile.NvccStock;
+    return {shellCommand(ByNvcc, Runs.Tools, {}), Changes};
+  }
   const Replay &Own = *Runs.run(Request{&Of, Changes}).front();
   std::optional<std::string> Tried;
   for (unsigned Threshold : Thresholds) {

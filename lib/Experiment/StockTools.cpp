@@ -5,6 +5,7 @@
 // either run or printed. So what is printed is what was checked.
 
 #include "StockTools.h"
+#include "gestell/Correlate/Variant.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -231,7 +232,10 @@ static std::string compilerCommand(const StockRecipe &Stock,
   }
   Arguments All = Compiler.Args;
   for (const std::string &Flag : Flags.Llvm)
-    All.insert(All.end(), {"-mllvm", Flag});
+    if (Flag == ShortPointersOption)
+      All.emplace_back("-fcuda-short-ptr");
+    else
+      All.insert(All.end(), {"-mllvm", Flag});
   All.insert(All.end(), {Stock.File, "-o"});
   if (Compiler.Directory.empty())
     return text("{0}{1} {2}", Text, quoteCommand(All), Ptx);

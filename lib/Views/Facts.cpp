@@ -26,6 +26,7 @@ private:
   void printCounts(const Region &Scope, StringRef Suffix);
   void printLoops();
   void printAccesses();
+  void printVariants();
 
   const KernelReport &K;
   Printer &P;
@@ -118,6 +119,29 @@ void KernelFactPrinter::printAccesses() {
     fact(Entry.second);
 }
 
+/// Only the direction of an estimate is stable.
+void KernelFactPrinter::printVariants() {
+  if (!K.Search || !K.Estimate)
+    return;
+  std::set<std::string> Sorted;
+  for (const VariantReport &V : K.Variants) {
+    double Speedup = V.Estimated ? K.Estimate->Microseconds / *V.Estimated : 1;
+    StringRef Verdict = !V.Estimated                    ? "no estimate"
+                        : Speedup >= TellingSpeedup     ? "faster"
+                        : Speedup * TellingSpeedup <= 1 ? "slower"
+                                                        : "as fast";
+    Sorted.insert(text("{0} {1}", Verdict, V.Change));
+    for (const std::string &Change : V.Alike)
+      Sorted.insert(text("{0} {1}", Verdict, Change));
+  }
+  for (const std::string &Pass : K.Search->IdlePasses)
+    Sorted.insert("same code without " + Pass);
+  for (const FailedVariant &Failed : K.Search->Failures)
+    Sorted.insert("no code " + Failed.Change);
+  for (const std::string &Line : Sorted)
+    fact(Line);
+}
+
 void KernelFactPrinter::print() {
   for (const Metric &M : kernelMetrics())
     if (std::optional<unsigned> Value = M.Read(K))
@@ -132,6 +156,7 @@ void KernelFactPrinter::print() {
   printCounts(Region(K), "");
   printLoops();
   printAccesses();
+  printVariants();
 }
 
 void printFacts(const Report &R, Printer &P) {

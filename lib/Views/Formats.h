@@ -30,6 +30,11 @@ void printSummary(const KernelReport &K, Printer &P);
 /// The same for several architectures, side by side.
 void printComparison(KernelVariants Variants, Printer &P);
 
+/// What a search tried on \p K; with --summary, each variant.
+void printSearch(const KernelReport &K, Printer &P);
+/// What each pass costs and gains, if several kernels were searched.
+void printPasses(const Report &R, Printer &P);
+
 /// The place, the message, the quoted line, the cause, the proof and the fix.
 /// \p Tag, if given, is shown in place of the severity.
 void printFinding(const Finding &F, const KernelReport &K,

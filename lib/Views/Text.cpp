@@ -151,6 +151,7 @@ void TextView::printKernel(const KernelGroup &Group, bool Alone) {
   SmallVector<StringRef> Said;
   for (const KernelReport *K : Variants) {
     printTiming(*K, P);
+    printSearch(*K, P);
     if (K->Measured)
       for (auto [Index, Sentence] : llvm::enumerate(K->Measured->Summary))
         P.row(Index ? "" : "profile", Sentence);
@@ -199,6 +200,7 @@ void TextView::print() {
   std::vector<KernelGroup> Groups = rankKernels();
   for (const KernelGroup &Group : Groups)
     printKernel(Group, Groups.size() == 1);
+  printPasses(R, P);
   if (Groups.size() != 1)
     printTotals(Groups);
   for (const InputReport &Input : R.Inputs)

@@ -5,6 +5,7 @@
 #include "Changes.h"
 #include "Input.h"
 #include "gestell/Passes/WatchFlags.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -61,6 +62,9 @@ cl::list<std::string> Unrolled("force-unroll",
                                cl::value_desc("line:column[xN]"),
                                cl::desc("Unroll this loop in full, or by N"),
                                Ours);
+cl::opt<bool> Extract("extract",
+                      cl::desc("Only write the changed module, as bitcode"),
+                      Ours);
 cl::list<std::string> Inlined("force-inline", cl::value_desc("function"),
                               cl::desc("Inline every call of this"), Ours);
 
@@ -182,6 +186,13 @@ int main(int Count, char **Arguments) {
   M->setDataLayout(TM->createDataLayout());
   check(linkLibdevice(*M, Libdevice));
   check(applyChanges(*M));
+  if (Extract) {
+    check(writeToOutput(OutputPath, [&](raw_ostream &OS) {
+      WriteBitcodeToFile(*M, OS, /*ShouldPreserveUseListOrder=*/true);
+      return Error::success();
+    }));
+    leave(0);
+  }
   Context.setDiscardValueNames(Like == Producer::Clang);
 
   Watcher W(Watch.options());

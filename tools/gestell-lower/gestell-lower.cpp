@@ -61,6 +61,11 @@ struct LowerFlags : DriverFlags {
   cl::opt<std::string> Reduce{
       "reduce", cl::value_desc("kind"),
       cl::desc("Shrink the IR to a lit test that shows this finding"), Ours};
+  cl::opt<std::string> Search{
+      "search", cl::ValueOptional, cl::value_desc("N"),
+      cl::desc("Compile each kernel in other ways, at most N (default: 80), "
+               "and report what is faster"),
+      Ours};
   cl::opt<std::string> SaveTemps{
       "save-temps", cl::value_desc("folder"),
       cl::desc("Keep each stage, as STEM.ARCH.{ll,ptx,cubin,sass}"), Ours};
@@ -111,6 +116,13 @@ Expected<DriverOptions> optionsFrom(const LowerFlags &Flags) {
   Options->RunCommand = splitCommand(Flags.Run);
   if (Flags.Run.getNumOccurrences() && Options->RunCommand.empty())
     return failure("--run needs a program, as in --run='./gemm 4096'");
+  if (Flags.Search.getNumOccurrences())
+    Options->Search = DefaultSearchBudget;
+  if (!Flags.Search.empty() &&
+      StringRef(Flags.Search).getAsInteger(10, Options->Search))
+    return failure("--search='{0}' is not a number of variants; write --search "
+                   "or --search=40",
+                   Flags.Search.getValue());
   if (!Flags.Depfile.empty() && Flags.reportPath() == "-")
     return failure("--depfile needs -o, to name the rule's target");
   for (const std::string &Input : Flags.Inputs)

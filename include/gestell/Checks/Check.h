@@ -54,6 +54,14 @@ struct Observation {
   std::vector<Message> Advice;
 };
 
+/// The finding that \p Faster, another compile of the kernel on the same
+/// launch, shows: a note on the instructions where \p Facts loses the time.
+Observation observeLoss(const KernelFacts &Facts, const KernelFacts &Faster);
+
+/// How the two differ at \p Loss, if that is evident.
+Message describeLoss(const KernelFacts &Facts, const KernelFacts &Faster,
+                     const Finding &Loss);
+
 /// Runs every check, folds the copies of one cause, and ranks what is left.
 std::vector<Observation> runChecks(const KernelFacts &Facts);
 

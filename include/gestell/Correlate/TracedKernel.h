@@ -28,6 +28,8 @@ struct Conclusion {
   std::vector<const Wording *> Refuted;
   /// The edits that were tried in vain.
   std::vector<Message> FailedEdits;
+  /// The compile that a search found to be faster for being rid of it.
+  Variant Faster;
 };
 
 struct TracedKernel {
@@ -40,7 +42,15 @@ struct TracedKernel {
   std::vector<Conclusion> Conclusions;
   /// Why the tracers and the search decided as they did.
   std::string DebugLog;
+  /// The other codes that experiments gave it.
+  std::vector<VariantReport> Variants;
+  std::optional<SearchReport> Search;
 
+  /// For a finding that no check made: traces it, and adds it as the last.
+  TraceResult trace(const Observation &Seen);
+  void add(Observation Seen, TraceResult Traced);
+  /// Puts the findings back in order, the costliest warning first.
+  void rank();
   Language language() const;
   /// Puts each conclusion into words, as its finding's origin and advice, and
   /// marks the findings that share a cause. A verified fix stays as it is.
@@ -48,7 +58,11 @@ struct TracedKernel {
 };
 
 /// Gives \p K's instructions their source frames from the ledger, if there is
-/// one, runs the checks, and traces the origin of each finding.
+/// one.
+void placeInstructions(Kernel &K, const KernelHistory &History);
+
+/// Places \p K's instructions, runs the checks, and traces the origin of each
+/// finding.
 TracedKernel traceKernel(Kernel &K, const KernelHistory &History,
                          const Launch &Shape);
 

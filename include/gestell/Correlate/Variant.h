@@ -14,10 +14,15 @@ struct CompileSettings {
   std::vector<std::string> SkippedMlirPasses;
   /// For gestell-compile.
   std::vector<std::string> CompileFlags;
+  /// Each changes the PTX, and keeps the numbers of its lines.
+  std::vector<std::string (*)(StringRef)> PtxRewrites;
   std::vector<std::string> PtxasFlags;
+  /// nvcc compiles the source in place of clang, perhaps with line tables.
+  bool ByNvcc = false;
+  bool WithLines = false;
 
   bool needsFrontEnd() const {
-    return !Edits.empty() || !SkippedMlirPasses.empty();
+    return !Edits.empty() || !SkippedMlirPasses.empty() || ByNvcc;
   }
 };
 
@@ -27,6 +32,12 @@ inline namespace variants {
 struct Change;
 } // namespace variants
 
+/// LLVM's option for 32-bit addresses. clang must be told by a flag of its own.
+constexpr const char *ShortPointersOption = "-nvptx-short-ptr";
+
+/// How much a change touches. A search prefers the narrowest that gives a gain.
+enum class Breadth : uint8_t { Decision = 1, Option, Pass, Limit, Compiler };
+
 struct ChangeType {
   const char *Name;
   void (*Apply)(const Change &, CompileSettings &);
@@ -35,6 +46,10 @@ struct ChangeType {
   /// LLVM's own options that do the same, with \p Threshold for whatever they
   /// must raise. Null if stock tools cannot do it.
   std::vector<std::string> (*StockFlags)(ArrayRef<Change>, unsigned Threshold);
+  /// Whose decision it overrides. With no pass, a change's name is the pass.
+  Stage Where = Stage::Unknown;
+  const char *Pass = nullptr;
+  Breadth Reach = Breadth::Compiler;
 };
 
 /// Each says which fields of a Change it uses.
@@ -53,9 +68,22 @@ extern const ChangeType UnrollBy;
 extern const ChangeType Inline;
 /// Name is an option of LLVM itself, as after clang's -mllvm.
 extern const ChangeType LlvmFlag;
+/// Name is an option of ptxas. Count is the cap, if it caps the registers.
 extern const ChangeType PtxasFlag;
 /// Name replaces Count bytes of the source at Place.
 extern const ChangeType Edit;
+/// Name is an option of LLVM that bounds the unrollers or the inliner, and
+/// Count its value.
+extern const ChangeType UnrollLimit;
+extern const ChangeType InlineLimit;
+/// Addresses in shared, constant and local memory have 32 bits.
+extern const ChangeType ShortPointers;
+/// The PTX lets ptxas unroll every loop.
+extern const ChangeType DropNoUnroll;
+/// The PTX's atomics are relaxed and device-wide, as nvcc's are.
+extern const ChangeType RelaxAtomics;
+/// nvcc compiles the source; with line tables if Count is 1.
+extern const ChangeType Nvcc;
 } // namespace change
 
 struct variants::Change {
@@ -66,6 +94,8 @@ struct variants::Change {
 
   bool is(const ChangeType &Other) const { return Type == &Other; }
   std::string key() const;
+  /// The pass whose decision it overrides; empty if it is not a pass's.
+  std::string pass() const;
 };
 
 /// An empty variant repeats the compile.

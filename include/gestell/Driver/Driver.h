@@ -10,6 +10,9 @@ namespace gestell {
 
 enum class Compiler : uint8_t { Default, Clang, Nvcc };
 
+/// Enough for every variant of most kernels.
+constexpr unsigned DefaultSearchBudget = 80;
+
 struct DriverOptions {
   /// Targets, spelt as a user may: "sm_90", "90", "compute_90". With none, each
   /// input's own, or else sm_90.
@@ -76,6 +79,10 @@ struct DriverOptions {
 
   /// Also give Diagnostics each step by which an origin was decided.
   bool DebugTracers = false;
+
+  /// Compile each kernel in at most this many other ways, and report what is
+  /// faster; 0 for no search.
+  unsigned Search = 0;
 };
 
 /// Analyses \p Inputs: files of any supported format, saved reports, Triton

@@ -20,11 +20,13 @@ struct ExperimentOptions {
   /// Given each kernel that a replay builds, with its cubin, from any thread.
   /// May be null.
   std::function<void(const Kernel &, StringRef Cubin)> KeepCubin;
+  /// The most variants that a search compiles for each kernel; 0 for no search.
+  unsigned Search = 0;
 };
 
 /// Runs experiments on the findings of \p Kernels, which all came from
-/// \p Compile, and records them in those findings. A replay that fails is
-/// recorded as such. Gives remarks for the report.
+/// \p Compile, and records them in those findings; then searches, if asked to.
+/// A replay that fails is recorded as such. Gives remarks for the report.
 std::vector<std::string> runExperiments(ArrayRef<TracedKernel *> Kernels,
                                         const Recipe &Compile,
                                         const Toolchain &Tools,

@@ -137,6 +137,8 @@ struct Experiment {
   std::string Price;
   /// It ended in a way that need not repeat: by a signal, or at a time limit.
   bool Transient = false;
+  /// Of the code that it gave, if that is among the kernel's variants.
+  std::string CodeSha256;
 
   template <typename Fields> void fields(Fields &F) {
     F("change", Change);
@@ -150,6 +152,7 @@ struct Experiment {
     F.orNull("command", Command);
     F.orNull("price", Price);
     F("transient", Transient);
+    F.orNull("code_sha256", CodeSha256);
   }
 };
 

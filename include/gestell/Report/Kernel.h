@@ -6,6 +6,7 @@
 #include "gestell/Report/Estimate.h"
 #include "gestell/Report/Finding.h"
 #include "gestell/Report/History.h"
+#include "gestell/Report/Search.h"
 
 namespace gestell {
 
@@ -263,6 +264,9 @@ struct KernelReport {
   std::optional<EstimateReport> Estimate;
   std::optional<CodeReport> Code;
   std::optional<KernelTiming> Timed;
+  /// Each other code that a search or a verified fix gave, the fastest first.
+  std::vector<VariantReport> Variants;
+  std::optional<SearchReport> Search;
 
   /// Its measured part of the program's time on the GPU; 0 if not known.
   double timeShare() const { return Timed ? Timed->Share.value_or(0) : 0; }
@@ -294,6 +298,8 @@ struct KernelReport {
     F("remarks", Remarks);
     F("findings", Findings);
     F("silenced", Silenced);
+    F("variants", Variants);
+    F("search", Search);
     F("instructions", Instructions);
     F("code", Code);
     F("timing", Timed);

@@ -48,6 +48,8 @@ struct Report {
   std::vector<std::string> Remarks;
   std::vector<KernelReport> Kernels;
   std::vector<SourceFile> Sources;
+  /// What each pass costs and gains, over the kernels that were searched.
+  std::vector<PassReport> Passes;
 
   template <typename Fields> void fields(Fields &F) {
     F("toolchain", Toolchain);
@@ -55,6 +57,7 @@ struct Report {
     F("remarks", Remarks);
     F("kernels", Kernels);
     F("sources", Sources);
+    F("passes", Passes);
   }
 };
 

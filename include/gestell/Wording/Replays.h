@@ -25,6 +25,18 @@ GESTELL_MESSAGE(WithPtxasFlags,
                 Wording("with-ptxas-flags", "with ptxas {0:join= }"));
 GESTELL_MESSAGE(WithEdits, Wording("with-edits", "with the source edited"));
 GESTELL_MESSAGE(WithEdit, Wording("with-edit", "with {0}"));
+GESTELL_MESSAGE(WithKeptRolled,
+                Wording("with-kept-rolled", "with {0:loop} kept rolled"));
+GESTELL_MESSAGE(
+    WithShortPointers,
+    Wording("with-short-pointers",
+            "with 32-bit addresses in shared, constant and local memory"));
+GESTELL_MESSAGE(WithoutNoUnroll, Wording("without-nounroll",
+                                         "without the PTX's nounroll pragmas"));
+GESTELL_MESSAGE(WithRelaxedAtomics,
+                Wording("with-relaxed-atomics", "with relaxed atomics")
+                    .caveat("the atomics then order no other access"));
+GESTELL_MESSAGE(WithNvcc, Wording("with-nvcc", "with nvcc"));
 
 // Results.
 GESTELL_MESSAGE(Goes, Wording("goes", "it goes"));

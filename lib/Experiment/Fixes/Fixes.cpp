@@ -2,6 +2,7 @@
 // that removes the finding and brings no other.
 
 #include "Fixes.h"
+#include "../Search/Search.h"
 #include "gestell/Wording/Replays.h"
 
 namespace gestell::fixes {
@@ -87,7 +88,8 @@ Experiment &record(const FindingReplays &Subject, const Compiled &C,
   if (Verdict.cures() && !addsWarning(*C.Of->Original, C.Result->Traced)) {
     Found.Remedy = {render(What), /*Verified=*/true,  C.Edit->Edits,
                     Tried.Price,  renderCaveat(What), What.code().str()};
-    Found.Remedy.CodeSha256 = C.Result->Code.codeSha256();
+    Found.Remedy.CodeSha256 = Tried.CodeSha256 =
+        search::listFix(*C.Of->Original, replay::WithEdit(What), *C.Result);
   } else if (Verdict.What != Judgement::Result::NotCounted) {
     llvm::append_range(Subject.conclusion().Refuted, C.Edit->Follows);
     Subject.conclusion().FailedEdits.push_back(What);

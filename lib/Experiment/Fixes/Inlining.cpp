@@ -14,6 +14,9 @@ static Names calleesOf(const Site &At) {
     for (const Change &Forced : Proof->Changes.changes())
       if (Forced.is(change::Inline))
         Callees.insert(Forced.Name);
+  for (const Change &Forced : At.Subject.conclusion().Faster.changes())
+    if (Forced.is(change::Inline))
+      Callees.insert(Forced.Name);
   if (!Callees.empty() || (At.wasWatched() && At.Seen.Form == Subkind::Plain))
     return Callees;
   const Kernel &K = At.Facts.kernel();

@@ -151,4 +151,15 @@ Remedy allowFewerRegisters(const Site &At) {
   return spillUnder(At, New) == 0U ? declareBounds(At, New) : Remedy();
 }
 
+Remedy allowRegisters(const Site &At, unsigned Registers) {
+  if (!At.Home || !At.Facts.ptx() || At.Facts.launch().isAssumed())
+    return {};
+  Bounds New{At.Facts.launch().threads(), 1};
+  constexpr unsigned MostThreads = 2048, MostBlocks = 32;
+  while (New.Blocks < std::min(MostThreads / New.Threads, MostBlocks) &&
+         registerBudget(New.Threads, New.Blocks + 1) >= Registers)
+    ++New.Blocks;
+  return declareBounds(At, New);
+}
+
 } // namespace gestell::fixes

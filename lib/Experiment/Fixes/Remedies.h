@@ -37,10 +37,14 @@ std::vector<Remedy> boundsOrLessUnrolling(const Site &At, Remedy Bounds);
 
 Remedy allowMoreRegisters(const Site &At);
 Remedy allowFewerRegisters(const Site &At);
+/// The launch bounds that leave each thread at least \p Registers.
+Remedy allowRegisters(const Site &At, unsigned Registers);
 
 Remedy unrollInFull(const Site &At);
 Remedy unrollLess(const Site &At);
 Remedy unrollMore(const Site &At);
+/// \p Count 0 unrolls in full.
+Remedy unrollBy(const Site &At, const SourceLine &Loop, unsigned Count);
 
 Remedy restrictPointers(const Site &At);
 Remedy alignAccesses(const Site &At);

@@ -154,6 +154,10 @@ Remedy unrollMore(const Site &At) {
                   {&advice::UnrollMore, &advice::UnrollRotation});
 }
 
+Remedy unrollBy(const Site &At, const SourceLine &Loop, unsigned Count) {
+  return pragmaOn(LoopStatement(At, Loop), Count, {});
+}
+
 std::vector<Remedy> boundsOrLessUnrolling(const Site &At, Remedy Bounds) {
   std::vector<Remedy> Choices = {std::move(Bounds), unrollLess(At)};
   // Undoing the cause is better than paying for it in occupancy.

@@ -77,12 +77,47 @@ function peakCard({ peak_values }, go) {
   return entries.length > 0 && card(".narrow", "Live at the peak", bars(entries));
 }
 
+const times = (speedup) => `${speedup.toFixed(2)}\u00d7`;
+
+function variantsCard({ variants, search, estimate }) {
+  if (!search || !estimate) return null;
+  const rows = variants.map(({ change, alike, estimated_us, unsure, registers }) => [
+    h("span", { title: alike.join("\n") }, change),
+    estimated_us && times(estimate.us / estimated_us) + (unsure ? "?" : ""),
+    estimated_us && figure(estimated_us),
+    registers,
+  ]);
+  return card(
+    ".wide.variants",
+    "Other compiles, by estimate",
+    rows.length > 0 && table(["", "speed", "\u00b5s", "registers"], rows),
+    sentences([
+      `${counted(search.tried, "variant")} gave ${counted(rows.length, "other code")}.`,
+      ...search.failures.map(({ change, problem }) => `No code ${change}: ${problem}`),
+    ]),
+  );
+}
+
+function passesCard(passes) {
+  const rows = passes.map((row) => [
+    row.pass,
+    `${row.changed} of ${row.kernels}`,
+    row.faster,
+    row.slower,
+    ...[row.speedup, row.best, row.worst].map(times),
+    row.worst_kernel,
+  ]);
+  const headings = ["pass", "changes", "faster", "slower", "mean", "best", "worst", "in"];
+  return rows.length > 0 && card(".wide.passes", "What each pass does, by estimate", table(headings, rows));
+}
+
 export function kernelCards(model, go) {
   const { kernel } = model;
   const remarks = [kernel.not_analysed, ...kernel.remarks].filter(Boolean);
   return [
     remarks.length > 0 && card("", "Remarks", sentences(remarks)),
     kernel.timing && card(".timed", "Timed on a GPU", sentences(kernel.timing.summary)),
+    variantsCard(kernel),
     occupancyCard(kernel),
     loopsCard(model, go),
     mixCards(model, go),
@@ -123,9 +158,10 @@ export function profileCards(model, go) {
   ];
 }
 
-export function runCards({ toolchain, inputs, remarks }) {
+export function runCards({ toolchain, inputs, remarks, passes }) {
   return [
     remarks.length > 0 && card(".wide", "Remarks", sentences(remarks)),
+    passesCard(passes),
     card(
       "",
       "Inputs",

@@ -1,0 +1,280 @@
+// Gives each gain its finding, its proof and its fix.
+
+#include "Findings.h"
+#include "../Fixes/Fixes.h"
+#include "../StockCommand.h"
+#include "Causes.h"
+#include "Choice.h"
+#include "Search.h"
+#include "gestell/Wording/Replays.h"
+#include "gestell/Wording/Search.h"
+
+namespace gestell::search {
+namespace {
+
+/// One gain, on its way into the report.
+struct Reported {
+  Trials *Of;
+  Gain G;
+  /// The finding, as an index into the kernel's.
+  unsigned Index = NoIndex;
+  fixes::Remedy Edit;
+
+  TracedKernel &kernel() const { return Of->original(); }
+  Finding &finding() const { return kernel().Observations[Index].Found; }
+  Conclusion &conclusion() const { return kernel().Conclusions[Index]; }
+  const KernelFacts &facts() const { return *Of->factsOn(G.Size); }
+  /// \p Other's facts on the same launch.
+  KernelFacts factsOf(const Replay &Other) const {
+    return {Other.Code, estimateOf(facts()).launch(), Other.Made.Ptx,
+            Other.Made.Sources};
+  }
+  double speedupOf(const Replay &Other) const {
+    double Time = Other.Problem ? 0 : estimateOf(factsOf(Other)).microseconds();
+    return Time > 0 ? G.Before / Time : 0;
+  }
+};
+
+} // namespace
+
+static std::string figure(double Value, unsigned Digits) {
+  Value = toDigits(Value, Digits);
+  std::string Text = text("{0:f3}", Value);
+  return StringRef(Text).rtrim('0').rtrim('.').str();
+}
+
+static std::string ratio(double Speedup) {
+  return figure(Speedup, Speedup < 2 ? 3 : 2);
+}
+
+static Message timesOf(double Before, double Speedup) {
+  return Times(figure(Before, 3), figure(Before / Speedup, 3), ratio(Speedup));
+}
+
+static Message headlineOf(const Reported &R) {
+  const Gain &G = R.G;
+  Message Proviso =
+      G.Size == Grid::Small
+          ? OnSmallGrid(estimateOf(R.facts()).gpu().Multiprocessors)
+      : G.Over   ? OnTopOf(G.Over->Changes.describe())
+      : G.Unsure ? RestsOnData()
+                 : Message();
+  if (G.Cause.has(change::Nvcc))
+    return FasterWithNvcc(ratio(G.speedup()), Proviso);
+  return Faster(ratio(G.speedup()), G.Cause.describe(), Proviso);
+}
+
+static bool blamesCompiler(const Attribution &Cause) {
+  return Cause.Where != Stage::Source && Cause.Where != Stage::Unknown;
+}
+
+static bool sharesCode(const Finding &A, const Finding &B) {
+  return (A.Loop && A.Loop == B.Loop) ||
+         llvm::any_of(A.Offsets, [&](uint32_t Offset) {
+           return llvm::binary_search(B.Offsets, Offset);
+         });
+}
+
+/// The finding of a check that accounts for \p Loss, or NoIndex. Either it is
+/// on the same code and has the same culprit, or \p Faster is rid of it and its
+/// own cost is much of the gain.
+static unsigned explanationOf(const Reported &R, const Finding &Loss,
+                              const Replay &Faster) {
+  const TracedKernel &K = R.kernel();
+  const Change &Lead = R.G.Cause.changes().front();
+  for (auto [Index, Seen, Known] :
+       llvm::enumerate(K.Observations, K.Conclusions)) {
+    const Finding &Found = Seen.Found;
+    if (!Known.Faster.empty() || !sharesCode(Found, Loss))
+      continue;
+    bool SameCulprit =
+        Lead.is(change::Nvcc)
+            ? blamesCompiler(Known.Cause)
+            : isSameCulprit(Known.Cause.Where, Known.Cause.Pass, Lead);
+    bool Costly = 2 * Found.Cost >= Loss.Cost;
+    if ((SameCulprit && Found.isWarning() &&
+         (Costly || !Lead.is(change::Nvcc))) ||
+        (!R.G.Over && (SameCulprit || Costly) &&
+         (Costly || !Lead.is(change::Nvcc)) && judge(K, Index, Faster).cures()))
+      return Index;
+  }
+  return NoIndex;
+}
+
+static Experiment experimentOf(const Reported &R, const Message &Change,
+                               const Replay &Result, double Speedup) {
+  Judgement Verdict = judge(R.kernel(), R.Index, Result);
+  // No instruction marks this kind, so there are none to count.
+  if (R.finding().What == Kind::SlowLowering)
+    Verdict.Before.Flagged = Verdict.After.Flagged = std::nullopt;
+  Experiment E = describeExperiment(Change, R.finding().What, Verdict);
+  if (Verdict.What == Judgement::Result::NotCounted)
+    return E;
+  E.Removed = isAsGood(Speedup, R.G.speedup());
+  std::vector<Message> Parts = {timesOf(R.G.Before, Speedup)};
+  if (!E.Price.empty() && !R.G.Over)
+    Parts.push_back(replay::ToolSaid(E.Price));
+  E.Result = E.Price = render(replay::List(Parts));
+  return E;
+}
+
+/// Whether the search's cause takes the place of what a tracer concluded.
+static bool outranks(const Attribution &New, const Attribution &Old) {
+  if (!blamesCompiler(Old))
+    return blamesCompiler(New) || Old.Sure != Confidence::Confirmed;
+  return New.Sure > Old.Sure;
+}
+
+static void conclude(Reported &R, Attribution Cause, Experiment Proof,
+                     bool IsNew) {
+  Attribution &Known = R.conclusion().Cause;
+  Finding &Found = R.finding();
+  const Change &Lead = R.G.Cause.changes().front();
+  if (isSameCulprit(Known.Where, Known.Pass, Lead) && !IsNew &&
+      !Lead.is(change::Nvcc)) {
+    // The tracer knows more of what that pass did.
+    Known.Sure = std::max(Known.Sure, Cause.Sure);
+    if (Known.Advice.empty() || unrollsOneLoop(Lead))
+      Known.Advice = Cause.Advice;
+  } else if (IsNew || outranks(Cause, Known)) {
+    Known = std::move(Cause);
+  } else {
+    if (!Cause.Pass.empty() && !Lead.is(change::Nvcc) &&
+        !llvm::is_contained(Known.Enablers, Cause.Pass))
+      Known.Enablers.push_back(Cause.Pass);
+    Proof.Proof = llvm::none_of(Found.Experiments,
+                                [](const Experiment &E) { return E.Proof; });
+  }
+  llvm::erase_if(Found.Experiments,
+                 [&](const Experiment &E) { return E.Change == Proof.Change; });
+  for (Experiment &Earlier : Found.Experiments)
+    Earlier.Proof &= !Proof.Proof;
+  Found.Experiments.push_back(std::move(Proof));
+}
+
+/// Whether the finding has a verified fix that gives the gain.
+static bool isFixed(const Reported &R) {
+  return llvm::any_of(R.kernel().Variants, [&](const VariantReport &V) {
+    return V.CodeSha256 == R.finding().Remedy.CodeSha256 && V.Estimated &&
+           isAsGood(R.G.Before / *V.Estimated, R.G.speedup());
+  });
+}
+
+static std::vector<SourceLine> linesOf(const Finding &Found) {
+  std::vector<SourceLine> Lines = Found.AlsoAt;
+  Lines.push_back(Found.Source);
+  return Lines;
+}
+
+/// Makes the finding of \p R, or finds it. \p Faster has source lines.
+static void attach(Reported &R, const Replay &Faster, const Replayer &Runs,
+                   fixes::Library &Files) {
+  TracedKernel &K = R.kernel();
+  const Gain &G = R.G;
+  KernelFacts Theirs = R.factsOf(Faster);
+  Observation Loss = observeLoss(R.facts(), Theirs);
+  Loss.Found.Cost = toDigits((G.Before - G.After) / R.Of->own().on(G.Size), 4);
+  Message Difference =
+      G.Over ? Message() : describeLoss(R.facts(), Theirs, Loss.Found);
+  std::vector<SourceLine> Lines = linesOf(Loss.Found);
+  double Cost = Loss.Found.Cost;
+
+  R.Index =
+      G.Size == Grid::Given ? explanationOf(R, Loss.Found, Faster) : NoIndex;
+  bool IsNew = R.Index == NoIndex;
+  TraceResult Traced = K.trace(Loss);
+  if (IsNew) {
+    R.Index = K.Observations.size();
+    if (const Change &Lead = G.Cause.changes().front(); unrollsOneLoop(Lead)) {
+      Loss.Found.Source = Lead.Place;
+      Loss.Found.AlsoAt.clear();
+    }
+    K.add(std::move(Loss), Traced);
+  }
+  Finding &Found = R.finding();
+  Found.Message += (IsNew ? "" : "; ") + render(headlineOf(R));
+  Found.Level = std::max(Found.Level, G.Level);
+  Found.Cost = G.Size == Grid::Given ? Cost : 0;
+  Found.Metrics["estimated_us"] = toDigits(G.Before, 4);
+  Found.Metrics["faster_us"] = toDigits(G.After, 4);
+
+  const Variant &Changes = G.Faster->Changes;
+  Experiment Proof = experimentOf(R, Changes.describe(), Faster, G.speedup());
+  Proof.Proof = true;
+  Proof.CodeSha256 = G.Faster->Gave->Sha256;
+  Proof.Command =
+      stockCommand(Runs, R.Of->kernel(), Changes, [&](const Replay &Stock) {
+        return isAsGood(R.speedupOf(Stock), G.speedup());
+      }).Command;
+  Attribution Cause = causeOf(*R.Of, G, Traced, Lines);
+  if (Difference)
+    Cause.Reasons.push_back(std::move(Difference));
+  Cause.Advice = adviceFor(G.Cause, Runs.Compile, !Proof.Command.empty());
+  conclude(R, std::move(Cause), std::move(Proof), IsNew);
+
+  R.conclusion().Faster = Changes;
+  if (Runs.Compile.FromSource && K.language() == Language::Cuda &&
+      !isFixed(R)) {
+    FindingReplays Subject(R.Of->kernel(), R.Index, Runs);
+    R.Edit = fixes::remediesForSlowLowering({Subject, Runs, Files}).front();
+  }
+}
+
+static void recordFix(const Reported &R, const Replay &Result) {
+  const Message &What = R.Edit.What;
+  double Speedup = R.speedupOf(Result);
+  Experiment Tried = experimentOf(R, replay::WithEdit(What), Result, Speedup);
+  if (Tried.Removed) {
+    Fix &Remedy = R.finding().Remedy;
+    Remedy = {render(What), /*Verified=*/true,  R.Edit.Edits,
+              Tried.Price,  renderCaveat(What), What.code().str()};
+    Remedy.CodeSha256 = Tried.CodeSha256 =
+        listFix(R.kernel(), replay::WithEdit(What), Result);
+  }
+  R.finding().Experiments.push_back(std::move(Tried));
+}
+
+/// nvcc's compile with line tables, or else without.
+static std::vector<const Replay *> replaysOf(ArrayRef<Reported> All,
+                                             const Replayer &Runs) {
+  std::vector<Request> Batch;
+  for (const Reported &R : All)
+    Batch.push_back({&R.Of->kernel(), R.G.Cause.has(change::Nvcc)
+                                          ? Change{&change::Nvcc, "", 1}
+                                          : R.G.Faster->Changes});
+  std::vector<const Replay *> Results = Runs.run(Batch);
+  for (auto [R, Result] : llvm::zip_equal(All, Results))
+    if (R.speedupOf(*Result) == 0)
+      Result = Runs.run(Request{&R.Of->kernel(), R.G.Faster->Changes}).front();
+  return Results;
+}
+
+void reportGains(ArrayRef<Trials *> Kernels, const Replayer &Runs) {
+  std::vector<Reported> All;
+  for (Trials *Of : Kernels)
+    for (Gain &G : chooseGains(*Of))
+      All.push_back({Of, std::move(G)});
+  fixes::Library Files;
+  std::vector<const Replay *> Faster = replaysOf(All, Runs);
+  for (auto [R, Result] : llvm::zip_equal(All, Faster))
+    attach(R, *Result, Runs, Files);
+
+  llvm::erase_if(All, [](const Reported &R) { return !R.Edit; });
+  std::vector<Request> Edits;
+  for (const Reported &R : All)
+    Edits.push_back({&R.Of->kernel(), fixes::variantOf(R.Edit)});
+  std::vector<const Replay *> Edited = Runs.run(Edits);
+  for (auto [R, Result] : llvm::zip_equal(All, Edited))
+    recordFix(R, *Result);
+
+  for (Trials *Of : Kernels) {
+    Of->original().rank();
+    llvm::stable_sort(Of->original().Variants,
+                      [](const VariantReport &A, const VariantReport &B) {
+                        return std::pair(!A.Estimated, A.Estimated) <
+                               std::pair(!B.Estimated, B.Estimated);
+                      });
+  }
+}
+
+} // namespace gestell::search

@@ -1,0 +1,150 @@
+// Many variants are faster for one reason. The narrowest stands for them all,
+// and another is reported only for what it gains beyond that.
+
+#include "Gains.h"
+#include "Choice.h"
+#include "gestell/Correlate/PassRoles.h"
+
+namespace gestell::search {
+
+bool isSameCulprit(Stage Where, StringRef Pass, const Change &C) {
+  return Where == C.Type->Where &&
+         (Pass == C.pass() || (unrolls(Pass) && unrolls(C.pass())));
+}
+
+static bool haveOneCulprit(const Change &A, const Change &B) {
+  return isSameCulprit(A.Type->Where, A.pass(), B);
+}
+
+bool overlaps(const Variant &Changes, const Change &C) {
+  return llvm::any_of(Changes.changes(), [&](const Change &Made) {
+    if (unrollsOneLoop(Made) && unrollsOneLoop(C))
+      return isSamePlace(Made.Place, C.Place);
+    return haveOneCulprit(Made, C);
+  });
+}
+
+std::vector<const Trial *> fasterTrials(const Trials &Of, Grid Size) {
+  std::vector<const Trial *> Faster;
+  for (const Trial &T : Of.all())
+    if (Of.speedup(T, Size) >= TellingSpeedup)
+      Faster.push_back(&T);
+  llvm::stable_sort(Faster, [&](const Trial *A, const Trial *B) {
+    return A->Gave->on(Size) < B->Gave->on(Size);
+  });
+  return Faster;
+}
+
+/// A pass that a check already suspects is named before one that nothing else
+/// points at.
+static unsigned breadthGivenFindings(const Trials &Of, const Trial &T) {
+  ArrayRef<Change> Changes = T.Changes.changes();
+  const TracedKernel &K = Of.original();
+  for (auto [Seen, Known] : llvm::zip_equal(K.Observations, K.Conclusions))
+    if (Seen.Found.isWarning() && Known.Cause.Sure != Confidence::Inferred &&
+        Changes.size() == 1 && Changes.front().is(change::SkipPass) &&
+        Known.Cause.Pass == Changes.front().Name)
+      return unsigned(Breadth::Option);
+  return breadthOf(T.Changes);
+}
+
+static const Trial *chooseAmong(const Trials &Of, Grid Size,
+                                function_ref<bool(const Trial &)> Counts) {
+  std::vector<const Trial *> All = fasterTrials(Of, Size);
+  llvm::erase_if(All, [&](const Trial *T) {
+    return T->Changes.has(change::Nvcc) || !Counts(*T);
+  });
+  std::vector<Contender> Contenders;
+  for (const Trial *T : All)
+    Contenders.push_back({Of.speedup(*T, Size), breadthGivenFindings(Of, *T)});
+  unsigned Chosen = chooseNarrowest(Contenders);
+  return Chosen == NoIndex ? nullptr : All[Chosen];
+}
+
+const Trial *bestSingleCause(const Trials &Of, Grid Size) {
+  return chooseAmong(Of, Size, [](const Trial &T) {
+    return llvm::all_of(T.Changes.changes(), [&](const Change &C) {
+      return haveOneCulprit(T.Changes.changes().front(), C);
+    });
+  });
+}
+
+/// Nothing if \p Faster gains too little to mention.
+static std::optional<Gain> gainOf(const Trials &Of, Grid Size,
+                                  const Trial *Faster,
+                                  const Trial *Over = nullptr) {
+  if (!Faster || Of.speedup(*Faster, Size) == 0)
+    return std::nullopt;
+  const Code &From = Over ? *Over->Gave : Of.own();
+  Gain G{Faster,
+         Over,
+         {},
+         Size,
+         From.on(Size),
+         Faster->Gave->on(Size),
+         From.Unsure || Faster->Gave->Unsure};
+  std::optional<Severity> Level = severityOf(G.speedup(), G.Unsure);
+  if (!Level)
+    return std::nullopt;
+  G.Level = *Level;
+  auto Alone = [&](const Change &C) {
+    const Trial *T = Of.find(C);
+    return T ? Of.speedup(*T, Size) : 1;
+  };
+  std::vector<Change> Sorted = Faster->Changes.changes();
+  llvm::stable_sort(Sorted, [&](const Change &A, const Change &B) {
+    return Alone(A) > Alone(B);
+  });
+  for (const Change &C : Sorted)
+    if (!Over || !Over->Changes.includes(C))
+      G.Cause.add(C);
+  return G;
+}
+
+static bool warns(const std::optional<Gain> &G) {
+  return G && G->Level == Severity::Warning;
+}
+
+/// The gains of the compiler's own variants.
+static std::vector<Gain> ownGains(const Trials &Of, Grid Size) {
+  std::optional<Gain> First = gainOf(Of, Size, bestSingleCause(Of, Size));
+  if (!First || !warns(First)) {
+    std::optional<Gain> Joint = gainOf(
+        Of, Size, chooseAmong(Of, Size, [](const Trial &) { return true; }));
+    if (warns(Joint) || !First)
+      First = Joint;
+    return First ? std::vector{*First} : std::vector<Gain>();
+  }
+  const Trial *Lead = First->Faster;
+  const Trial *More = chooseAmong(Of, Size, [&](const Trial &T) {
+    return T.Changes.includes(Lead->Changes) &&
+           T.Gave->on(Size) * TellingSpeedup <= Lead->Gave->on(Size);
+  });
+  if (std::optional<Gain> Second = gainOf(Of, Size, More, Lead))
+    return {*First, *Second};
+  return {*First};
+}
+
+std::vector<Gain> chooseGains(const Trials &Of) {
+  std::vector<Gain> Gains = ownGains(Of, Grid::Given);
+  const Trial *Rival = Of.find(Change{&change::Nvcc});
+  if (std::optional<Gain> Theirs = gainOf(Of, Grid::Given, Rival)) {
+    bool Explained =
+        !Gains.empty() && isHalfOf(Gains.front().speedup(), Theirs->speedup());
+    // A second compiler that finds the gain too makes it surer.
+    if (Explained && warns(Theirs))
+      Gains.front().Level = Severity::Warning;
+    if (!Explained ||
+        warns(gainOf(Of, Grid::Given, Rival, Gains.back().Faster)))
+      Gains.push_back(*Theirs);
+  }
+  if (!Gains.empty() || !Of.factsOn(Grid::Small))
+    return Gains;
+  // The grid is a guess, so only a large gain is worth even a note.
+  for (Gain &G : ownGains(Of, Grid::Small))
+    if (!G.Over && std::exchange(G.Level, Severity::Note) == Severity::Warning)
+      Gains.push_back(G);
+  return Gains;
+}
+
+} // namespace gestell::search
