@@ -62,12 +62,12 @@ static std::optional<Variant> inStockTerms(const Variant &Changes,
 
 /// The replay of \p Stock. If its PTX is that of \p Own, it is \p Own, which
 /// saves a run of ptxas and of the checks.
-static const Replay &replayOf(const Replayer &Runs, const Request &Stock,
-                              const Variant &Changes, const Replay &Own) {
+static const Replay *replayOf(const Replayer &Runs, const Request &Stock,
+                              const Variant &Changes, const Replay *Own) {
   if (Stock.Changes.key() == Changes.key() ||
-      llvm::expectedToOptional(Runs.compileOnly(Stock)) == Own.Text)
+      llvm::expectedToOptional(Runs.compileOnly(Stock)) == Own->Text)
     return Own;
-  return *Runs.run(Stock).front();
+  return Runs.run(Stock).front();
 }
 
 StockProof stockCommand(const Replayer &Runs, KernelReplays &Of,
@@ -88,7 +88,7 @@ StockProof stockCommand(const Replayer &Runs, KernelReplays &Of,
     if (!Stock || !Runs.canRun(*Stock) ||
         std::exchange(Tried, Stock->key()) == Stock->key())
       break;
-    const Replay &Result = replayOf(Runs, {&Of, *Stock}, Changes, Own);
+    const Replay &Result = *replayOf(Runs, {&Of, *Stock}, Changes, &Own);
     bool IsSame = Result.Code.Code == Own.Code.Code;
     if (!Result.wasTraced() || (!IsSame && !IsAsGood(Result)))
       continue;
