@@ -312,7 +312,6 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
   if (Error E = Overrides->check(*Result))
     return E;
   applySuppressions(*Result);
-  Result->Passes = tabulatePasses(Result->Kernels);
   if (!Options.Profiles.empty())
     if (Error E = joinProfile(*Measured, *Result))
       return E;
@@ -325,6 +324,9 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
     if (Error E = Program->timeVariants(Options, Tools, *Overrides, *Result))
       return E;
   joinTimes(*Overrides, *Result);
+  // The times may have given findings of their own.
+  applySuppressions(*Result);
+  Result->Passes = tabulatePasses(Result->Kernels);
   // Its files go with it, and are no dependencies.
   Program.reset();
   if (Dependencies) {

@@ -31,9 +31,9 @@ std::vector<PassReport> tabulatePasses(ArrayRef<KernelReport> Kernels) {
     for (const std::string &Pass : K.Search->IdlePasses)
       ++Rows[Pass].Kernels;
     for (const VariantReport &V : K.Variants) {
-      if (V.Estimated.value_or(0) <= 0)
+      if (K.speedupOf(V) <= 0)
         continue;
-      double Speedup = V.Estimated.value_or(0) / K.Estimate->Microseconds;
+      double Speedup = 1 / K.speedupOf(V);
       for (const std::string &Pass : V.SkippedPasses) {
         addKernel(Rows[Pass], Speedup, qualifiedName(K));
         SumsOfLogs[Pass] += std::log(Speedup);

@@ -125,8 +125,9 @@ void KernelFactPrinter::printVariants() {
     return;
   std::set<std::string> Sorted;
   for (const VariantReport &V : K.Variants) {
-    double Speedup = V.Estimated ? K.Estimate->Microseconds / *V.Estimated : 1;
-    StringRef Verdict = !V.Estimated                    ? "no estimate"
+    double Speedup = K.speedupOf(V);
+    StringRef Verdict = V.Timed && V.Timed->isWrong()   ? "wrong"
+                        : Speedup == 0                  ? "no estimate"
                         : Speedup >= TellingSpeedup     ? "faster"
                         : Speedup * TellingSpeedup <= 1 ? "slower"
                                                         : "as fast";

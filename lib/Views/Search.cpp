@@ -1,6 +1,7 @@
 // A search in the text view: each kernel's variants, and the table of passes.
 
 #include "Formats.h"
+#include "gestell/Wording/Timings.h"
 
 namespace gestell {
 
@@ -8,17 +9,27 @@ static std::string speedupText(double Speedup) {
   return text("{0:f2}×", Speedup);
 }
 
-static void printVariants(const KernelReport &K, double Own, Printer &P) {
+static void printVariants(const KernelReport &K, Printer &P) {
+  bool Timed = K.hasTimedVariants();
+  auto Sorted = llvm::to_vector(llvm::make_pointer_range(K.Variants));
+  llvm::stable_sort(Sorted,
+                    [&](const VariantReport *A, const VariantReport *B) {
+                      return K.speedupOf(*A) > K.speedupOf(*B);
+                    });
   std::vector<TableRow> Rows = {{"speed", "µs", "registers", "variant"}};
-  for (const VariantReport &V : K.Variants) {
-    double Time = V.Estimated.value_or(0);
-    Rows.push_back(
-        {Time > 0 ? speedupText(Own / Time) + (V.Unsure ? "?" : "") : "",
-         Time > 0 ? text("{0:f1}", Time) : "",
-         V.Registers ? std::to_string(*V.Registers) : "",
-         V.Change + (V.Alike.empty()
-                         ? ""
-                         : text(" (and {0} alike)", V.Alike.size()))});
+  for (const VariantReport &V : llvm::make_pointee_range(Sorted)) {
+    double Time = (Timed ? V.Measured : V.Estimated).value_or(0);
+    double Speedup = K.speedupOf(V);
+    std::string Change = V.Change;
+    if (!V.Alike.empty())
+      Change += text(" (and {0} alike)", V.Alike.size());
+    if (V.Timed && V.Timed->Gave != Results::Same)
+      Change += "; " + resultsText(*V.Timed);
+    Rows.push_back({Speedup > 0
+                        ? speedupText(Speedup) + (V.Unsure && !Timed ? "?" : "")
+                        : "",
+                    Time > 0 ? text("{0:f1}", Time) : "",
+                    V.Registers ? std::to_string(*V.Registers) : "", Change});
   }
   P.table(Rows, Printer::RowIndent);
 }
@@ -26,16 +37,16 @@ static void printVariants(const KernelReport &K, double Own, Printer &P) {
 void printSearch(const KernelReport &K, Printer &P) {
   if (!K.Search || !K.Estimate)
     return;
-  double Own = K.Estimate->Microseconds, Least = Own;
+  double Best = 1;
   for (const VariantReport &V : K.Variants)
-    if (V.Estimated > 0.0)
-      Least = std::min(Least, V.Estimated.value_or(Own));
+    Best = std::max(Best, K.speedupOf(V));
   std::string Line = text("{0} gave {1}; ", counted(K.Search->Tried, "variant"),
                           counted(K.Variants.size(), "other code"));
-  Line += Least > 0 && Own >= TellingSpeedup * Least
-              ? text("the best is {0} as fast, by estimate",
-                     speedupText(Own / Least))
-              : "none is faster, by estimate";
+  Line += Best >= TellingSpeedup
+              ? text("the best is {0} as fast", speedupText(Best))
+              : "none is faster";
+  Line += K.hasTimedVariants() ? ", on " + deviceText(K.Timed->Device)
+                               : ", by estimate";
   if (K.Search->Untried)
     Line += text("; {0} more did not fit the budget", K.Search->Untried);
   P.row("search", Line);
@@ -48,7 +59,7 @@ void printSearch(const KernelReport &K, Printer &P) {
   if (Failures.size() > Shown)
     P.row("", text("and {0} more (--summary)", Failures.size() - Shown));
   if (P.options().Summary && !K.Variants.empty())
-    printVariants(K, Own, P);
+    printVariants(K, P);
 }
 
 void printPasses(const Report &R, Printer &P) {
@@ -65,8 +76,12 @@ void printPasses(const Report &R, Printer &P) {
   if (Searched < 2 || Rows.size() < 2)
     return;
   P.gap();
-  P.put(text("What each pass does to the speed of {0}, by estimate:",
-             counted(Searched, "kernel")),
+  P.put(text("What each pass does to the speed of {0}, {1}:",
+             counted(Searched, "kernel"),
+             llvm::any_of(R.Kernels,
+                          std::mem_fn(&KernelReport::hasTimedVariants))
+                 ? "as timed, or else by estimate"
+                 : "by estimate"),
         Ink::Bold)
       .endLine();
   P.table(Rows, 2);

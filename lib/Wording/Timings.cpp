@@ -12,6 +12,14 @@ std::string timeText(double Microseconds) {
               Microseconds);
 }
 
+std::string speedText(double Before, double After, StringRef Change) {
+  return isMeasurablySlower(After, Before)
+             ? text("the kernel runs {0:F2}× as fast {1}", Before / After,
+                    Change)
+             : text("the kernel is no faster {0}, though the estimate says so",
+                    Change);
+}
+
 std::string deviceText(StringRef Device) {
   for (StringRef Brand : {"NVIDIA ", "GeForce ", "Tesla "})
     Device.consume_front(Brand);
@@ -62,7 +70,8 @@ std::string timingText(const Finding &F, const KernelTiming &Kernel) {
   return Text;
 }
 
-std::vector<std::string> timingSentences(const KernelTiming &Timed) {
+std::vector<std::string> timingSentences(const KernelReport &K) {
+  const KernelTiming &Timed = *K.Timed;
   SmallVector<std::string> Parts;
   std::string Device = deviceText(Timed.Device);
   if (Timed.Microseconds)
@@ -93,6 +102,12 @@ std::vector<std::string> timingSentences(const KernelTiming &Timed) {
         text("the program's own build of it is not this one ({0}); check that "
              "it has the same source and flags",
              resultsText(*Timed.Program)));
+  // As a note it is hidden by default, and it is too grave for that.
+  for (const Finding &F : K.Findings)
+    if (F.What == Kind::DifferentResult && !F.isWarning())
+      Sentences.push_back(text("it gave different results {0}, which may be a "
+                               "miscompile or undefined behaviour (--notes)",
+                               F.Experiments.front().Change));
   return Sentences;
 }
 

@@ -139,6 +139,8 @@ struct Experiment {
   bool Transient = false;
   /// Of the code that it gave, if that is among the kernel's variants.
   std::string CodeSha256;
+  /// Of the code that it improves on, if that is not the kernel's own.
+  std::string OverSha256;
 
   template <typename Fields> void fields(Fields &F) {
     F("change", Change);
@@ -153,6 +155,7 @@ struct Experiment {
     F.orNull("price", Price);
     F("transient", Transient);
     F.orNull("code_sha256", CodeSha256);
+    F.orNull("over_sha256", OverSha256);
   }
 };
 

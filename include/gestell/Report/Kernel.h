@@ -268,6 +268,24 @@ struct KernelReport {
   std::vector<VariantReport> Variants;
   std::optional<SearchReport> Search;
 
+  /// Whether its variants were timed on a GPU.
+  bool hasTimedVariants() const {
+    return Timed && Timed->Microseconds &&
+           llvm::any_of(Variants, [](const VariantReport &V) {
+             return V.Measured.has_value();
+           });
+  }
+  /// How many times as fast as the kernel \p V is: by measurement where its
+  /// variants were timed, or else by estimate. 0 if that is not known, or if
+  /// the variant's results are wrong.
+  double speedupOf(const VariantReport &V) const {
+    if (hasTimedVariants())
+      return V.Measured > 0.0 && !(V.Timed && V.Timed->isWrong())
+                 ? *Timed->Microseconds / *V.Measured
+                 : 0;
+    return Estimate && V.Estimated > 0.0 ? Estimate->Microseconds / *V.Estimated
+                                         : 0;
+  }
   /// Its measured part of the program's time on the GPU; 0 if not known.
   double timeShare() const { return Timed ? Timed->Share.value_or(0) : 0; }
 

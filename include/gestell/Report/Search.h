@@ -32,6 +32,11 @@ struct VariantReport {
   std::string Symbol;
   /// How it may change the program's meaning.
   std::string Caveat;
+  /// How many things Change changes at once.
+  unsigned Changes = 1;
+  bool ByNvcc = false;
+  /// More than Measured and SameResult say.
+  std::optional<CodeTiming> Timed;
 
   template <typename Fields> void fields(Fields &F) {
     F("change", Change);
@@ -47,6 +52,9 @@ struct VariantReport {
     F("skipped_passes", SkippedPasses);
     F.orNull("symbol", Symbol);
     F.orNull("caveat", Caveat);
+    F("changes", Changes);
+    F("nvcc", ByNvcc);
+    F("timing", Timed);
   }
 };
 

@@ -40,6 +40,8 @@ struct CodeTiming {
   /// Why it has no time.
   std::string Failure;
 
+  /// It ran, and nothing speaks against its results.
+  bool agrees() const { return Microseconds && !isWrong(); }
   /// It ran, and cannot stand in for the kernel.
   bool isWrong() const {
     return Gave == Results::Different || Gave == Results::Faulted ||
@@ -62,6 +64,10 @@ struct FindingTiming {
   bool OfFix = false;
   /// The finding had the other severity until it was timed.
   bool Regraded = false;
+  /// The times themselves gave the finding.
+  bool Added = false;
+  /// The finding's message by the estimate, if the times replaced it.
+  std::string EstimatedMessage;
   /// All that, as a phrase for a reader.
   std::string Summary;
 
@@ -70,6 +76,8 @@ struct FindingTiming {
     After.fields(F);
     F("of_fix", OfFix);
     F("regraded", Regraded);
+    F("added", Added);
+    F.orNull("estimated_message", EstimatedMessage);
     F("summary", Summary);
   }
 };

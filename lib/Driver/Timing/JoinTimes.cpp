@@ -2,6 +2,7 @@
 // overrule the estimates.
 
 #include "JoinTimes.h"
+#include "VariantFindings.h"
 #include "gestell/Binary/Arch.h"
 #include "gestell/Wording/Timings.h"
 
@@ -64,7 +65,6 @@ static KernelTiming timeKernel(const KernelReport &K, const RecordedLaunch &Ran,
   }
   if (Spent > 0)
     Timed.Share = Spent / std::max(Listed, Ran.ProgramTotal);
-  Timed.Summary = timingSentences(Timed);
   return Timed;
 }
 
@@ -87,36 +87,95 @@ static void flipSeverity(Finding &F) {
   F.Level = F.isWarning() ? Severity::Note : Severity::Warning;
 }
 
-static void forgetTiming(Finding &F) {
-  if (!F.Timed)
-    return;
-  F.Remedy.Verified |= std::exchange(F.Remedy.Withdrawn, false);
-  if (F.Timed->Regraded)
-    flipSeverity(F);
-  F.Timed.reset();
+static void forgetTimings(std::vector<Finding> &Findings) {
+  llvm::erase_if(Findings,
+                 [](const Finding &F) { return F.Timed && F.Timed->Added; });
+  for (Finding &F : Findings) {
+    if (!F.Timed)
+      continue;
+    F.Remedy.Verified |= std::exchange(F.Remedy.Withdrawn, false);
+    if (F.Timed->Regraded)
+      flipSeverity(F);
+    if (!F.Timed->EstimatedMessage.empty())
+      F.Message = F.Timed->EstimatedMessage;
+    F.Timed.reset();
+  }
 }
 
 static void judgeFinding(Finding &F, const KernelReport &K,
                          const RecordedLaunch &Ran) {
-  std::optional<CodeTiming> After;
+  auto Proof = llvm::find_if(F.Experiments, [](const Experiment &E) {
+    return E.Proof && !E.CodeSha256.empty();
+  });
+  std::optional<CodeTiming> ByProof, ByFix, Over;
+  if (Proof != F.Experiments.end()) {
+    ByProof = timeCode(Proof->CodeSha256, K, Ran);
+    Over = timeCode(Proof->OverSha256, K, Ran);
+  }
   if (F.Remedy.Verified)
-    After = timeCode(F.Remedy.CodeSha256, K, Ran);
-  if (!After)
+    ByFix = timeCode(F.Remedy.CodeSha256, K, Ran);
+  if (!ByFix && !ByProof)
     return;
-  double Before = *K.Timed->Microseconds;
-  FindingTiming &Timed = F.Timed.emplace(FindingTiming{Before, *After, true});
-  F.Remedy.Withdrawn =
-      After->isWrong() ||
-      (After->Microseconds && isMeasurablySlower(Before, *After->Microseconds));
-  F.Remedy.Verified = !F.Remedy.Withdrawn;
-  // A bad fix does not show that the finding costs nothing.
-  if (F.Remedy.Withdrawn || !After->Microseconds)
+
+  double Own = *K.Timed->Microseconds;
+  double Before = Over && Over->agrees() ? *Over->Microseconds : Own;
+  FindingTiming &Timed = F.Timed.emplace(
+      FindingTiming{Before, ByFix ? *ByFix : *ByProof, ByFix.has_value()});
+  if (ByFix) {
+    F.Remedy.Withdrawn =
+        ByFix->isWrong() ||
+        isMeasurablySlower(Before, ByFix->Microseconds.value_or(Before));
+    F.Remedy.Verified = !F.Remedy.Withdrawn;
+  }
+
+  // A slow-lowering finding claims no more than that its variant is faster. Any
+  // other may cost time even if one attempt at a cure did not help.
+  bool RestsOnVariant = F.What == Kind::SlowLowering;
+  bool HasCure = ByFix && F.Remedy.Verified && ByFix->agrees();
+  double After = HasCure ? *ByFix->Microseconds : Before;
+  if (ByProof && ByProof->agrees())
+    After = std::min(After, *ByProof->Microseconds);
+  bool Gains = isWorthwhileGain(Before, After);
+  bool Refuted =
+      RestsOnVariant && ByProof && (ByProof->agrees() || ByProof->isWrong());
+  if (!Gains && !HasCure && !Refuted)
     return;
-  F.Cost = std::max(0.0, 1 - *After->Microseconds / Before);
-  Timed.Regraded =
-      F.isWarning() != isWorthwhileGain(Before, *After->Microseconds);
+  F.Cost = std::max(0.0, (Before - After) / Own);
+  Timed.Regraded = F.isWarning() != Gains;
   if (Timed.Regraded)
     flipSeverity(F);
+  if (RestsOnVariant && ByProof && ByProof->agrees() && !Over)
+    Timed.EstimatedMessage = std::exchange(
+        F.Message, speedText(Before, *ByProof->Microseconds, Proof->Change));
+}
+
+static void joinKernel(KernelReport &K, const RecordedLaunch &Ran,
+                       const LaunchFile &Files) {
+  K.Timed = timeKernel(K, Ran, Files);
+  for (VariantReport &V : K.Variants) {
+    V.Timed = timeCode(V.CodeSha256, K, Ran);
+    V.Measured = V.Timed ? V.Timed->Microseconds : std::nullopt;
+    V.SameResult = V.Timed && V.Timed->Gave != Results::Unknown
+                       ? Ran.variant(V.CodeSha256)->SameResult
+                       : std::nullopt;
+  }
+  for (std::vector<Finding> *List : {&K.Findings, &K.Silenced}) {
+    forgetTimings(*List);
+    for (Finding &F : *List)
+      judgeFinding(F, K, Ran);
+  }
+  if (K.Timed->Microseconds)
+    for (auto Find : {findUnforeseenGain, findDifferentResult})
+      if (std::optional<Finding> Found = Find(K))
+        K.Findings.push_back(std::move(*Found));
+
+  for (Finding &F : llvm::concat<Finding>(K.Findings, K.Silenced))
+    if (F.Timed)
+      F.Timed->Summary = timingText(F, *K.Timed);
+  K.Timed->Summary = timingSentences(K);
+  llvm::stable_sort(K.Findings, [](const Finding &A, const Finding &B) {
+    return std::tie(A.Level, A.Cost) > std::tie(B.Level, B.Cost);
+  });
 }
 
 /// Times on one architecture say nothing of the code for another.
@@ -134,16 +193,7 @@ void driver::joinTimes(const LaunchOverrides &Launches, Report &Whole) {
     if (!Ran || !ranOnItsTarget(K, *Ran) ||
         (!Ran->Microseconds && Ran->Variants.empty() && Ran->Skipped.empty()))
       continue;
-    K.Timed = timeKernel(K, *Ran, Launches.Files);
-    for (Finding &F : K.Findings) {
-      forgetTiming(F);
-      judgeFinding(F, K, *Ran);
-      if (F.Timed)
-        F.Timed->Summary = timingText(F, *K.Timed);
-    }
-    llvm::stable_sort(K.Findings, [](const Finding &A, const Finding &B) {
-      return std::tie(A.Level, A.Cost) > std::tie(B.Level, B.Cost);
-    });
+    joinKernel(K, *Ran, Launches.Files);
   }
   llvm::stable_sort(Whole.Kernels,
                     [](const KernelReport &A, const KernelReport &B) {

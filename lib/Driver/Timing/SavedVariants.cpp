@@ -2,7 +2,6 @@
 
 #include "SavedVariants.h"
 #include "gestell/Toolchain/Files.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/xxhash.h"
@@ -24,35 +23,31 @@ void SavedVariants::add(StringRef Kernel, StringRef CodeSha256,
     Chosen = Kept;
 }
 
-/// The hash of each code that is worth timing, the kernel's own first, and
-/// whether that code may change rounding.
-static llvm::MapVector<StringRef, bool> codesToTime(const KernelReport &K) {
-  llvm::MapVector<StringRef, bool> Codes;
-  Codes[K.CodeSha256] = false;
-  for (const Finding &F : K.Findings)
-    if (F.Remedy.Verified || F.Remedy.Withdrawn)
-      Codes[F.Remedy.CodeSha256] |= !F.Remedy.Caveat.empty();
-  return Codes;
-}
-
 Error SavedVariants::write(const Report &R, StringRef Folder) const {
   llvm::json::Array Entries;
   std::set<StringRef> Files;
   std::set<std::pair<StringRef, StringRef>> Listed;
-  for (const KernelReport &K : R.Kernels)
-    for (auto [Code, MayChangeRounding] : codesToTime(K)) {
-      auto File = FileNames.find({K.Name, Code.str()});
-      if (File == FileNames.end() || !Listed.emplace(K.Name, Code).second)
-        continue;
-      Files.insert(File->second);
-      Entries.push_back(
-          llvm::json::Object{{"kernel", llvm::json::fixUTF8(K.Name)},
-                             {"arch", K.Arch},
-                             {"cubin", File->second},
-                             {"code_sha256", Code},
-                             {"base", Code == K.CodeSha256},
-                             {"may_change_rounding", MayChangeRounding}});
-    }
+  auto List = [&](const KernelReport &K, StringRef Symbol, StringRef Code,
+                  StringRef Change, bool MayChangeRounding) {
+    auto File = FileNames.find({Symbol.str(), Code.str()});
+    if (File == FileNames.end() || !Listed.emplace(Symbol, Code).second)
+      return;
+    Files.insert(File->second);
+    Entries.push_back(
+        llvm::json::Object{{"kernel", llvm::json::fixUTF8(Symbol)},
+                           {"arch", K.Arch},
+                           {"change", llvm::json::fixUTF8(Change)},
+                           {"cubin", File->second},
+                           {"code_sha256", Code},
+                           {"base", Code == K.CodeSha256},
+                           {"may_change_rounding", MayChangeRounding}});
+  };
+  for (const KernelReport &K : R.Kernels) {
+    List(K, K.Name, K.CodeSha256, "none", false);
+    for (const VariantReport &V : K.Variants)
+      List(K, V.Symbol.empty() ? K.Name : V.Symbol, V.CodeSha256, V.Change,
+           V.ByNvcc || !V.Caveat.empty());
+  }
   if (Entries.empty() && !R.Kernels.empty())
     return failure("there is no cubin to save, as a saved report holds none; "
                    "give the source that it was made from");

@@ -202,6 +202,8 @@ static void attach(Reported &R, const Replay &Faster, const Replayer &Runs,
   Experiment Proof = experimentOf(R, Changes.describe(), Faster, G.speedup());
   Proof.Proof = true;
   Proof.CodeSha256 = G.Faster->Gave->Sha256;
+  if (G.Over)
+    Proof.OverSha256 = G.Over->Gave->Sha256;
   Proof.Command =
       stockCommand(Runs, R.Of->kernel(), Changes, [&](const Replay &Stock) {
         return isAsGood(R.speedupOf(Stock), G.speedup());

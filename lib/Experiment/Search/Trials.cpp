@@ -177,6 +177,8 @@ void Trials::describe() const {
       continue;
     Entry.Where = First.Type->Where;
     Entry.Pass = First.pass();
+    Entry.Changes = T->Changes.changes().size();
+    Entry.ByNvcc = T->Changes.has(change::Nvcc);
     Entry.Symbol = T->Gave->Symbol == K.Code->Name ? "" : T->Gave->Symbol;
     describeCost(T->Gave->on(Grid::Given), T->Gave->Unsure, T->Gave->Registers,
                  Entry);

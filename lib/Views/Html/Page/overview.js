@@ -79,7 +79,24 @@ function peakCard({ peak_values }, go) {
 
 const times = (speedup) => `${speedup.toFixed(2)}\u00d7`;
 
-function variantsCard({ variants, search, estimate }) {
+function timedVariantsCard({ variants, timing }) {
+  const rows = variants
+    .filter((variant) => variant.timing)
+    .sort((a, b) => (a.measured_us ?? Infinity) - (b.measured_us ?? Infinity))
+    .map(({ change, alike, measured_us, registers, timing: { results } }) => [
+      h("span", { title: alike.join("\n") }, change),
+      measured_us && times(timing.us / measured_us),
+      measured_us && figure(measured_us),
+      registers,
+      results,
+    ]);
+  const headings = ["", "speed", "\u00b5s", "registers", "results"];
+  return card(".wide.variants", "Other compiles, as timed", table(headings, rows));
+}
+
+function variantsCard(kernel) {
+  const { variants, search, estimate } = kernel;
+  if (variants.some((variant) => variant.measured_us)) return timedVariantsCard(kernel);
   if (!search || !estimate) return null;
   const rows = variants.map(({ change, alike, estimated_us, unsure, registers }) => [
     h("span", { title: alike.join("\n") }, change),
@@ -108,7 +125,7 @@ function passesCard(passes) {
     row.worst_kernel,
   ]);
   const headings = ["pass", "changes", "faster", "slower", "mean", "best", "worst", "in"];
-  return rows.length > 0 && card(".wide.passes", "What each pass does, by estimate", table(headings, rows));
+  return rows.length > 0 && card(".wide.passes", "What each pass does, as timed or else by estimate", table(headings, rows));
 }
 
 export function kernelCards(model, go) {
