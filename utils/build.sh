@@ -43,8 +43,8 @@ if ((!own_llvm)); then
   # clang links CUDA code through clang-linker-wrapper, and a test builds a library.
   ((tests)) && packages+=(clang-tools-22)
 fi
-# For lit's time limits, and the tests of the benchmark and the installation.
-((tests)) && packages+=(python3 python3-psutil time git file dpkg-dev)
+# For lit's time limits, the unit tests, and the tests of the benchmark and the installation.
+((tests)) && packages+=(python3 python3-psutil time git file dpkg-dev libgtest-dev)
 need_debian "${packages[@]}"
 need_cuda
 need_cupti

@@ -45,16 +45,16 @@ Message chooseAdvice(const Conclusion &Known, ArrayRef<Message> General) {
         Left.push_back(Advice);
     return Left;
   };
-  std::vector<Message> Left =
-      Usable(Cause.Advice.empty() ? General : ArrayRef(Cause.Advice));
+  std::vector<Message> Left = Usable(Cause.Advice);
+  if (Left.empty())
+    Left = Usable(General);
   if (!Left.empty())
     return Left.size() == 1 ? Left.front() : advice::Either(Left);
   if (OfCompiler)
     return Cause.Where == Stage::Llvm && !Cause.Missed && isOptional(Cause.Pass)
                ? advice::ReportPass()
                : advice::ReportCompiler();
-  return Known.FailedEdits.empty() ? advice::AlreadyDone()
-                                   : advice::NoneKnown(Known.FailedEdits);
+  return Known.EditFailed ? advice::NoneKnown() : advice::AlreadyDone();
 }
 
 Language TracedKernel::language() const {

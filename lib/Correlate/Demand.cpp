@@ -72,6 +72,9 @@ Demand demandOf(const TraceContext &T, const Observation &Seen) {
     if (PtxFlow::Pressure Anywhere = D.Flow->peak(NoIndex);
         Anywhere.Registers >= D.Room)
       D.Peak = std::move(Anywhere);
+  // ptxas may spill many more values than must go, each for a short while.
+  if (D.Peak.Registers > D.Room)
+    D.Excess = std::min(D.Excess, D.Peak.Registers - D.Room);
   return D;
 }
 

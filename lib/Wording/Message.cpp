@@ -57,7 +57,9 @@ static std::string renderArgument(const MessageArgument &Argument,
     return renderPlaces(Argument.Places, Style);
   std::vector<std::string> Items;
   for (const std::string &Word : Argument.Words)
-    Items.push_back(Style == "function" ? functionName(Word) : Word);
+    Items.push_back(Style != "function" ? Word
+                    : isLambda(Word)    ? "a lambda"
+                                        : functionName(Word));
   for (const Message &Part : Argument.Parts)
     if (Part)
       Items.push_back(render(Part, Context));

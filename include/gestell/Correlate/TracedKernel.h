@@ -26,10 +26,10 @@ struct Conclusion {
   Attribution Cause;
   /// Advice that the source already follows, or that was tried in vain.
   std::vector<const Wording *> Refuted;
-  /// The edits that were tried in vain.
-  std::vector<Message> FailedEdits;
   /// The compile that a search found to be faster for being rid of it.
   Variant Faster;
+  /// Some edit was compiled in vain.
+  bool EditFailed = false;
 };
 
 struct TracedKernel {

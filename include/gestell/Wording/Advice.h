@@ -15,8 +15,10 @@ GESTELL_MESSAGE(
     AlreadyDone,
     Wording("already-done",
             "none is known; the source already does what usually helps"));
-GESTELL_MESSAGE(NoneKnown,
-                Wording("none-known", "none is known; {0} did not help"));
+GESTELL_MESSAGE(
+    NoneKnown,
+    Wording("none-known",
+            "none is known; the edits that were tried did not help"));
 GESTELL_MESSAGE(
     ReportPass,
     Wording("report-pass",

@@ -239,12 +239,11 @@ GESTELL_MESSAGE(
             "{pass} left {0:loop} rolled: unrolled it would cost {1}, and "
             "the threshold is {2}")
         .singular());
-GESTELL_MESSAGE(
-    CalleeTooLarge,
-    Wording("callee-too-large",
-            "{pass} left {0:function} a call: it costs {1} or more, and "
-            "the threshold is {2}")
-        .singular());
+GESTELL_MESSAGE(CalleeTooLarge,
+                Wording("callee-too-large",
+                        "{pass} left {0:function} a call: its cost reached "
+                        "{1}, and the threshold is {2}")
+                    .singular());
 GESTELL_MESSAGE(CalleeNotInlinable,
                 Wording("callee-not-inlinable",
                         "{0:function} has code that {pass} cannot inline")

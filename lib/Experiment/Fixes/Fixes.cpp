@@ -92,7 +92,7 @@ Experiment &record(const FindingReplays &Subject, const Compiled &C,
         search::listFix(*C.Of->Original, replay::WithEdit(What), *C.Result);
   } else if (Verdict.What != Judgement::Result::NotCounted) {
     llvm::append_range(Subject.conclusion().Refuted, C.Edit->Follows);
-    Subject.conclusion().FailedEdits.push_back(What);
+    Subject.conclusion().EditFailed = true;
   }
   return Found.Experiments.emplace_back(std::move(Tried));
 }

@@ -43,3 +43,17 @@ KERNEL local_memory(float *v, float a, int steps) {
 }
 
 KERNEL uncoalesced(float *v) { v[THREAD] += 1.0f; }
+
+#define TWICE(X, k) X(2 * (k)) X(2 * (k) + 1)
+#define TAP(k) x = x * x + in[(k) * 4096 + t];
+#define TAPS_2(k) TWICE(TAP, k)
+#define TAPS_8(k) TAPS_2(4 * k) TAPS_2(4 * k + 1) TAPS_2(4 * k + 2) TAPS_2(4 * k + 3)
+
+KERNEL __launch_bounds__(1024, 2) spill(float *__restrict__ out, const float *__restrict__ in, float x, int steps) {
+  int t = THREAD;
+#pragma unroll 1
+  for (int s = 0; s < steps; ++s)
+    x = x * x + t;
+  TAPS_8(0) TAPS_8(1) TAPS_8(2) TAPS_8(3) TAPS_8(4) TAPS_8(5)
+  out[t] = x;
+}

@@ -1,5 +1,6 @@
 // A pass plugin that plants one fault in one function, under whatever name the
-// pipeline gives it: `NAME<FAULT;FUNCTION>`. The fault `decoy` rebuilds the
+// pipeline gives it: `NAME<FAULT;FUNCTION>`, or `as-NAME<...>` for a name that
+// LLVM would take for its own pass. The fault `decoy` rebuilds the
 // function's instructions and does no harm.
 
 #include "llvm/IR/IRBuilder.h"
@@ -93,6 +94,25 @@ Value *spreadLanes(IRBuilder<> &B, Instruction &I) {
   return nullptr;
 }
 
+/// Moves \p V and all that it needs to the end of the entry block.
+void hoist(Value *V) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || I->getParent()->isEntryBlock())
+    return;
+  for_each(I->operand_values(), hoist);
+  I->moveBefore(
+      I->getFunction()->getEntryBlock().getTerminator()->getIterator());
+}
+
+/// Volatile, so that no later pass sinks the loads again.
+Value *hoistLoad(IRBuilder<> &, Instruction &I) {
+  if (auto *Load = dyn_cast<LoadInst>(&I); Load && I.getType()->isFloatTy()) {
+    hoist(Load);
+    Load->setVolatile(true);
+  }
+  return nullptr;
+}
+
 Value *rebuild(IRBuilder<> &B, Instruction &I) {
   if (!isa<BinaryOperator, LoadInst, GetElementPtrInst, CastInst>(I))
     return nullptr;
@@ -136,6 +156,7 @@ Fault faultNamed(StringRef Name) {
       .Case("generic-access", loseSpace)
       .Case("local-memory", throughStack)
       .Case("uncoalesced", spreadLanes)
+      .Case("spill", hoistLoad)
       .Case("decoy", rebuild)
       .Case("need-double", needDouble)
       .Case("await-double", awaitDouble)
@@ -188,6 +209,7 @@ bool parse(StringRef Text, FunctionPassManager &Passes,
            ArrayRef<PassBuilder::PipelineElement>) {
   auto [Name, Parameters] = Text.split('<');
   auto [FaultName, Victim] = Parameters.rtrim('>').split(';');
+  Name.consume_front("as-");
   Fault Plant = faultNamed(FaultName);
   return Plant && addPlanter(Passes, Name, Plant, Victim);
 }
