@@ -49,15 +49,16 @@ std::optional<Suspect> partedFromFields(const TraceContext &T, unsigned Inst) {
 std::optional<Suspect> cutFromWide(const TraceContext &T, unsigned Inst) {
   const AccessPattern *Lanes = T.Facts.lanes().access(Inst);
   unsigned Bytes = T.Facts.instruction(Inst).accessBytes();
-  HistoryEntry Cut = T.since(T.irNode(Inst), "is this narrow",
-                             [&](const Shape &S) { return S.Bytes <= Bytes; });
+  HistoryEntry Cut =
+      T.since(T.irNode(Inst), "is this narrow",
+              [&](const Shape &S) { return S.Bytes && S.Bytes <= Bytes; });
   if (!Lanes || T.isAsWritten(*Cut.What))
     return std::nullopt;
   for (const Shape *Was : T.shapesBefore(Cut))
     if (Was->Bytes == Lanes->usualStride() && Was->Bytes <= WidestAccessBytes &&
         Was->Align >= Was->Bytes)
-      return blamePass(T, *Cut.What, reason::SplitLeavesGaps(Was->Bytes, Bytes),
-                       Confidence::Inferred);
+      return blamePass(T, *Cut.What,
+                       reason::SplitLeavesGaps(Was->Bytes, Bytes));
   return std::nullopt;
 }
 

@@ -54,16 +54,24 @@ TraceResult unlessRunMoreOften(const TraceContext &T, const Observation &Seen,
   bool IsOneOperation = llvm::all_of(Operation, [&](unsigned Inst) {
     return T.irNode(Inst) == T.irNode(Operation.front());
   });
-  // What left a loop afterwards runs less often than the source has it.
-  if (const Event *E = Moved(Detail::Speculated);
-      E && !Moved(Detail::OutOfLoop))
+  const Event *Speculated = Moved(Detail::Speculated),
+              *Hoisted = Moved(Detail::OutOfLoop);
+  if (Speculated && !Hoisted) {
     Found =
-        blamePass(T, *E, reason::Speculated(),
+        blamePass(T, *Speculated, reason::Speculated(),
                   IsOneOperation ? Confidence::Traced : Confidence::Inferred)
             .advising(advice::KeepBranch());
-  else if (const Event *E = Moved(Detail::IntoLoop))
-    Found = blamePass(T, *E, reason::MovedIntoLoop(T.place(E->Loop)),
+  } else if (Speculated && Speculated->Step == Hoisted->Step) {
+    // Whether it now runs more often or less depends on the data, which no
+    // replay has.
+    Found = blamePass(T, *Hoisted,
+                      reason::HoistedPastCondition(T.place(Hoisted->Loop)),
                       Confidence::Inferred);
+    Found.Suspects.front().Test = {};
+  } else if (const Event *Sunk = Moved(Detail::IntoLoop)) {
+    Found = blamePass(T, *Sunk, reason::MovedIntoLoop(T.place(Sunk->Loop)),
+                      Confidence::Inferred);
+  }
   for (Suspect &Mover : Found.Suspects)
     Mover.Proves = Effect::RunsLess;
   Found.Otherwise = Author.Cause;

@@ -258,8 +258,10 @@ Attribution CulpritSearch::afterSuspects() const {
     return Cause;
   }
   bool IsPressure = hasTrait(How.What, trait::Pressure);
-  // The source has it whatever the pass does.
+  // The source has it, and about as often, whatever the pass does.
+  constexpr double AsOften = 0.75;
   if (Then.Where == Stage::Source && First.Proves == Effect::Removes &&
+      Verdict.RunsLeft >= AsOften &&
       (Cause.Missed || (Then.Sure == Confidence::Traced && !IsPressure)))
     return Then;
   // An event that shows the very property appearing stands: another pass may

@@ -114,10 +114,11 @@ static bool isGone(const Finding &Was, const Finding *Is, const Judgement &E) {
          Is->Offsets.size() * Fraction <= Was.Offsets.size();
 }
 
-/// How many branches can lead round \p Inst, within one trip of its loop.
+/// How many conditions can lead round \p Inst, within one trip of its loop.
 static unsigned guardsOf(const KernelFacts &Facts, unsigned Inst) {
   const ControlFlow &Flow = Facts.flow();
-  unsigned Guards = 0, Loop = Flow.loopOf(Inst);
+  unsigned Guards = Facts.instruction(Inst).isPredicated(),
+           Loop = Flow.loopOf(Inst);
   for (unsigned At = Flow.blockOf(Inst), Above = Flow.block(At).Dominator;
        Above != NoIndex && (Loop == NoIndex || At != Flow.loops()[Loop].Header);
        At = Above, Above = Flow.block(At).Dominator)
@@ -146,6 +147,51 @@ static bool runsLess(const TracedKernel &Before, unsigned Was,
          (NewDepth < OldDepth || NewGuards > OldGuards);
 }
 
+/// The instructions between a finding's load and its first use, which may be in
+/// the next trip.
+static unsigned leadOf(const TracedKernel &K, unsigned Index) {
+  const KernelFacts &Facts = *K.Facts;
+  unsigned Load = K.Observations[Index].Groups.front().front(),
+           Loop = Facts.loopOf(Load), Lead = NoIndex;
+  unsigned Trip = Loop == NoIndex ? 0 : Facts.loops()[Loop].Size;
+  // A move that hands the value to the next trip waits for it too.
+  for (unsigned User : Facts.defUse().users(Load))
+    Lead = std::min(Lead, User > Load ? User - Load : User + Trip - Load);
+  return Lead;
+}
+
+static double executionsOf(const TracedKernel &K, unsigned Index) {
+  double Sum = 0;
+  for (uint32_t Offset : K.Observations[Index].Found.Offsets)
+    Sum += estimateOf(*K.Facts).executions(Offset / InstructionBytes);
+  return Sum;
+}
+
+static bool isFaster(const TracedKernel &After, const TracedKernel &Before) {
+  // Less than this is within the estimate's noise.
+  constexpr double LeastGain = 1.03;
+  return estimateOf(*Before.Facts).microseconds() >=
+         LeastGain * estimateOf(*After.Facts).microseconds();
+}
+
+/// What became of a finding that is still there.
+static Judgement::Result relief(const TracedKernel &Before, unsigned Was,
+                                const TracedKernel &After, unsigned Is,
+                                Effect Sought, const Judgement &J) {
+  // What is left of it, such as a copy on a rare path, hardly runs.
+  constexpr double Negligible = 0.1;
+  constexpr unsigned LongerLead = 3;
+  bool IsPressure =
+      hasTrait(Before.Observations[Was].Found.What, trait::Pressure);
+  if ((Sought == Effect::RunsLess && runsLess(Before, Was, After, Is)) ||
+      (J.RunsLeft <= Negligible && !IsPressure && !isFaster(Before, After)))
+    return Judgement::Result::RunsLess;
+  if (Sought == Effect::WaitsLess &&
+      leadOf(After, Is) / LongerLead >= leadOf(Before, Was))
+    return Judgement::Result::WaitsLess;
+  return Judgement::Result::Remains;
+}
+
 /// Whether the finding only took another form, or slipped out of sight.
 static bool isDisguised(const TracedKernel &Before, const Observation &Was,
                         const TracedKernel &After, const Judgement &J) {
@@ -161,13 +207,6 @@ static bool isDisguised(const TracedKernel &Before, const Observation &Was,
     });
   };
   return Unknown(*After.Facts) && !Unknown(*Before.Facts);
-}
-
-static bool isFaster(const TracedKernel &After, const TracedKernel &Before) {
-  // Less than this is within the estimate's noise.
-  constexpr double LeastGain = 1.03;
-  return estimateOf(*Before.Facts).microseconds() >=
-         LeastGain * estimateOf(*After.Facts).microseconds();
 }
 
 Judgement judge(const TracedKernel &Original, unsigned Index,
@@ -207,15 +246,14 @@ Judgement judge(const TracedKernel &Original, unsigned Index,
                                       !llvm::is_contained(J.NewWarnings, What))
       J.NewWarnings.push_back(What);
   J.Improves = isFaster(Replayed, Original);
+  if (double Runs = executionsOf(Original, Index); Runs > 0)
+    J.RunsLeft = Left == NoIndex ? 0 : executionsOf(Replayed, Left) / Runs;
   if (isGone(Was,
              Left == NoIndex ? nullptr : &Replayed.Observations[Left].Found, J))
     J.What = isDisguised(Original, Seen, Replayed, J) ? Verdict::NoCure
                                                       : Verdict::Goes;
   else
-    J.What =
-        Sought == Effect::RunsLess && runsLess(Original, Index, Replayed, Left)
-            ? Verdict::RunsLess
-            : Verdict::Remains;
+    J.What = relief(Original, Index, Replayed, Left, Sought, J);
   return J;
 }
 
@@ -256,6 +294,8 @@ static Message resultOf(const Judgement &J) {
     return replay::NoCure();
   case Judgement::Result::RunsLess:
     return replay::RunsLess();
+  case Judgement::Result::WaitsLess:
+    return replay::WaitsLess();
   case Judgement::Result::Goes:
     return replay::Goes();
   }
@@ -276,8 +316,8 @@ Experiment describeExperiment(const Message &Change, Kind What,
   if (std::vector<Message> Price = priceOf(What, Verdict);
       !Price.empty() && Verdict.What != Judgement::Result::NotCounted) {
     Result = replay::Priced(Result, replay::List(Price));
-    // The figures alone do not show that it runs less.
-    E.Price = render(Verdict.What == Judgement::Result::RunsLess
+    // The figures alone do not show that it costs less.
+    E.Price = render(Verdict.cures() && Verdict.What != Judgement::Result::Goes
                          ? Result
                          : replay::List(Price));
   }

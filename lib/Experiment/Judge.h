@@ -15,6 +15,7 @@ struct Judgement {
     /// The finding only took another form, or its check can no longer see it.
     NoCure,
     RunsLess,
+    WaitsLess,
     Goes,
   };
   Result What = Result::NotCounted;
@@ -26,12 +27,12 @@ struct Judgement {
   std::vector<Kind> NewWarnings;
   /// The kernel as a whole is faster, by estimate.
   bool Improves = false;
+  /// How often the finding's instructions still run, against the original.
+  double RunsLeft = 1;
   /// The trace of the same finding in the replay, if it is still there.
   const TraceResult *Remaining = nullptr;
 
-  bool cures() const {
-    return What == Result::Goes || What == Result::RunsLess;
-  }
+  bool cures() const { return What >= Result::RunsLess; }
 };
 
 /// What \p Result did to the finding at \p Index of \p Original. \p Sought is

@@ -3,6 +3,7 @@
 #include "Replay.h"
 #include "gestell/Binary/Cubin.h"
 #include "gestell/Binary/Sass.h"
+#include "gestell/Cost/Estimate.h"
 #include "gestell/Provenance/LedgerText.h"
 #include "gestell/Toolchain/Toolchain.h"
 #include "gestell/Wording/Replays.h"
@@ -304,18 +305,26 @@ void Replayer::disassemble(ArrayRef<Job *> Jobs) const {
     J->fail(failure("{0}", Said));
 }
 
+static Launch launchOfReplay(const Request &R) {
+  // The two must do the very same work, for their times to compare.
+  const KernelFacts &Original = *R.Of->Original->Facts;
+  if (!R.Changes.has(change::Edit))
+    return estimateOf(Original).launch();
+  // A shape that came from the launch bounds must follow an edit of them.
+  Launch Shape = Original.launch();
+  if (Shape.BlockFrom == "assumed" || Shape.BlockFrom == "kernel")
+    Shape.Block.reset();
+  return Shape;
+}
+
 std::vector<const Replay *> Replayer::run(ArrayRef<Request> Batch) const {
   std::vector<Replay *> Results = compile(Batch);
-  llvm::MapVector<Replay *, const TracedKernel *> Untraced;
+  llvm::MapVector<Replay *, Launch> Untraced;
   for (auto [Asked, Result] : llvm::zip_equal(Batch, Results))
     if (!Result->Problem && !Result->wasTraced() && !Asked.Changes.empty())
-      Untraced.insert({Result, Asked.Of->Original});
+      Untraced.insert({Result, launchOfReplay(Asked)});
   inParallel(Untraced.size(), [&](size_t Index) {
-    auto [R, Original] = Untraced.begin()[ptrdiff_t(Index)];
-    // A shape that came from the launch bounds must follow an edit of them.
-    Launch Shape = Original->Facts->launch();
-    if (Shape.BlockFrom == "assumed" || Shape.BlockFrom == "kernel")
-      Shape.Block.reset();
+    const auto &[R, Shape] = Untraced.begin()[ptrdiff_t(Index)];
     R->Traced = traceKernel(R->Code, R->Made, Shape);
   });
   return {Results.begin(), Results.end()};

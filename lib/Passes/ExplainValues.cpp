@@ -27,7 +27,7 @@ public:
     Decision D;
     D.Where = R.Writer.place(L.getStartLoc().get());
     unsigned Trips = constantTrips(L);
-    if (!Trips) {
+    if (!Trips && !isClosed(L)) {
       D.Why = Reason::RunTimeLoop;
       return D;
     }
@@ -38,7 +38,7 @@ public:
                 ? Reason::LoopTooLargeForPragma
                 : Reason::LoopTooLarge;
     D.Limit = Preferences.Threshold;
-    if (Cost.canUnroll())
+    if (Trips && Cost.canUnroll())
       D.Value = int64_t(Cost.getUnrolledLoopSize(Preferences, Trips));
     return D;
   }
@@ -57,6 +57,39 @@ private:
                          });
     // The object's own size bounds a run-time count, but not in every lane.
     return DependsOnData || Most > SmallBound * SmallBound ? 0 : Most;
+  }
+
+  /// Whether constants alone decide how often \p L runs. Scalar evolution loses
+  /// sight of that once a nest has been unrolled in part.
+  bool isClosed(const Loop &L) const {
+    constexpr size_t MostSteps = 256;
+    SetVector<const Value *> Work;
+    auto AddCondition = [&](const BasicBlock *B) {
+      if (!B->getSingleSuccessor() && B->getTerminator()->getNumOperands())
+        Work.insert(B->getTerminator()->getOperand(0));
+    };
+    auto AddExits = [&](const Loop &Own) {
+      SmallVector<BasicBlock *> Exiting;
+      Own.getExitingBlocks(Exiting);
+      for_each(Exiting, AddCondition);
+    };
+    AddExits(L);
+    for (size_t Next = 0; Next != Work.size(); ++Next) {
+      const auto *I = dyn_cast<Instruction>(Work[Next]);
+      if (isa<Constant>(Work[Next]))
+        continue;
+      const auto *Call = dyn_cast_or_null<CallBase>(I);
+      if (!I || Next == MostSteps || I->mayReadFromMemory() ||
+          (Call && (!Call->getIntrinsicID() || Call->arg_empty())))
+        return false;
+      Work.insert_range(I->operand_values());
+      if (isa<PHINode>(I) && LI.isLoopHeader(I->getParent()))
+        AddExits(*LI.getLoopFor(I->getParent()));
+      else if (const DomTreeNode *Node =
+                   isa<PHINode>(I) ? DT.getNode(I->getParent()) : nullptr)
+        AddCondition(Node->getIDom()->getBlock());
+    }
+    return !Work.empty();
   }
 
   /// The unroller marks its own work as done with the same metadata as
@@ -95,6 +128,9 @@ public:
   }
 
   std::vector<Decision> findForDivisor(Instruction &Division) {
+    // A float division goes only if it folds away altogether.
+    if (Division.isFPDivRem())
+      traceIndex(Division.getOperand(0), Division);
     traceIndex(Division.getOperand(1), Division);
     return std::move(Found);
   }
@@ -231,7 +267,8 @@ void Explainer::explainValues(Function &F) {
   for (Instruction &I : instructions(F)) {
     auto *Object = dyn_cast<AllocaInst>(&I);
     const Value *Divisor = divisorOf(I);
-    if ((!Object && (!Divisor || isa<Constant>(Divisor))) ||
+    if ((!Object &&
+         (!Divisor || (isa<Constant>(Divisor) && !I.isFPDivRem()))) ||
         !Explained.insert(R.node(&I)).second)
       continue;
     if (!Loops)

@@ -191,6 +191,22 @@ void Recorder::follow(const NewInstruction &N) {
     N.I->setMetadata(Ids.Kind, nullptr);
 }
 
+/// A pass may move an instruction and build it anew in one run.
+void Recorder::findRebuiltMoves() {
+  if (Region || Added.empty())
+    return;
+  DenseMap<NodeId, const Snapshot *> Erased;
+  for (const Snapshot &Old : Known.Erased)
+    if (Old.Block->get())
+      Erased[Old.Node] = &Old;
+  for (const NewInstruction &N : Added)
+    if (const Snapshot *Old = N.IsClone || N.Sources.empty()
+                                  ? nullptr
+                                  : Erased.lookup(N.Sources.front());
+        Old && Old->Opcode == N.Is.Opcode && Old->Block != N.Is.Block)
+      Moves.push_back({N.I, Old->Block});
+}
+
 void Recorder::recordMoves() {
   if (Moves.empty())
     return;
@@ -205,8 +221,10 @@ void Recorder::recordMoves() {
     if (Copied.contains(T.Node) || Moved.I->isTerminator() ||
         isa<PHINode, AllocaInst>(Moved.I))
       continue;
-    if (Movement Found = Classifier.classify(*Moved.From, *T.Block);
-        Found.How != Detail::None)
+    Movement Found = Classifier.classify(*Moved.From, *T.Block);
+    if (Found.How == Detail::OutOfLoop && Moved.From->Join && Moved.From->Fork)
+      record(*Moved.I, Verb::Move, Detail::Speculated, Found.Loop);
+    if (Found.How != Detail::None)
       record(*Moved.I, Verb::Move, Found.How, Found.Loop);
   }
 }
@@ -334,6 +352,8 @@ void Recorder::finish() {
   for (NewInstruction &N : Added)
     record(*N.I, N.IsClone ? Verb::Clone : Verb::Create, Detail::None, nullptr,
            N.Sources);
+  if (!Unwraps)
+    findRebuiltMoves();
   recordMoves();
   recordErasures();
 

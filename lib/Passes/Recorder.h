@@ -84,6 +84,7 @@ private:
   void follow(const NewInstruction &N);
   PlaceId placeOfNew(const NewInstruction &N);
   bool unwraps() const;
+  void findRebuiltMoves();
   void recordMoves();
   void recordReplacements(bool Promotes);
   void recordErasures();

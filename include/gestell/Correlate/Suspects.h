@@ -34,8 +34,9 @@ struct Attribution {
 
 /// What a replay must show to prove a suspect guilty.
 enum class Effect : uint8_t {
-  Removes,  ///< The finding is gone.
-  RunsLess, ///< It is back under its condition, or out of its loop.
+  Removes,   ///< The finding is gone.
+  RunsLess,  ///< It is back under its condition, or out of its loop.
+  WaitsLess, ///< Its load starts well before its use.
 };
 
 struct Suspect {

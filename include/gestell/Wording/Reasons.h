@@ -75,6 +75,11 @@ GESTELL_MESSAGE(
     Wording("speculated",
             "{pass} took it out from under its condition, so it runs even "
             "where the source skips it"));
+GESTELL_MESSAGE(
+    HoistedPastCondition,
+    Wording("hoisted-past-condition",
+            "{pass} moved it out of {0:loop} and out from under its "
+            "condition, so it runs even if that never holds"));
 GESTELL_MESSAGE(MovedIntoLoop,
                 Wording("moved-into-loop", "{pass} moved it into {0:loop}"));
 GESTELL_MESSAGE(DroppedFlags,

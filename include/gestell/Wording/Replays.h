@@ -43,6 +43,9 @@ GESTELL_MESSAGE(Goes, Wording("goes", "it goes"));
 GESTELL_MESSAGE(RunsLess,
                 Wording("runs-less",
                         "it runs only as often as the source has it"));
+GESTELL_MESSAGE(WaitsLess,
+                Wording("waits-less",
+                        "the load starts well before its use again"));
 GESTELL_MESSAGE(Remains, Wording("remains", "it remains"));
 GESTELL_MESSAGE(NoCure, Wording("no-cure", "no cure"));
 GESTELL_MESSAGE(SameCode, Wording("same-code", "the SASS is the same"));

@@ -11,12 +11,12 @@ TraceResult traceFp64(const TraceContext &T, const Observation &Seen) {
   unsigned Inst = firstWith(T, Seen, IsDouble);
   if (std::optional<Suspect> Library =
           inLibrary(T, Inst == NoIndex ? Seen.Groups.front().front() : Inst))
-    return *Library;
+    return unlessRunMoreOften(T, Seen, *Library);
   if (Inst == NoIndex)
     return blameSource(reason::UnwatchedDouble(), Confidence::Inferred);
   HistoryEntry Made = T.since(T.irNode(Inst), "is a double", IsDouble);
   if (T.isAsWritten(*Made.What))
-    return blameSource(reason::SourceIsDouble());
+    return unlessRunMoreOften(T, Seen, blameSource(reason::SourceIsDouble()));
   // A value that came from nothing may only have lost its ancestry.
   return blamePass(T, *Made.What, reason::Widened(),
                    T.shapesBefore(Made).empty() ? Confidence::Inferred

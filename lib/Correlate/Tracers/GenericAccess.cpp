@@ -90,8 +90,9 @@ TraceResult traceGenericAccess(const TraceContext &T, const Observation &Seen) {
   if (std::optional<Suspect> Selector = vectorOnStack(T, Inst))
     return *Selector;
   NodeId Access = T.irNode(Inst);
-  HistoryEntry Lost = T.since(Access, "is generic",
-                              [](const Shape &Was) { return Was.Space == 0; });
+  HistoryEntry Lost = T.since(Access, "is generic", [](const Shape &Was) {
+    return Was.Align && !Was.Space;
+  });
   if (!T.isAsWritten(*Lost.What) &&
       llvm::any_of(T.shapesBefore(Lost),
                    [](const Shape *Was) { return Was->Space != 0; }))

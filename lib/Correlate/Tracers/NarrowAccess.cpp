@@ -253,11 +253,12 @@ private:
     }
     if (Alias)
       return obstructed(*Alias);
-    if (isScattered())
-      return movedNeighbour().value_or(
-          blameSource(reason::DifferentConditions(), Confidence::Inferred));
+    if (std::optional<Suspect> Mover = movedNeighbour(); Mover && isScattered())
+      return *Mover;
     if (std::optional<Suspect> Eraser = erasedNeighbour())
       return Eraser->inferred();
+    if (isScattered())
+      return blameSource(reason::DifferentConditions(), Confidence::Inferred);
     if (coveredBytes() < Wide)
       return blameSource(reason::GapInSource(), Confidence::Inferred);
     if (llvm::all_of(Group,

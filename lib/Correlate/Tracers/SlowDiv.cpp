@@ -67,14 +67,18 @@ static TraceResult missedConstant(const TraceContext &T, NodeId Division) {
   // No compiler unrolls more than this unasked.
   constexpr int64_t LargestUnrolled = 20000;
   std::vector<const Decision *> Rolled;
-  ArrayRef<Decision> Obstacles = T.Log.decisionsOn(Division);
-  for (const Decision &D : Obstacles)
-    if (D.Why == Reason::LoopTooLarge && D.Value && D.Value <= LargestUnrolled)
+  bool IsArgument = false;
+  for (const Decision &D : T.Log.decisionsOn(Division))
+    if (D.Why == Reason::LoopTooLarge && D.Value <= LargestUnrolled)
       Rolled.push_back(&D);
-    else if (D.Why != Reason::ConstantArgument)
+    else if (D.Why == Reason::ConstantArgument)
+      IsArgument = true;
+    // Unrolling in part leaves choices between the loop and its remainder.
+    else if (D.Why != Reason::ChosenAddress ||
+             !unrolls(T.Log.pass(T.Log.birth(D.Related))))
       return {};
   if (Rolled.empty())
-    return Obstacles.empty()
+    return !IsArgument
                ? TraceResult()
                : traceCallerOf(T, Division).also(reason::DivisorNotConstant());
   TraceResult Found =
@@ -104,6 +108,9 @@ TraceResult traceSlowDiv(const TraceContext &T, const Observation &Seen) {
   if (const Event &Made = *T.since(Division, "divides", Divides).What;
       !T.isAsWritten(Made))
     return madeDivision(T, Made, Division);
+  if (TraceResult Missed = missedConstant(T, Division);
+      !Missed.Suspects.empty())
+    return Missed;
   if (Seen.Form == Subkind::FloatDivision)
     return unlessRunMoreOften(
         T, Seen,
@@ -113,9 +120,6 @@ TraceResult traceSlowDiv(const TraceContext &T, const Observation &Seen) {
     return blameMissed(T, "nvptx-isel", reason::KeptDivision());
   if (std::optional<Suspect> Author = lostConstant(T, Division))
     return *Author;
-  if (TraceResult Missed = missedConstant(T, Division);
-      !Missed.Suspects.empty())
-    return Missed;
   return unlessRunMoreOften(T, Seen, blameSource(reason::RunTimeDivisor()));
 }
 

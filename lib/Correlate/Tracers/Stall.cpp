@@ -42,9 +42,11 @@ static std::optional<Suspect> authorOfWait(const TraceContext &T,
   NodeId Load = T.irNode(Inst);
   if (const Event *Made = T.addedEffect(Load))
     return blamePass(T, *Made, reason::MadeChainLoad());
-  if (const Event *Merged = undoingOfPrefetch(T, Load))
-    return blamePass(T, *Merged, reason::UndidPrefetch())
-        .advising(advice::PinPrefetch());
+  if (const Event *Merged = undoingOfPrefetch(T, Load)) {
+    Suspect Merger = blamePass(T, *Merged, reason::UndidPrefetch());
+    Merger.Proves = Effect::WaitsLess;
+    return Merger.advising(advice::PinPrefetch());
+  }
   if (const Event *Moved =
           T.movement(T.machineNode(Inst), {Detail::Later, Detail::IntoLoop}))
     return blamePass(T, *Moved, reason::SankLoad(), Confidence::Inferred);
