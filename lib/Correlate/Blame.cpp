@@ -56,6 +56,7 @@ Suspect blamePass(const TraceContext &T, const Event &E, Message Reason,
   bool InMlir = At.When == Phase::Mlir;
   Suspect S{
       {InMlir ? Stage::Mlir : Stage::Llvm, Pass, Sure, {std::move(Reason)}}};
+  S.MayHaveRewritten = E.What == Verb::Create;
   S.Cause.Run = At.Run;
   S.Cause.When = At.When;
   // Without promotion a kernel lives in local memory, which proves nothing.

@@ -60,13 +60,26 @@ private:
   void addCall(const Decision &D) {
     if (const Event *Made = T.addedEffect(D.Related))
       return fromEither(Made, {}, reason::PassedAddress());
-    TraceResult OfCall = traceCallNode(T, D.Related);
-    llvm::append_range(Found.Obstacles, OfCall.Obstacles);
+    TraceResult OfCall =
+        traceCallNode(T, D.Related).also(reason::CallTakesAddress(Name));
     if (OfCall.Suspects.empty())
       return void(fromSource(reason::AddressPassed(T.place(D.Where))));
-    Suspect S = OfCall.Suspects.front().also(reason::CallTakesAddress(Name));
-    (S.Cause.Where == Stage::Source ? OfSource : Missed)
-        .push_back(std::move(S));
+    addOfCall(OfCall);
+  }
+
+  /// The object is in a callee, which a constant from its caller indexes.
+  void addArgument(const Decision &D) {
+    TraceResult OfCall =
+        traceCallerOf(T, D.Subject).also(reason::IndexNotConstant(Name));
+    if (OfCall.Suspects.empty())
+      return void(fromSource(reason::RunTimeIndex(T.place(D.Where))));
+    addOfCall(OfCall);
+  }
+
+  void addOfCall(const TraceResult &OfCall) {
+    llvm::append_range(Found.Obstacles, OfCall.Obstacles);
+    const Suspect &S = OfCall.Suspects.front();
+    (S.Cause.Where == Stage::Source ? OfSource : Missed).push_back(S);
   }
 
   void addChoice(const Decision &D) {
@@ -87,7 +100,7 @@ private:
       return fromEither(T.addedEffect(D.Related), reason::RunTimeIndex(Place),
                         reason::MadeRunTimeIndex());
     case Reason::ConstantArgument:
-      return void(fromSource(reason::RunTimeIndex(Place)));
+      return addArgument(D);
     case Reason::RunTimeLoop:
       fromSource(reason::RunTimeLoopIndexes(Place)).Cause.Advice = {
           advice::ConstantLength(Place), advice::UseSharedMemory()};

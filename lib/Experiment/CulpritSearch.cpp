@@ -262,7 +262,8 @@ Attribution CulpritSearch::afterSuspects() const {
   constexpr double AsOften = 0.75;
   if (Then.Where == Stage::Source && First.Proves == Effect::Removes &&
       Verdict.RunsLeft >= AsOften &&
-      (Cause.Missed || (Then.Sure == Confidence::Traced && !IsPressure)))
+      (Cause.Missed || (First.MayHaveRewritten &&
+                        Then.Sure == Confidence::Traced && !IsPressure)))
     return Then;
   // An event that shows the very property appearing stands: another pass may
   // redo its work. An estimate or a rule of thumb yields to a replay.

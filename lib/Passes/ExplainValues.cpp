@@ -48,6 +48,13 @@ private:
   unsigned constantTrips(Loop &L) {
     if (unsigned Exact = SE.getSmallConstantTripCount(&L))
       return Exact;
+    // The unroller goes by an exit with a constant count, whatever the others
+    // do.
+    SmallVector<BasicBlock *> Exiting;
+    L.getExitingBlocks(Exiting);
+    for (const BasicBlock *Exit : Exiting)
+      if (unsigned Most = SE.getSmallConstantTripCount(&L, Exit))
+        return Most;
     const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(&L);
     constexpr unsigned SmallBound = 64;
     unsigned Most = SE.getSmallConstantMaxTripCount(&L);

@@ -93,10 +93,12 @@ TEST(CulpritSearch, AnEstimateYieldsToItsReplay) {
 
 TEST(CulpritSearch, APassIsClearedIfTheSourceHasItAnyway) {
   TraceResult Anyway = blameSource(reason::SourceIsDouble());
-  EXPECT_EQ(summary(search(suspectPass("gvn", Confidence::Traced), Kind::Fp64,
-                           {{"without gvn", remains(Anyway)}})
-                        .Cause),
-            "source traced source-is-double");
+  Suspect Maker = suspectPass("gvn", Confidence::Traced);
+  Maker.MayHaveRewritten = true;
+  EXPECT_EQ(
+      summary(
+          search(Maker, Kind::Fp64, {{"without gvn", remains(Anyway)}}).Cause),
+      "source traced source-is-double");
 }
 
 TEST(CulpritSearch, AProvedSourceTakesNoReplay) {

@@ -45,6 +45,9 @@ struct Suspect {
   /// What would show that. Empty where no replay can.
   Variant Test;
   Effect Proves = Effect::Removes;
+  /// It is suspected for making an instruction. The ledger only infers what
+  /// that was made from, so it may have been a mere rewrite.
+  bool MayHaveRewritten = false;
 
   /// The same, with a further reason, if \p Reason is one.
   Suspect also(Message Reason) const;

@@ -678,6 +678,9 @@ GESTELL_MESSAGE(
     Wording("hid-divisor",
             "{pass} replaced a constant divisor with one that is known "
             "only at run time"));
+GESTELL_MESSAGE(WidenedDivision,
+                Wording("widened-division",
+                        "{pass} widened the division from {0} to {1}"));
 GESTELL_MESSAGE(DivisorNotConstant,
                 Wording("divisor-not-constant",
                         "so the divisor is not a constant"));

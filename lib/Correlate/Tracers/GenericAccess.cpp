@@ -67,9 +67,14 @@ static TraceResult traceOpaquePointer(const TraceContext &T,
   const Event &Made = *T.firstOfItsKind(D.Related).What;
   if (D.Related && !T.isAsWritten(Made))
     return blamePass(T, Made, reason::HidSpace());
+  // Promotion makes an integer of a pointer that the source only copied as
+  // bytes.
   constexpr StringRef Makers[] = {"inttoptr", "asm", "call"};
-  return blameSource(reason::OpaquePointer(
-      llvm::find(Makers, T.operation(D.Related)) - Makers, T.place(D.Where)));
+  return blameSource(
+      reason::OpaquePointer(llvm::find(Makers, T.operation(D.Related)) - Makers,
+                            T.place(D.Where)),
+      T.Log.Steps[Made.Step].Unwraps ? Confidence::Inferred
+                                     : Confidence::Traced);
 }
 
 static TraceResult traceKnownSpace(const TraceContext &T, NodeId Access,

@@ -61,6 +61,21 @@ static std::optional<Suspect> lostConstant(const TraceContext &T,
   return blamePass(T, *Lost.What, reason::HidDivisor());
 }
 
+/// The pass that made an integer division one of a wider type.
+static std::optional<Suspect> widening(const TraceContext &T, NodeId Division) {
+  const Shape &Is = T.Log.shape(Division);
+  HistoryEntry Wide =
+      T.since(Division, "divides in this type", [&](const Shape &S) {
+        return isDivision(T, S) && S.Type == Is.Type;
+      });
+  for (const Shape *Was : T.shapesBefore(Wide))
+    if (isDivision(T, *Was) && T.type(*Was).compare_numeric(T.type(Is)) < 0 &&
+        T.type(Is) == "i64")
+      return blamePass(T, *Wide.What,
+                       reason::WidenedDivision(T.type(*Was), T.type(Is)));
+  return std::nullopt;
+}
+
 /// The unroller or the inliner, if the divisor varies only with a loop of
 /// constant length or with the argument of a call.
 static TraceResult missedConstant(const TraceContext &T, NodeId Division) {
@@ -119,6 +134,8 @@ TraceResult traceSlowDiv(const TraceContext &T, const Observation &Seen) {
   if (T.Log.shape(Division).ConstantDivisor)
     return blameMissed(T, "nvptx-isel", reason::KeptDivision());
   if (std::optional<Suspect> Author = lostConstant(T, Division))
+    return *Author;
+  if (std::optional<Suspect> Author = widening(T, Division))
     return *Author;
   return unlessRunMoreOften(T, Seen, blameSource(reason::RunTimeDivisor()));
 }
