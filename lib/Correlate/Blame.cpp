@@ -63,7 +63,8 @@ Suspect blamePass(const TraceContext &T, const Event &E, Message Reason,
   if (T.role(E) == PassRole::Required || At.Unwraps)
     return S;
   S.Test = Change{InMlir ? &change::SkipMlirPass : &change::SkipPass, Pass};
-  if (T.role(E) == PassRole::Promoter && At.When == Phase::Optimizer && At.Run)
+  // The other runs of a promoter or an enabler give the kernel its very form.
+  if (T.role(E) <= PassRole::Enabler && At.When == Phase::Optimizer && At.Run)
     S.Test = Change{&change::SkipRun, Pass, At.Run};
   return S;
 }

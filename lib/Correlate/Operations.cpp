@@ -54,8 +54,10 @@ TraceResult unlessRunMoreOften(const TraceContext &T, const Observation &Seen,
   bool IsOneOperation = llvm::all_of(Operation, [&](unsigned Inst) {
     return T.irNode(Inst) == T.irNode(Operation.front());
   });
-  const Event *Speculated = Moved(Detail::Speculated),
-              *Hoisted = Moved(Detail::OutOfLoop);
+  // An integer division may trap, so a pass moves one only to where its like
+  // runs anyway.
+  const Event *Speculated = Seen.Form == Subkind::IntegerDivision ? nullptr : Moved(Detail::Speculated);
+  const Event *Hoisted = Moved(Detail::OutOfLoop);
   if (Speculated && !Hoisted) {
     Found =
         blamePass(T, *Speculated, reason::Speculated(),

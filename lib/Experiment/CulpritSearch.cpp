@@ -309,6 +309,11 @@ Attribution CulpritSearch::unconfirmed() const {
             Confidence::Inferred,
             {reason::SeveralPassesHelp()}};
   const Attempt *Control = control();
+  // Enough skips cure nearly any spill.
+  if (Control && Control->cures() && Control->Verdict->Improves &&
+      !hasTrait(How.What, trait::Pressure))
+    return {
+        Stage::Unknown, "", Confidence::Inferred, {reason::PassesTogether()}};
   if (!Control || Control->cures() || !Control->Verdict->Remaining)
     return Cause;
   Cause.Reasons.push_back(

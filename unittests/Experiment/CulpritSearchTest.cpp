@@ -122,7 +122,7 @@ TEST(CulpritSearch, AControlCannotShowThatNoPassMissedSomething) {
 TEST(CulpritSearch, ADoubtedSourceYieldsToAPassThatCostsTime) {
   for (bool Faster : {true, false})
     EXPECT_EQ(summary(search(doubtedIndex(), Kind::Uncoalesced,
-                             {{"without gvn and instcombine", goes()},
+                             {{"without gvn and instcombine", goes(Faster)},
                               {"without gvn", goes(Faster)}})
                           .Cause),
               Faster ? "llvm gvn confirmed changed-and-needed"

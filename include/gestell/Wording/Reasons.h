@@ -63,6 +63,12 @@ GESTELL_MESSAGE(
             "it is not the source's alone: it goes without any one of "
             "several passes"));
 GESTELL_MESSAGE(
+    PassesTogether,
+    Wording("passes-together",
+            "it is not the source's alone: it goes without the passes "
+            "that changed its instructions, but no one of them was "
+            "singled out"));
+GESTELL_MESSAGE(
     RemainsWithoutPasses,
     Wording("remains-without-passes",
             "it remains without {0:select=the pass|the passes} that "
