@@ -50,13 +50,12 @@ static void addStockCommand(const FindingReplays &Done, const Replayer &Runs) {
   StockProof Stock =
       stockCommand(Runs, Done.kernel(), Proof->Changes,
                    [&](const Replay &R) { return Judged(R).cures(); });
-  Finding &Found = Done.finding();
-  Experiment &Shown =
-      Stock.Other
-          ? Found.Experiments.emplace_back(describeExperiment(
-                Stock.Changes.describe(), Found.What, Judged(*Stock.Other)))
-          : Done.proofInReport();
-  Shown.Command = std::move(Stock.Command);
+  Done.proofInReport().Command = Stock.Command;
+  if (Finding &Found = Done.finding(); Stock.Other)
+    Found.Experiments
+        .emplace_back(describeExperiment(Stock.Changes.describe(), Found.What,
+                                         Judged(*Stock.Other)))
+        .Command = Stock.Command;
 }
 
 static unsigned defaultBudget(const TracedKernel &E) {

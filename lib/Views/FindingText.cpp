@@ -51,8 +51,14 @@ static void printExperiment(StringRef Label, const Experiment &E, Printer &P) {
 }
 
 static void printExperiments(const Finding &F, Printer &P) {
+  // A command that is broader than the proof stands under its own figures.
+  bool HasStock = llvm::any_of(F.Experiments, [](const Experiment &E) {
+    return !E.Proof && !E.Command.empty();
+  });
   for (const Experiment &E : F.Experiments)
-    if (E.Proof)
+    if (E.Proof && HasStock)
+      P.row("proof", experimentText(E));
+    else if (E.Proof)
       printExperiment("proof", E, P);
 
   bool Proved =

@@ -26,8 +26,8 @@ TEST(Advice, NeverAsksTheSourceToUndoWhatAPassDid) {
 
 TEST(Advice, LeavesOutWhatWasRefuted) {
   Conclusion Known{blameSource(reason::PointersMayOverlap()).Cause,
-                   {&advice::UseRestrict},
-                   /*EditFailed=*/true};
+                   {&advice::UseRestrict}};
+  Known.EditFailed = true;
   EXPECT_EQ(
       chooseAdvice(Known, {advice::UseRestrict(), advice::ReadBeforeWriting()})
           .code(),

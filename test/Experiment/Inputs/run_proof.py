@@ -49,7 +49,7 @@ def main() -> int:
     finding = next(f for f in kernel["findings"] if f["kind"] == options.kind)
     if not any(e["proof"] for e in finding["experiments"]):
         sys.exit("the finding has no proof")
-    proof = next((e for e in finding["experiments"] if e["command"]), None)
+    proof = next((e for e in reversed(finding["experiments"]) if e["command"]), None)
     if not proof:
         print("no command")
         return 0
