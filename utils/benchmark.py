@@ -25,7 +25,7 @@ from reference import ROOT, Failed, Source, Tools, parse_arguments, run
 
 SMALL = ROOT / "test/Cases/clean/saxpy/kernel.cu"
 FAULTY = ROOT / "test/Cases/faulty/gemm-tile"
-PARTS = ("plugin", "trace", "cache", "cubin", "culprit", "scale", "diff")
+PARTS = ("plugin", "trace", "cache", "cubin", "culprit", "estimate", "scale", "diff")
 Command = Sequence[str]
 
 
@@ -202,6 +202,15 @@ class Bench:
         sides = ([self.tools.lower(clean, "--no-cache", *mode)] for mode in modes)
         yield Row("a clean file, default / tracing", "saxpy", *pair(self.times(*sides)), "s", 1.05)
 
+    def estimate(self, source: Source) -> Row:
+        """The estimate cannot be turned off, so a test program times it alone, on the cubin."""
+        self.cost(*self.plain(source)[:2])
+        timer = str(Path(self.tools.program[0]).with_name("print-model"))
+        command = [timer, "--time-estimate", "--nvdisasm", self.tools.paths["nvdisasm"], self.cubin]
+        ours = statistics.median(float(run(command)) for _ in range(self.repeats))
+        (whole,) = self.times([self.tools.lower(source, "--no-cache")])
+        return Row("the estimate / the default run", source.path.name, ours, whole, "s", 0.05)
+
     def own_work(self, kernels: int, steps: int) -> Callable[..., Cost]:
         """gestell-lower on annotated PTX, with only the results of ptxas and nvdisasm cached."""
         source = self.generated(kernels, steps)
@@ -268,6 +277,9 @@ def rows(bench: Bench, sources: list[Source], options: argparse.Namespace) -> It
         yield bench.checks(cubin, cubin.name)
     if "culprit" in parts:
         yield from bench.culprit()
+    if "estimate" in parts:
+        gemm = Source(ROOT / "test/Cases/clean/sgemm-regtile/kernel.cu", "sm_90", [])
+        yield from map(bench.estimate, sources or [gemm, bench.generated(100, 8)])
     if "scale" in parts:
         yield from bench.scale()
     if "diff" in parts:

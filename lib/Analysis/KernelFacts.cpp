@@ -72,6 +72,16 @@ static void rankLoops(const KernelFacts &Facts, Weights &W) {
   }
 }
 
+static double tripsOf(const KernelFacts &Facts, unsigned LoopIndex,
+                      const LoopShape &Shape) {
+  const Execution &Run = Facts.execution();
+  if (Run.Trips[LoopIndex] > 0 &&
+      (!Run.TripsAreGuessed[LoopIndex] ||
+       llvm::is_contained(Run.PollingLoops, LoopIndex)))
+    return Run.Trips[LoopIndex];
+  return Shape.LikelyTrips.value_or(Execution::FewTrips);
+}
+
 const Weights &KernelFacts::Cache::weights(const KernelFacts &Facts) {
   if (Weighed)
     return *Weighed;
@@ -91,7 +101,8 @@ const Weights &KernelFacts::Cache::weights(const KernelFacts &Facts) {
                                         : nullptr);
     W.OfLoop.push_back({W.Statements.back().get(), Shape.Trips, Shape.Unroll});
     double Outer = L.Parent == NoIndex ? 1 : TripsAround[L.Parent];
-    TripsAround.push_back(std::min(Outer * Shape.LikelyTrips, Heaviest));
+    TripsAround.push_back(
+        std::min(Outer * tripsOf(Facts, Index, Shape), Heaviest));
   }
   weighRoutine(Facts, NoIndex, 1, TripsAround, W);
   for (unsigned Routine : Facts.flow().routineOrder()) {

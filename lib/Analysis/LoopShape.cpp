@@ -410,7 +410,7 @@ LoopShape LoopReader::run() const {
   else if (onlyWaits())
     Shape.LikelyTrips = 1;
   else if (Test)
-    Shape.LikelyTrips = remainderTrips(*Test).value_or(Shape.LikelyTrips);
+    Shape.LikelyTrips = remainderTrips(*Test);
   return Shape;
 }
 

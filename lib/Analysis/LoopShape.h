@@ -12,9 +12,9 @@ struct LoopShape {
   std::optional<Frame> Source;
   std::optional<uint64_t> Trips;
   std::optional<unsigned> Unroll;
-  /// Trips if that is known; few for the remainder of an unrolled loop or for
-  /// a wait; otherwise KernelFacts::AssumedTrips.
-  double LikelyTrips = KernelFacts::AssumedTrips;
+  /// Its most trips if the code shows them; few for the remainder of an
+  /// unrolled loop or for a wait.
+  std::optional<double> LikelyTrips;
 };
 
 /// It asks \p Facts for nothing that depends on weights.

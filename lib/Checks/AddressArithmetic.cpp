@@ -116,11 +116,14 @@ void examineAddresses(const KernelFacts &Facts, unsigned Loop,
                    {"accesses", Accesses}};
   bool Long = Count >= MinForEachAccess * Accesses;
   Seen.Advice = {Long ? advice::StepPointer() : advice::IndexByConstants()};
+  // A pointer that is stepped takes two instructions for each access.
+  double Kept = std::min(1.0, 2.0 * double(Accesses) / double(Count));
   grade(Facts, Seen,
-        Loop != NoIndex && Long && Count >= MinToWarn &&
-            Count >= MinShareToWarn * Body.size() &&
-            !isGridStride(Facts, Loop) &&
-            isSubstantial(Facts, Seen, MinShareToNote));
+        evidence(false, Loop != NoIndex && Long && Count >= MinToWarn &&
+                            Count >= MinShareToWarn * Body.size() &&
+                            !isGridStride(Facts, Loop) &&
+                            isSubstantial(Facts, Seen, MinShareToNote)),
+        WhatIf().scale(Code, Kept));
   Out.push_back(std::move(Seen));
 }
 

@@ -100,9 +100,12 @@ void checkAtomicLoop(const KernelFacts &Facts, std::vector<Observation> &Out) {
     Seen.Advice = {adviseOnUpdate(updateOf(Facts, Swap), Swap.space())};
     // Once the warp has combined its values, few threads are left to collide.
     constexpr double MinShare = 0.05;
+    // A native atomic is one access where a try is two, and is never repeated.
+    constexpr double Kept = 0.25;
+    bool Collides = !Facts.lanes().isLeaderOnly(Swap.index());
     grade(Facts, Seen,
-          shareOf(Facts, Seen) >= MinShare &&
-              !Facts.lanes().isLeaderOnly(Swap.index()));
+          evidence(Collides, Collides && shareOf(Facts, Seen) >= MinShare),
+          WhatIf().scale(instructionsOf(Seen.Groups), Kept));
     Out.push_back(std::move(Seen));
   }
 }

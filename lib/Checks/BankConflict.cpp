@@ -163,10 +163,9 @@ void checkBankConflict(const KernelFacts &Facts,
     Seen.Advice = {adviseOnBanks(Conflict, P, Found)};
 
     constexpr double LeastShare = 0.08;
-    grade(Facts, Seen,
-          P.RestsOn == Premise::None && Share >= LeastShare &&
-              !Facts.lanes().isTail(Leader),
-          Ways);
+    bool Sure = P.RestsOn == Premise::None && !Facts.lanes().isTail(Leader);
+    grade(Facts, Seen, evidence(Sure, Sure && Share >= LeastShare),
+          WhatIf().coalesce(instructionsOf(Seen.Groups)));
     Out.push_back(std::move(Seen));
   }
 }

@@ -101,9 +101,10 @@ void report(const KernelFacts &Facts, ArrayRef<ByteStore> All, Subkind Form,
     Seen.Found.Metrics["byte_stores"] = Written.size();
     Seen.Advice = {advice::MoveWide(Fill)};
     constexpr double MinShare = 0.03;
-    grade(Facts, Seen,
-          shareOf(Facts, Seen) >= MinShare &&
-              !Facts.lanes().isTail(Members.front()));
+    constexpr double WordBytes = 4;
+    bool Sure = !Facts.lanes().isTail(Members.front());
+    grade(Facts, Seen, evidence(Sure, Sure && shareOf(Facts, Seen) >= MinShare),
+          WhatIf().widen(Members, WordBytes).overlap(Members, WordBytes));
     Out.push_back(std::move(Seen));
   }
 }

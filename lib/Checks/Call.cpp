@@ -129,7 +129,15 @@ void checkCall(const KernelFacts &Facts, std::vector<Observation> &Out) {
       Found.Metrics["callee_instructions"] = static_cast<double>(Rounded);
     }
     Seen.Advice = {Advice};
-    grade(Facts, Seen, matters(Facts, Seen, Callee, Work), Overhead);
+    // Inlining saves the call's overhead, and a buffer saves the heap's work.
+    // The estimate follows neither a recursion nor a pointer, so it cannot
+    // price them.
+    bool Matters = matters(Facts, Seen, Callee, Work);
+    grade(
+        Facts, Seen,
+        Matters && Callee != CalleeKind::Function ? Evidence::Customary
+                                                  : evidence(false, Matters),
+        WhatIf().scale(instructionsOf(Seen.Groups), Work / (Work + Overhead)));
     Out.push_back(std::move(Seen));
   }
 }

@@ -74,6 +74,9 @@ bool isInHotLoop(const KernelFacts &Facts, unsigned Index);
 std::vector<unsigned> ownInstructions(const KernelFacts &Facts,
                                       unsigned LoopIndex);
 
+/// The loads among those.
+std::vector<unsigned> loadsIn(const KernelFacts &Facts, unsigned LoopIndex);
+
 /// The hot loops, without the remainder loops that unrolling leaves.
 std::vector<unsigned> mainLoops(const KernelFacts &Facts);
 
@@ -98,12 +101,25 @@ bool isSubstantial(const KernelFacts &Facts, const Observation &Seen,
 /// " in each trip of the loop at line 12", or nothing outside a loop.
 std::string eachTrip(const KernelFacts &Facts, const Observation &Seen);
 
-/// Sets the severity and the cost. It is a warning if \p Matters and its first
-/// instruction runs. The cost is the kind's measured slowdown, scaled by the
-/// share of the kernel and by what limits the kernel; \p Slowdown replaces the
-/// table's figure where the check knows better (actual over ideal wavefronts).
-void grade(const KernelFacts &Facts, Observation &Seen, bool Matters,
-           std::optional<double> Slowdown = std::nullopt);
+/// Whether the block, the grid and the arguments that matter were all given.
+bool isLaunchKnown(const KernelFacts &Facts);
+
+inline Evidence evidence(bool IsSound, bool IsStrong) {
+  return IsStrong  ? Evidence::Strong
+         : IsSound ? Evidence::Sound
+                   : Evidence::Doubtful;
+}
+
+/// Sets the cost to what \p Cure would gain, and the severity from that.
+void grade(const KernelFacts &Facts, Observation &Seen, Evidence Grounds,
+           WhatIf Cure);
+/// The same for a cure that removes its instructions, on strong grounds or
+/// none.
+void grade(const KernelFacts &Facts, Observation &Seen, bool Matters);
+
+/// Findings of one form in one loop are copies of one cause, and are judged by
+/// what curing them all would gain.
+void gradeCopies(const KernelFacts &Facts, std::vector<Observation> &All);
 
 } // namespace gestell
 

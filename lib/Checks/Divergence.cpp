@@ -137,10 +137,13 @@ Observation describeSplit(const KernelFacts &Facts, const BranchSides &Sides,
                                  Sides.instructions(Ways[1]));
   // All but the heaviest side is time that a uniform branch would not take.
   double Extra = 0;
+  WhatIf Cure;
   for (const Group &Members : Cause) {
     SmallVector<unsigned, 2> Own = Sides.of(Facts.flow().blockOf(Members[0]));
-    for (unsigned Side : llvm::drop_begin(Own))
+    for (unsigned Side : llvm::drop_begin(Own)) {
       Extra += Sides.weight(Side);
+      Cure.remove(Sides.instructions(Side));
+    }
   }
   Observation Seen =
       observe(Facts, Kind::Divergence, std::move(Cause),
@@ -166,10 +169,12 @@ Observation describeSplit(const KernelFacts &Facts, const BranchSides &Sides,
   // Data may well agree within a warp, so more must be at stake.
   double LeastWork = OnData ? 32 : 12;
   double LeastShare = OnData ? 0.2 : 0.1;
+  bool Parts =
+      Work(Ways[1]) >= LeastWork && (OnData || Lanes.splitShare(Branch) > 0.5);
   grade(Facts, Seen,
-        Work(Ways[1]) >= LeastWork &&
-            Extra >= LeastShare * Facts.totalWeight() &&
-            (OnData || Lanes.splitShare(Branch) > 0.5));
+        evidence(Parts && !OnData,
+                 Parts && Extra >= LeastShare * Facts.totalWeight()),
+        std::move(Cure));
   return Seen;
 }
 

@@ -130,7 +130,12 @@ private:
                          percent(shareOf(Facts, Seen)));
     Found.Metrics["instructions"] = Found.Offsets.size();
     Seen.Advice = Long.Advice;
-    grade(Facts, Seen, Long.Avoidable && isSubstantial(Facts, Seen, MinShare));
+    // What takes its place is a few instructions, but seldom just one.
+    constexpr double Kept = 0.25;
+    grade(
+        Facts, Seen,
+        evidence(false, Long.Avoidable && isSubstantial(Facts, Seen, MinShare)),
+        WhatIf().scale(instructionsOf(Seen.Groups), Kept));
     Out.push_back(std::move(Seen));
   }
 

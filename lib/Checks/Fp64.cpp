@@ -227,8 +227,15 @@ void report(const KernelFacts &Facts, Occurrences Cause, Subkind Form,
                  : !Literal.empty()          ? advice::FloatLiteral(Literal)
                  : !Function.empty()         ? advice::FloatFunction(Function)
                                              : advice::FloatForms()};
-  grade(Facts, Seen, !Deliberate,
-        Deliberate ? std::optional<double>(1) : std::nullopt);
+  // The conversions go. The same work in floats takes at most half the time.
+  WhatIf Cure;
+  for (unsigned Index : instructionsOf(Seen.Groups))
+    Cure.scale(Index, widens(Facts.instruction(Index)) ||
+                              narrows(Facts.instruction(Index))
+                          ? 0
+                          : 0.5);
+  grade(Facts, Seen, Deliberate ? Evidence::Doubtful : Evidence::Customary,
+        std::move(Cure));
   Out.push_back(std::move(Seen));
 }
 

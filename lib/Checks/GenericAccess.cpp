@@ -77,7 +77,11 @@ void checkGenericAccess(const KernelFacts &Facts,
     bool Matters = From != Pointee::Loaded && isInHotLoop(Facts, First) &&
                    shareOf(Facts, Seen) >= MinSharedShare &&
                    (From == Pointee::Shared || Total >= MinOtherShare);
-    grade(Facts, Seen, Matters);
+    // On an H100, a loop of generic loads from shared memory takes 1.4 times as
+    // long.
+    constexpr double Kept = 1 / 1.4;
+    grade(Facts, Seen, evidence(false, Matters),
+          WhatIf().scale(instructionsOf(Seen.Groups), Kept));
     Out.push_back(std::move(Seen));
   }
 }

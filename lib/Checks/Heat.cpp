@@ -27,8 +27,10 @@ bool isUnderHotLoop(const KernelFacts &Facts, unsigned Index) {
        Loop = Facts.loops()[Loop].Parent)
     if (Facts.loopFacts(Loop).Hot)
       return true;
+  // A routine that is entered this often is called from a loop, or as good as.
+  constexpr double ManyCalls = 16;
   return Facts.instruction(Index).Routine != NoIndex &&
-         Facts.weight(Index) >= KernelFacts::AssumedTrips;
+         Facts.weight(Index) >= ManyCalls;
 }
 
 } // namespace
@@ -80,6 +82,14 @@ std::vector<unsigned> ownInstructions(const KernelFacts &Facts,
     for (unsigned Index : Flow.loops()[LoopIndex].Blocks)
       Take(Flow.block(Index));
   return Own;
+}
+
+std::vector<unsigned> loadsIn(const KernelFacts &Facts, unsigned LoopIndex) {
+  std::vector<unsigned> Loads = ownInstructions(Facts, LoopIndex);
+  llvm::erase_if(Loads, [&](unsigned Index) {
+    return !Facts.instruction(Index).isLoad();
+  });
+  return Loads;
 }
 
 bool isSubstantial(const KernelFacts &Facts, const Observation &Seen,

@@ -91,12 +91,16 @@ void checkLocalMemory(const KernelFacts &Facts, std::vector<Observation> &Out) {
   bool InLoop = llvm::any_of(Seen.Groups, [&](const Group &G) {
     return isInHotLoop(Facts, G.front());
   });
-  double Share = shareOf(Facts, Seen);
+  Group InCallees;
   // A callee reaches its caller's frame by generic accesses.
   for (const Instruction &I : Facts.instructions())
     if (Frame && I.Routine != NoIndex && I.space() == Space::Generic)
-      Share += shareOf(Facts, I.index());
-  grade(Facts, Seen, Share >= (InLoop ? MinShareInLoop : MinShareElsewhere));
+      InCallees.push_back(I.index());
+  double Share = shareOf(Facts, Seen) + shareOf(Facts, InCallees);
+  WhatIf Cure = WhatIf().remove(instructionsOf(Seen.Groups)).remove(InCallees);
+  grade(Facts, Seen,
+        evidence(true, Share >= (InLoop ? MinShareInLoop : MinShareElsewhere)),
+        std::move(Cure));
   Out.push_back(std::move(Seen));
 }
 

@@ -129,7 +129,16 @@ void checkNarrowAccess(const KernelFacts &Facts,
     Found.Metrics["accesses"] = double(Found.Offsets.size());
     Found.Metrics["wide_accesses"] = double(Seen.Groups.size());
     Seen.Advice = {adviseOnWidth(Facts, Run)};
-    grade(Facts, Seen, Matters, double(Run.Accesses.size()));
+    WhatIf Cure;
+    for (const Group &Members : Seen.Groups)
+      Cure.widen(Members, double(Members.size()));
+    // With all of the code to itself, only what rules a run out is left.
+    grade(Facts, Seen,
+          Matters ? Evidence::Customary
+                  : evidence(isLaunchKnown(Facts) &&
+                                 mattersWhenNarrow(Facts, Seen, 1, Run),
+                             false),
+          std::move(Cure));
     Out.push_back(std::move(Seen));
   }
 }

@@ -1,61 +1,141 @@
-// A finding's severity, and the likely cost by which findings are ranked.
+// A finding's severity and its rank follow from what its cure would gain.
 
 #include "Checks.h"
-#include "gestell/Report/Kinds.h"
+#include "gestell/Analysis/Execution.h"
+#include "gestell/Analysis/Lanes.h"
 #include <cmath>
 
 namespace gestell {
 
 namespace {
 
-/// How much of a fault's full cost shows in code that \p Limit bounds. An
-/// unfused FMA costs 1.65 times in a compute-bound kernel, and nothing in one
-/// that streams; the estimate of the limit can be wrong, so none is 0.
-double exposure(Resource Uses, Bound Limit) {
-  bool Busy = Limit == Bound::Issue || Limit == Bound::Pipe;
-  switch (Uses) {
-  case Resource::Issue:
-    return Busy ? 1 : Limit == Bound::Memory ? 0.25 : 0.5;
-  case Resource::LoadStore:
-    return Limit == Bound::Memory ? 0.5 : 1;
-  case Resource::Bandwidth:
-    return Busy ? 0.5 : 1;
-  case Resource::Overlap:
-    return Busy || Limit == Bound::Memory ? 0.25 : 1;
-  }
-  return 1;
+/// On an assumed launch, a gain alone must leave room for the real one to
+/// differ.
+constexpr double WorthAGuess = 0.15;
+/// Where the code speaks for a finding, the estimate gets the benefit of the
+/// doubt.
+constexpr double WorthALook = WorthAWarning / 2;
+
+/// Rounded, so that a saved report reads back the same.
+double asCost(double Gain) {
+  constexpr double Steps = 1e4;
+  return std::round(Steps * std::clamp(Gain, 0.0, 1.0)) / Steps;
 }
 
-/// The share of the kernel that a finding touches. A wait holds up its whole
-/// loop, and a memory access takes about as long as several other instructions.
-double reachOf(const KernelFacts &Facts, const Observation &Seen,
-               Resource Uses) {
-  if (Uses == Resource::Overlap)
-    return Seen.Found.Loop && Seen.Found.What == Kind::Stall
-               ? shareOf(Facts, Facts.flow().instructionsOf(*Seen.Found.Loop))
-               : 1;
-  constexpr double AccessWeight = 4;
-  double Share = shareOf(Facts, Seen);
-  return Uses == Resource::Issue
-             ? Share
-             : AccessWeight * Share / (1 + (AccessWeight - 1) * Share);
+/// Whether the estimate never came to an instruction only by its own
+/// assumptions.
+bool wasMissed(const KernelFacts &Facts, unsigned Index) {
+  const Estimate &Cost = estimateOf(Facts);
+  if (!Cost.isKnown())
+    return true;
+  const Execution &Run = Facts.execution();
+  return Cost.executions(Index) == 0 && !Facts.lanes().isTail(Index) &&
+         (!Run.AssumedParameters.empty() || !Run.DataBranches.empty() ||
+          Facts.launch().isAssumed() ||
+          Facts.instruction(Index).Routine != NoIndex);
+}
+
+/// With no time to go by, instructions count alike.
+double gainByWeight(const KernelFacts &Facts, const WhatIf &Cure) {
+  double Gain = 0;
+  for (const auto &[Index, Effect] : Cure.Effects)
+    Gain += shareOf(Facts, Index) *
+            (Effect.Dense ? 1 : 1 - std::min(Effect.Issue, Effect.Wait));
+  return Gain;
+}
+
+/// Returns what \p Cure gains, and whether that calls for a warning.
+std::pair<double, bool> judge(const KernelFacts &Facts, unsigned Leader,
+                              const WhatIf &Cure, Evidence Grounds) {
+  const Estimate &Cost = estimateOf(Facts);
+  bool Missed = wasMissed(Facts, Leader);
+  double Gain = Missed ? gainByWeight(Facts, Cure) : Cost.gain(Cure);
+  if (Grounds == Evidence::Doubtful || !runs(Facts, Leader))
+    return {Gain, false};
+  if (Missed)
+    return {Gain, Grounds >= Evidence::Strong};
+  if (isLaunchKnown(Facts))
+    return {Gain, Gain >= WorthAWarning};
+  if (Grounds == Evidence::Sound)
+    return {Gain, Gain >= WorthAGuess};
+  return {Gain, Grounds == Evidence::Customary || Gain >= WorthALook ||
+                    gainByWeight(Facts, Cure) >= WorthAWarning ||
+                    Cost.mayGain(Cure, WorthALook)};
+}
+
+/// Waiting for several loads at once pays most where there are few warps.
+void noteSmallGrid(const KernelFacts &Facts, Observation &Seen) {
+  bool Overlaps =
+      llvm::any_of(llvm::make_second_range(Seen.Cure.Effects),
+                   [](const WhatIf::Effect &E) { return E.Wait < E.Issue; });
+  if (!Overlaps || Seen.Found.isWarning() || Seen.Found.Cost >= WorthAWarning ||
+      !Facts.launch().isGridAssumed())
+    return;
+  double Gain = estimateOf(Facts).gainOnSmallGrid(Seen.Cure);
+  if (Gain < WorthAGuess)
+    return;
+  Seen.Found.Metrics["small_grid_gain"] = asCost(Gain);
+  Seen.Found.Message += text("; a cure gains {0} only if the grid is too small "
+                             "to fill the GPU (--grid)",
+                             percent(Gain));
 }
 
 } // namespace
 
-void grade(const KernelFacts &Facts, Observation &Seen, bool Matters,
-           std::optional<double> Slowdown) {
-  Finding &Found = Seen.Found;
-  Found.Level = Matters && runs(Facts, Seen.Groups.front().front())
-                    ? Severity::Warning
-                    : Severity::Note;
-  const KindInfo &Info = infoOf(Found.What);
-  Bound Limit = Facts.schedule(Found.Loop.value_or(NoIndex)).Limit;
-  double Extra = reachOf(Facts, Seen, Info.Uses) * exposure(Info.Uses, Limit) *
-                 std::max(0.0, Slowdown.value_or(Info.Slowdown) - 1);
-  // Rounded, so that a saved report reads back the same.
-  constexpr double Steps = 1e4;
-  Found.Cost = std::round(Steps * Extra / (1 + Extra)) / Steps;
+bool isLaunchKnown(const KernelFacts &Facts) {
+  return estimateOf(Facts).assumed().empty();
+}
+
+void grade(const KernelFacts &Facts, Observation &Seen, Evidence Grounds,
+           WhatIf Cure) {
+  auto [Gain, Warns] = judge(Facts, Seen.Groups.front().front(), Cure, Grounds);
+  Seen.Grounds = Grounds;
+  Seen.Cure = std::move(Cure);
+  Seen.Found.Level = Warns ? Severity::Warning : Severity::Note;
+  Seen.Found.Cost = asCost(Gain);
+  noteSmallGrid(Facts, Seen);
+}
+
+void grade(const KernelFacts &Facts, Observation &Seen, bool Matters) {
+  grade(Facts, Seen, evidence(false, Matters),
+        WhatIf().remove(instructionsOf(Seen.Groups)));
+}
+
+void gradeCopies(const KernelFacts &Facts, std::vector<Observation> &All) {
+  std::map<std::tuple<Kind, Subkind, std::optional<unsigned>>,
+           std::vector<Observation *>>
+      Causes;
+  for (Observation &Seen : All)
+    if (Seen.Grounds != Evidence::Doubtful &&
+        !wasMissed(Facts, Seen.Groups.front().front()))
+      Causes[{Seen.Found.What, Seen.Form, Seen.Found.Loop}].push_back(&Seen);
+  const Estimate &Cost = estimateOf(Facts);
+  for (ArrayRef<Observation *> Copies : llvm::make_second_range(Causes)) {
+    if (Copies.size() < 2)
+      continue;
+    WhatIf Together;
+    Evidence Grounds = Evidence::Sound;
+    std::vector<double> Times;
+    for (const Observation *Seen : Copies) {
+      Together.Effects.insert(Seen->Cure.Effects.begin(),
+                              Seen->Cure.Effects.end());
+      Grounds = std::max(Grounds, std::min(Seen->Grounds, Evidence::Strong));
+      Times.push_back(Cost.microseconds(instructionsOf(Seen->Groups)));
+    }
+    auto [Gain, Warns] =
+        judge(Facts, Copies.front()->Groups.front().front(), Together, Grounds);
+    // Each copy gets its part of the gain. One that is far smaller than the
+    // largest is no copy worth reading about.
+    constexpr double LeastPart = 0.25;
+    double Whole = llvm::sum_of(Times), Largest = *llvm::max_element(Times);
+    for (auto [Seen, Time] : llvm::zip_equal(Copies, Times)) {
+      if (Whole > 0)
+        Seen->Found.Cost =
+            std::max(Seen->Found.Cost, asCost(Gain * Time / Whole));
+      if (Warns && Time > 0 && Time >= LeastPart * Largest)
+        Seen->Found.Level = Severity::Warning;
+    }
+  }
 }
 
 } // namespace gestell

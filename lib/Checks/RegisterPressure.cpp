@@ -128,8 +128,12 @@ void checkRegisterPressure(const KernelFacts &Facts,
   bool Wasted = !Accumulates && 2 * Held.Avoidable >= Registers &&
                 Held.Avoidable >= *Fit->RegistersToShed;
   grade(Facts, Seen,
-        Wasted && Fit->percent() <= MaxPercentToWarn && !isChosen(Facts) &&
-            Facts.schedule(Hottest).Limit == Bound::Latency);
+        evidence(false, Wasted && Fit->percent() <= MaxPercentToWarn &&
+                            !isChosen(Facts) && Hottest != NoIndex &&
+                            estimateOf(Facts).limitOfLoop(Hottest) ==
+                                Bottleneck::Latency),
+        WhatIf().registers(Registers - std::max(*Fit->RegistersToShed,
+                                                Wasted ? Held.Avoidable : 0)));
   Out.push_back(std::move(Seen));
 }
 

@@ -59,6 +59,7 @@ std::vector<Observation> runChecks(const KernelFacts &Facts) {
     return All;
 #define KIND(Id, ...) check##Id(Facts, All);
 #include "gestell/Report/Kinds.def"
+  gradeCopies(Facts, All);
   dropSymptoms(Facts, All);
   llvm::stable_sort(All, [](const Observation &A, const Observation &B) {
     return std::tie(A.Found.Level, A.Found.Cost) >

@@ -144,7 +144,13 @@ void checkSlowDiv(const KernelFacts &Facts, std::vector<Observation> &Out) {
           Passes.try_emplace(Seen.Found.Loop.value_or(NoIndex));
       if (IsNew)
         Here->second = passOf(Facts, Here->first, Dividing);
-      grade(Facts, Seen, matters(Facts, Seen, First, Total, Here->second));
+      // A multiplication and a shift or two take its place.
+      constexpr double Kept = 0.2;
+      grade(Facts, Seen,
+            evidence(isLaunchKnown(Facts) &&
+                         (!First.IsFloat || First.HasSteadyDivisor),
+                     matters(Facts, Seen, First, Total, Here->second)),
+            WhatIf().scale(instructionsOf(Seen.Groups), Kept));
       Out.push_back(std::move(Seen));
     }
   }

@@ -71,10 +71,10 @@ void checkSpill(const KernelFacts &Facts, std::vector<Observation> &Out) {
 
   constexpr double MinShareInLoop = 0.002;
   constexpr double MinShareElsewhere = 0.02;
-  grade(Facts, Seen,
-        shareOf(Facts, All) >= (isInHotLoop(Facts, All.front())
-                                    ? MinShareInLoop
-                                    : MinShareElsewhere));
+  double MinShare =
+      isInHotLoop(Facts, All.front()) ? MinShareInLoop : MinShareElsewhere;
+  grade(Facts, Seen, evidence(true, shareOf(Facts, All) >= MinShare),
+        WhatIf().remove(All));
   Out.push_back(std::move(Seen));
 }
 

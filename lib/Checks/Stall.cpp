@@ -139,10 +139,15 @@ bool reportSerialLoads(const KernelFacts &Facts, unsigned Loop,
   // A loop that the compiler chose to unroll is no worse than the rolled one.
   bool Meant = Trips.Dependent ||
                (!Alone && Trips.Loads == Waits && asksToUnroll(Facts, Loop));
+  constexpr double Unrolled = 4;
   grade(Facts, Seen,
-        Idle && Meant && llvm::all_of(Trips.Awaited, [&](unsigned Load) {
-          return runsInEachTrip(Facts, Load, Loop);
-        }));
+        evidence(false, Idle && Meant &&
+                            llvm::all_of(Trips.Awaited,
+                                         [&](unsigned Load) {
+                                           return runsInEachTrip(Facts, Load,
+                                                                 Loop);
+                                         })),
+        WhatIf().overlap(loadsIn(Facts, Loop), Unrolled));
   bool Warns = Found.isWarning();
   Out.push_back(std::move(Seen));
   return Warns;
@@ -156,7 +161,7 @@ void reportFewWarps(const KernelFacts &Facts, unsigned Loop,
   const std::optional<Occupancy> &Fit = Facts.occupancy();
   if (!Fit || !Fit->Warps || Fit->percent() > MaxPercent ||
       Fit->Limit == Limiter::Registers ||
-      Facts.schedule(Loop).Limit != Bound::Latency)
+      estimateOf(Facts).limitOfLoop(Loop) != Bottleneck::Latency)
     return;
   Observation Seen = observeChain(Facts, Trips, Subkind::FewWarps);
   Finding &Found = Seen.Found;
@@ -171,8 +176,10 @@ void reportFewWarps(const KernelFacts &Facts, unsigned Loop,
   Found.Metrics["warps"] = Fit->Warps;
   Seen.Advice = {advice::LargerBlocks(Shared), advice::UnrollMore()};
   grade(Facts, Seen,
-        Idle && !Facts.launch().isAssumed() &&
-            Trips.Loads <= MaxLoadsInFlight * Trips.Awaited.size());
+        evidence(false,
+                 Idle && !Facts.launch().isAssumed() &&
+                     Trips.Loads <= MaxLoadsInFlight * Trips.Awaited.size()),
+        WhatIf().overlap(loadsIn(Facts, Loop), 2));
   Out.push_back(std::move(Seen));
 }
 

@@ -93,7 +93,7 @@ void reportSelection(const KernelFacts &Facts, const Feed &Fed,
     Seen.Advice = {advice::FullRateInstruction("tcgen05.mma")};
   else
     Seen.Advice = {advice::NoneNeeded()};
-  grade(Facts, Seen, /*Matters=*/false, /*Slowdown=*/1);
+  grade(Facts, Seen, Evidence::Doubtful, WhatIf());
   Out.push_back(std::move(Seen));
 }
 
@@ -125,7 +125,11 @@ void reportScalarFeed(const KernelFacts &Facts, const Feed &Fed,
   bool Many = Shared && Scalar.size() == Fed.Loads.size()
                   ? Scalar.size() >= Products
                   : Scalar.size() >= 2 * Products;
-  grade(Facts, Seen, Curable && Many && isSubstantial(Facts, Seen, MinShare));
+  constexpr double WordsOfLdmatrix = 4;
+  grade(
+      Facts, Seen,
+      evidence(false, Curable && Many && isSubstantial(Facts, Seen, MinShare)),
+      WhatIf().widen(Scalar, WordsOfLdmatrix).overlap(Scalar, WordsOfLdmatrix));
   Out.push_back(std::move(Seen));
 }
 
@@ -177,7 +181,10 @@ void reportSerialised(const KernelFacts &Facts, const Group &Products,
   } else {
     Seen.Advice = {advice::BatchWgmma()};
   }
-  grade(Facts, Seen, isHot(Facts, Products.front()));
+  grade(Facts, Seen,
+        isHot(Facts, Products.front()) ? Evidence::Customary
+                                       : Evidence::Doubtful,
+        WhatIf().overlap(Products, double(Products.size())));
   Out.push_back(std::move(Seen));
 }
 
@@ -218,7 +225,10 @@ void reportFallbacks(const KernelFacts &Facts, std::vector<Observation> &Out) {
     Found.Metrics["matrix_instructions"] = Seen.Groups.size();
     Seen.Advice = {First.isCall() ? advice::NativeShape()
                                   : advice::ReachFp8Units()};
-    grade(Facts, Seen, isHot(Facts, First.index()));
+    // The real unit takes narrow operands at twice the rate, and converts
+    // nothing.
+    grade(Facts, Seen, evidence(false, isHot(Facts, First.index())),
+          WhatIf().scale(instructionsOf(Seen.Groups), 0.5));
     Out.push_back(std::move(Seen));
   }
 }

@@ -2,6 +2,7 @@
 
 #include "Traffic.h"
 #include "Alignment.h"
+#include "gestell/Analysis/Execution.h"
 #include "llvm/ADT/bit.h"
 
 namespace gestell {
@@ -16,6 +17,13 @@ bool hasConflict(const AccessPattern &P) {
     Offset = int64_t(Lane * P.Bytes);
   return P.count().Actual >= 2 * Dense.count().Actual &&
          !(P.Atomic && P.pieces(LineBytes) == 1);
+}
+
+/// The lane analysis tries a path for the last, partial item with every lane on
+/// it. The execution shows if only one ever is.
+bool isLoneLane(const KernelFacts &Facts, unsigned Index) {
+  return Facts.execution().MostLanes[Index] == 1 &&
+         Facts.execution().DataBranches.empty();
 }
 
 /// With its neighbours it would be one dense access: that is narrow-access.
@@ -52,7 +60,8 @@ std::vector<Occurrences> Traffic::wasteful() const {
   Occurrences All;
   for (const Instruction &I : Facts.instructions()) {
     const AccessPattern *P = patternOf(I.index());
-    if (P && runs(Facts, I.index()) && P->Actual >= 2 * P->Ideal &&
+    if (P && runs(Facts, I.index()) && !isLoneLane(Facts, I.index()) &&
+        P->Actual >= 2 * P->Ideal &&
         (P->Shared ? hasConflict(*P) : !isPieceOfVector(*P)))
       All.push_back({I.index()});
   }

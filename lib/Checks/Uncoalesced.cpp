@@ -83,7 +83,11 @@ Message adviseOnLayout(const AccessPattern &P) {
 void checkUncoalesced(const KernelFacts &Facts, std::vector<Observation> &Out) {
   Traffic Sectors(Facts, Space::Global);
   bool Guessed = needsRealBlock(Facts);
-  for (Occurrences &Cause : foldByLayout(Facts, Sectors.wasteful())) {
+  std::vector<Occurrences> Causes = foldByLayout(Facts, Sectors.wasteful());
+  double Wasteful = 0;
+  for (const Occurrences &Cause : Causes)
+    Wasteful += shareOf(Facts, instructionsOf(Cause));
+  for (Occurrences &Cause : Causes) {
     unsigned Leader = Cause.front().front();
     const AccessPattern &P = *Sectors.patternOf(Leader);
     double Share = Sectors.waste(Cause) / std::max(Sectors.total(), 1e-9);
@@ -109,10 +113,12 @@ void checkUncoalesced(const KernelFacts &Facts, std::vector<Observation> &Out) {
     constexpr double LeastShare = 0.1;
     bool Sure = !Guessed &&
                 (P.RestsOn == Premise::None || P.RestsOn == Premise::RowPitch);
+    Sure &= P.Actual >= LeastSectors && wastesForGood(P, Wasteful) &&
+            !walksThroughVector(Facts, Leader, P) &&
+            !Facts.lanes().isTail(Leader);
     grade(Facts, Seen,
-          Sure && P.Actual >= LeastSectors &&
-              wastesForGood(P, shareOf(Facts, Seen)) && Share >= LeastShare &&
-              !walksThroughVector(Facts, Leader, P) && isHot(Facts, Leader));
+          evidence(Sure, Sure && Share >= LeastShare && isHot(Facts, Leader)),
+          WhatIf().coalesce(instructionsOf(Seen.Groups)));
     Out.push_back(std::move(Seen));
   }
 }

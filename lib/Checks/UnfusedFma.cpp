@@ -152,7 +152,8 @@ bool matters(const KernelFacts &Facts, const Observation &Seen, double Total) {
   if (!isSubstantial(Facts, Seen, MinOwnShare) ||
       (!isInHotLoop(Facts, Add) && Seen.Groups.size() < MinStraightPairs))
     return false;
-  bool Streams = Facts.schedule(Facts.loopOf(Add)).Limit == Bound::Memory;
+  std::optional<TripCost> Trip = estimateOf(Facts).tripOf(Facts.loopOf(Add));
+  bool Streams = Trip && Trip->Limit >= Bottleneck::L1;
   return Total >= (Streams ? MinShareIfStreaming : MinShareIfBusy);
 }
 
@@ -172,10 +173,12 @@ void checkUnfusedFma(const KernelFacts &Facts, std::vector<Observation> &Out) {
     for (Occurrences &Cause : foldByPlaceAndFlow(Facts, std::move(All), 1)) {
       Observation Seen = observe(Facts, Kind::UnfusedFma, std::move(Cause));
       describe(Facts, Seen, Why);
-      if (Why == Excuse::None)
-        grade(Facts, Seen, matters(Facts, Seen, Total));
-      else
-        grade(Facts, Seen, /*Matters=*/false, /*Slowdown=*/1);
+      WhatIf Cure;
+      for (const Group &Pair : Seen.Groups)
+        Cure.scale(Pair[1], Why == Excuse::None ? 0 : 1);
+      grade(Facts, Seen,
+            evidence(false, Why == Excuse::None && matters(Facts, Seen, Total)),
+            std::move(Cure));
       Out.push_back(std::move(Seen));
     }
   }

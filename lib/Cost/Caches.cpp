@@ -199,15 +199,20 @@ void CacheWalk::serveCached(unsigned Inst, const MemoryUse &Use, double Times,
   if (!Reads[Inst] && (R.AskedBytes < 0.9 * R.BlockBytes || Use.Contenders))
     Dram *= 2;
 
-  // What fits in L1 comes to each multiprocessor once.
+  // What fits in L1 comes to each multiprocessor once. Of a larger table it
+  // keeps
+  // lone sectors, each of which takes a whole line.
   double Fetched = 1;
   if (R.BlockBytes > 0 && Use.Where != Space::Local &&
       (R.distinct() < L1Bytes || IsScattered))
-    Fetched =
-        std::min(1.0, std::max(R.distinct() / (R.BlockBytes * Where.BlocksEach),
-                               1 - L1Bytes / R.distinct()));
+    Fetched = std::min(
+        1.0,
+        std::max(R.distinct() / (R.BlockBytes * Where.BlocksEach),
+                 R.distinct() < L1Bytes ? 0 : 1 - L1Bytes / 4 / R.distinct()));
   double Missed =
-      Reads[Inst] ? Use.NewToBlock * Fetched + Reused * Evicted : Use.Sectors;
+      Reads[Inst]
+          ? Use.NewToBlock * Fetched + Reused * Evicted
+          : Use.Sectors - (Use.Contenders ? 0 : Use.Merged * T.MergedStores);
   double L2 =
       Missed * (Reads[Inst]
                     ? SectorBytes + T.RequestBytes * Use.Lines / Use.Sectors

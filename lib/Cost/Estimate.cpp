@@ -2,6 +2,7 @@
 
 #include "Model.h"
 #include "gestell/Analysis/Execution.h"
+#include "gestell/Analysis/Machine.h"
 #include <numeric>
 
 using namespace gestell;
@@ -120,8 +121,41 @@ Bottleneck Estimate::limit() const {
 }
 
 Bottleneck Estimate::limitOfLoop(unsigned LoopIndex) const {
+  return limitOf(Facts.flow().instructionsOf(LoopIndex));
+}
+
+std::optional<TripCost> Estimate::tripOf(unsigned LoopIndex) const {
+  const ControlFlow &Flow = Facts.flow();
+  unsigned First = LoopIndex == NoIndex
+                       ? 0
+                       : Flow.block(Flow.loops()[LoopIndex].Header).Begin;
+  if (!isKnown() || executions(First) == 0)
+    return std::nullopt;
+  std::vector<unsigned> Own;
+  for (unsigned Index : LoopIndex == NoIndex
+                            ? Flow.orderOf(NoIndex)
+                            : ArrayRef(Flow.loops()[LoopIndex].Blocks))
+    if (Flow.block(Index).Loop == LoopIndex)
+      llvm::append_range(Own, Flow.block(Index).instructions());
+  Model::Vector Busy = {};
+  for (unsigned Inst : Own)
+    if (executions(Inst) > 0)
+      for (auto [Sum, Bound, Part] :
+           llvm::zip_equal(Busy, Timed->bounds().Cycles, Timed->partOf(Inst)))
+        Sum += Bound * Part;
+  Busy[Bottleneck::Latency] = Busy[Bottleneck::Barriers] = 0;
+  const cost::Placement &On = Timed->placement();
+  double Cycles = microseconds(Own) * Device.Megahertz;
+  double Trips = executions(First) *
+                 std::max(1.0, On.BlocksEach * On.WarpsPerBlock / Schedulers);
+  return TripCost{limitOf(Own), Cycles / Trips,
+                  Cycles > 0 ? std::min(1.0, *llvm::max_element(Busy) / Cycles)
+                             : 0};
+}
+
+Bottleneck Estimate::limitOf(ArrayRef<unsigned> Instructions) const {
   std::array<double, BottleneckCount> Due = {};
-  for (unsigned Inst : Facts.flow().instructionsOf(LoopIndex))
+  for (unsigned Inst : Instructions)
     if (isKnown() && executions(Inst) > 0)
       for (auto [Sum, Share, Part] :
            llvm::zip_equal(Due, Shares, Timed->partOf(Inst)))
@@ -169,8 +203,34 @@ double Estimate::residentWarps() const {
   return isKnown() ? Timed->placement().residentWarps() : 0;
 }
 
+/// Most findings of a long kernel touch too little of it to be worth timing
+/// again.
+bool Estimate::isNegligible(const WhatIf &Change) const {
+  constexpr double NegligibleShare = 0.001;
+  return !Change.Registers &&
+         llvm::all_of(
+             llvm::make_first_range(Change.Effects), [&](unsigned Inst) {
+               return !Facts.instruction(Inst).isCall() &&
+                      llvm::all_of(Timed->partOf(Inst), [&](double Part) {
+                        return Part * double(Change.Effects.size()) <
+                               NegligibleShare;
+                      });
+             });
+}
+
 double Estimate::gain(const WhatIf &Change) const {
-  return isKnown() ? 1 - Timed->microseconds(Change) / Microseconds : 0;
+  if (!isKnown() || isNegligible(Change))
+    return 0;
+  return 1 - Timed->microseconds(Change) / Microseconds;
+}
+
+bool Estimate::mayGain(const WhatIf &Change, double Least) const {
+  static constexpr Model::Scenario Others[] = {
+      {false, false}, {false, true}, {true, true}};
+  return isKnown() && llvm::any_of(Others, [&](Model::Scenario In) {
+           return Timed->cyclesIn(In, Change) <=
+                  (1 - Least) * Timed->cyclesIn(In, WhatIf());
+         });
 }
 
 double Estimate::gainOnSmallGrid(const WhatIf &Change) const {

@@ -74,7 +74,7 @@ std::vector<WhatIf::Effect> Model::effectsOf(const WhatIf &Change) const {
     }
     const Subroutine &Code = Facts.kernel().Subroutines[Routine];
     for (unsigned Inst = Code.Begin; Kept != All && Inst != Code.End; ++Inst)
-      if (!Change.Effects.contains(Inst))
+      if (!Change.Effects.count(Inst))
         Effects[Inst] = {Kept / All, Kept / All, Kept / All};
   }
   return Effects;
@@ -172,6 +172,7 @@ Model::Bounds Model::boundsOf(ArrayRef<WhatIf::Effect> Effects,
   B[Bottleneck::Latency] =
       Waves * (Block.Cycles - Block.BarrierCycles + T.BlockTurnover) +
       T.ColdFetch * Fetched;
+  Found.Phases = Waves * std::max(1.0, Block.L2Trips);
   Found.L2Trips = Waves * Block.L2Trips;
   Found.DramTrips = Waves * Block.DramTrips;
   return Found;
@@ -202,10 +203,16 @@ double Model::microseconds(const Bounds &Of) const {
       Pipes * (1 - 1 / (Of.WarpsPerScheduler *
                             (Pipes > 1.5 * OwnPipes ? Schedulers : 1) +
                         0.5));
+  // In a short kernel of one wave, all warps load, compute and store at the
+  // same times, so less overlaps.
+  auto Softened = [&](double Sharpness) {
+    return Sharpness - (Sharpness - 1) * T.LockStep / std::max(1.0, Of.Phases);
+  };
   auto CyclesWith = [&](double Queueing) {
     double Latency =
         B[Bottleneck::Latency] + B[Bottleneck::Barriers] + Queueing;
-    return std::max(Pipes, softMaximum({Latency, Rivals}, T.LatencySharpness));
+    return std::max(
+        Pipes, softMaximum({Latency, Rivals}, Softened(T.LatencySharpness)));
   };
   // The shorter the kernel, the busier its memory, and the longer each wait: in
   // a queue that is busy for a share U of the time, in proportion to U / (1 -
@@ -224,9 +231,12 @@ double Model::microseconds(const Bounds &Of) const {
     double Middle = (Low + High) / 2;
     (CyclesWith(QueueingAt(Middle)) > Middle ? Low : High) = Middle;
   }
-  double Cycles = softMaximum({High, B[Bottleneck::Atomics],
-                               B[Bottleneck::Fences], B[Bottleneck::Launch]},
-                              T.ChipSharpness);
+  double Cycles = softMaximum(
+      {std::max(High, softMaximum({Pipes, L2, B[Bottleneck::Dram],
+                                   T.ExposedLatency * B[Bottleneck::Latency]},
+                                  Softened(T.MemorySharpness))),
+       B[Bottleneck::Atomics], B[Bottleneck::Fences], B[Bottleneck::Launch]},
+      T.ChipSharpness);
   return T.LaunchMicroseconds + Cycles / Device.Megahertz;
 }
 
@@ -236,6 +246,44 @@ double Model::microseconds(const WhatIf &Change,
   Placement On = place(Blocks.value_or(Where.Blocks), Change.Registers);
   return microseconds(boundsOf(
       Effects, On, timeBlock(Facts, Device, Units, Caches, On, Effects)));
+}
+
+/// For each loop, the share of its executions that is left if guessed loops are
+/// short.
+static std::vector<double> shortenLoops(const KernelFacts &Facts) {
+  const Execution &Run = Facts.execution();
+  std::vector<double> Left;
+  for (auto [L, Trips, Guessed] :
+       llvm::zip_equal(Facts.loops(), Run.Trips, Run.TripsAreGuessed))
+    Left.push_back((L.Parent == NoIndex ? 1 : Left[L.Parent]) *
+                   (Guessed && Trips > Execution::FewTrips
+                        ? Execution::FewTrips / Trips
+                        : 1));
+  return Left;
+}
+
+double Model::cyclesIn(Scenario In, const WhatIf &Change) const {
+  Gpu Warm = Device;
+  Warm.Timings.DramLatency = Warm.Timings.L2Latency =
+      In.InL1 ? Device.Timings.L1Latency : Device.Timings.L2Latency;
+  WhatIf Shortened = Change;
+  std::vector<double> Left = shortenLoops(Facts);
+  for (unsigned Inst = 0; In.Short && Inst != Units.size(); ++Inst)
+    if (unsigned LoopIndex = Facts.loopOf(Inst);
+        LoopIndex != NoIndex && Left[LoopIndex] < 1) {
+      WhatIf::Effect &E = Shortened.Effects[Inst];
+      E = {E.Issue * Left[LoopIndex], E.Traffic * Left[LoopIndex],
+           E.Wait * Left[LoopIndex], E.Dense};
+    }
+  std::vector<WhatIf::Effect> Effects = effectsOf(Shortened);
+  Placement On = place(Where.Blocks, Change.Registers);
+  Bounds Found =
+      boundsOf(Effects, On, timeBlock(Facts, Warm, Units, Caches, On, Effects));
+  Found.Cycles[Bottleneck::Dram] = Found.Cycles[Bottleneck::Launch] = 0;
+  if (In.InL1)
+    Found.Cycles[Bottleneck::L2] = 0;
+  return (microseconds(Found) - Device.Timings.LaunchMicroseconds) *
+         Device.Megahertz;
 }
 
 /// The time doubles when every bound does. So the amounts by which it grows

@@ -22,6 +22,8 @@ public:
     double L2Trips = 0;
     double DramTrips = 0;
     double WarpsPerScheduler = 1;
+    /// How often a multiprocessor starts afresh with new loads or new blocks.
+    double Phases = 1;
   };
 
   Model(const KernelFacts &Facts, const Gpu &Device);
@@ -29,6 +31,12 @@ public:
   /// With \p Blocks for the grid's busy ones, if given.
   double microseconds(const WhatIf &Change,
                       std::optional<double> Blocks = {}) const;
+  /// A launch whose data is in L2, and which itself takes no time.
+  struct Scenario {
+    bool InL1;  ///< What it reads is even in L1.
+    bool Short; ///< Each loop of unknown length makes only a few trips.
+  };
+  double cyclesIn(Scenario In, const WhatIf &Change) const;
   /// How much of the time each bottleneck accounts for; they add up to 1.
   Vector shares() const;
   /// The share of each bottleneck that is due to an instruction.

@@ -74,13 +74,14 @@ static void setPipe(const Instruction &I, const Machine &M, UnitUse &Use) {
   }
 }
 
-static void setHold(const Instruction &I, const GpuTimings &T, UnitUse &Use) {
+static void setHold(const Instruction &I, bool IsCold, const GpuTimings &T,
+                    UnitUse &Use) {
   if (I.isAny({"BAR", "UCGABAR_WAIT"}) && !I.has("ARV")) {
     Use.Holds = Hold::Barrier;
     Use.Latency = float(T.Barrier);
     // A barrier goes the same way as an access to shared memory.
     Use.Pipe = Bottleneck::L1;
-    Use.PipeCycles = 2;
+    Use.PipeCycles = float(T.BarrierPasses);
   } else if (I.isAny({"BSSY", "BSYNC", "WARPSYNC"})) {
     Use.IssueCycles = float(T.ConvergenceSlots);
   } else if (I.isBranch()) {
@@ -93,6 +94,16 @@ static void setHold(const Instruction &I, const GpuTimings &T, UnitUse &Use) {
     Use.Drain = float(I.has("CTA")   ? 0
                       : I.has("SYS") ? T.SystemFenceDrain
                                      : T.DeviceFenceDrain);
+  } else if (I.isCall() && I.Targets.empty()) {
+    // Its callee is not executed. The heap and printf take locks in global
+    // memory.
+    constexpr double RoundTrips = 10, PlainCall = 100;
+    Use.Holds = Hold::Fence;
+    Use.Latency = float(
+        llvm::is_contained({"malloc", "free", "vprintf"}, I.Callee) && !IsCold
+            ? RoundTrips * T.L2Latency
+        : IsCold ? 0
+                 : PlainCall);
   } else if (I.is("LDGDEPBAR")) {
     Use.Holds = Hold::Commit;
   } else if (I.is("DEPBAR") && I.operand(0).Text.starts_with("SB")) {
@@ -168,7 +179,7 @@ std::vector<UnitUse> cost::findUnitUses(const KernelFacts &Facts,
     if (Count == 0)
       continue;
     setPipe(I, *M, Use);
-    setHold(I, Device.Timings, Use);
+    setHold(I, Facts.isCold(I.index()), Device.Timings, Use);
   }
   countBankCycles(Facts.instructions(), Uses);
   countFetchMisses(Facts, Uses);

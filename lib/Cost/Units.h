@@ -4,6 +4,7 @@
 #define GESTELL_LIB_COST_UNITS_H
 
 #include "gestell/Cost/Estimate.h"
+#include "gestell/Cost/Gpu.h"
 
 namespace gestell::cost {
 

@@ -3,7 +3,10 @@
 #include "Describe.h"
 #include "DescribeOperation.h"
 #include "Launch/DescribeLaunch.h"
+#include "Launch/SavedKernel.h"
 #include "gestell/Analysis/Lanes.h"
+#include "gestell/Cost/Estimate.h"
+#include "gestell/Cost/Gpu.h"
 #include "llvm/Demangle/Demangle.h"
 #include <cmath>
 
@@ -100,7 +103,9 @@ static OccupancyReport describeOccupancy(Arch Target, const Occupancy &O) {
   return R;
 }
 
-static std::optional<ScheduleReport> describeSchedule(const Schedule &S) {
+static std::optional<ScheduleReport> describeSchedule(const KernelFacts &Facts,
+                                                      unsigned LoopIndex) {
+  const Schedule &S = Facts.schedule(LoopIndex);
   if (!S.IssueCycles)
     return std::nullopt;
   ScheduleReport R;
@@ -110,14 +115,20 @@ static std::optional<ScheduleReport> describeSchedule(const Schedule &S) {
   R.FixedStalls = S.FixedStalls;
   R.ScoreboardWaits = S.ScoreboardWaits;
   R.ChainCycles = S.ChainCycles;
-  R.Limit = boundName(S.Limit).str();
-  if (S.Limit == Bound::Pipe)
-    R.LimitPipe = pipeName(S.BusiestPipe).str();
   if (S.GlobalBytes > 0)
     R.Intensity = rounded(S.Flops / S.GlobalBytes);
-  R.OfCeiling = rounded(S.OfCeiling);
-  R.Cycles = rounded(S.Cycles);
-  R.Assumptions = S.Assumptions;
+  const Estimate &Cost = estimateOf(Facts);
+  std::optional<TripCost> Trip = Cost.tripOf(LoopIndex);
+  if (!Trip)
+    return R;
+  R.Limit = limitName(Trip->Limit).str();
+  if (R.Limit == "pipe")
+    R.LimitPipe = bottleneckName(Trip->Limit).str();
+  R.OfCeiling = rounded(Trip->OfCeiling);
+  R.Cycles = rounded(Trip->Cycles);
+  R.Assumptions = text("{0} resident on the {1}",
+                       counted(std::lround(Cost.residentWarps()), "warp"),
+                       Cost.gpu().Product);
   return R;
 }
 
@@ -133,7 +144,7 @@ static LoopReport describeLoop(const KernelFacts &Facts, unsigned Index) {
   R.Instructions = L.Size;
   R.Unroll = Known.Unroll;
   R.Hot = Known.Hot;
-  R.Schedule = describeSchedule(Facts.schedule(Index));
+  R.Schedule = describeSchedule(Facts, Index);
   return R;
 }
 
@@ -175,7 +186,8 @@ static void describeAnalyses(const KernelFacts &Facts, bool KeepAllLanes,
   }
   for (unsigned Index = 0; Index != Facts.loops().size(); ++Index)
     R.Loops.push_back(describeLoop(Facts, Index));
-  R.Schedule = describeSchedule(Facts.schedule(Facts.hottestLoop()));
+  R.Schedule = describeSchedule(Facts, Facts.hottestLoop());
+  R.Code = driver::describeCode(Facts.kernel());
   R.PeakOffset = Facts.liveness().peak() * InstructionBytes;
   R.PeakValues = describePeak(Facts, Facts.liveness().peak());
   if (Facts.ptxFunction() && !Facts.kernel().Notes.PtxLines.empty()) {

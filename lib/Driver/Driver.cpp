@@ -1,6 +1,7 @@
 // Plans the inputs, runs their units in parallel, and joins the reports in the
 // order of the inputs, whichever finished first.
 
+#include "Launch/SavedKernel.h"
 #include "Parallel.h"
 #include "Plan.h"
 #include "Timing/JoinTimes.h"
@@ -23,7 +24,7 @@ public:
   explicit Collector(const DriverOptions &Options) : Options(Options) {}
 
   void add(const Input &In, UnitOutput Output);
-  void addSaved(const Input &In);
+  void addSaved(const Input &In, const LaunchOverrides &Overrides);
   void fail(const Input &In, std::string Why);
   /// Fails \p In if it gave no kernel and should have.
   void requireKernels(const Input &In);
@@ -70,7 +71,7 @@ void Collector::fail(const Input &In, std::string Why) {
   mergeReports(Whole, std::move(Failed));
 }
 
-void Collector::addSaved(const Input &In) {
+void Collector::addSaved(const Input &In, const LaunchOverrides &Overrides) {
   UnitOutput Saved;
   if (Error E = readReport(In.content()).moveInto(Saved.Result))
     return fail(In, toString(std::move(E)));
@@ -89,6 +90,8 @@ void Collector::addSaved(const Input &In) {
     Saved.Unmatched.push_back(K.Demangled);
     return true;
   });
+  if (Error E = relaunch(Saved.Result, Overrides, Options.Timeline))
+    return fail(In, toString(std::move(E)));
   // An empty report was allowed when it was made.
   Answered.insert(&In);
   AnySucceeded = true;
@@ -244,7 +247,7 @@ static void collect(ArrayRef<Input> Inputs, const Plan &Work,
     if (!In.Failure.empty())
       Into.fail(In, In.Failure);
     else if (In.Form == Format::Report)
-      Into.addSaved(In);
+      Into.addSaved(In, Run.Overrides);
     Into.Dependencies.insert(In.Copy ? absolutePath(In.Name) : In.absolute());
     Into.Dependencies.insert(In.FlagFiles.begin(), In.FlagFiles.end());
   }

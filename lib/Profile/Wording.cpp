@@ -106,8 +106,9 @@ static std::string describeLimit(const KernelReport &K,
                                 M.Limit, std::ceil(Busiest))
                          : text("Limited by {0}: {1} at {2:f0}% of peak",
                                 M.Limit, unitName(M.LimitUnit), Busiest);
-  if (K.Schedule)
-    Text += text(" (predicted {0})", K.Schedule->Limit);
+  if (K.Estimate || K.Schedule)
+    Text += text(" (predicted {0})",
+                 K.Estimate ? K.Estimate->Limit : K.Schedule->Limit);
   return Text + ".";
 }
 

@@ -149,8 +149,16 @@ void KernelFactPrinter::print() {
       fact(text("{0} == {1}", M.Name, *Value));
   if (K.Occupancy)
     fact("occupancy limited by " + K.Occupancy->Limiter);
-  if (K.Schedule && !K.Schedule->Limit.empty())
+  if (K.Estimate) {
+    fact("speed limited by " + K.Estimate->Limit);
+    fact(text("estimated time {0} on {1}{2}",
+              microsecondsText(K.Estimate->Microseconds), K.Estimate->Gpu,
+              K.Estimate->Unsure ? ", unsure" : ""));
+    for (const std::string &Part : K.Estimate->Assumed)
+      fact("assumed " + Part);
+  } else if (K.Schedule && !K.Schedule->Limit.empty()) {
     fact("speed limited by " + K.Schedule->Limit);
+  }
   if (K.Timed && K.Timed->Microseconds)
     fact(text("measured {0} us", timeText(*K.Timed->Microseconds)));
   printFindings();

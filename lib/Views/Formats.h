@@ -26,6 +26,7 @@ void printHeadline(KernelVariants Variants, StringRef Label, Printer &P);
 /// What a GPU measured of the kernel, if one did.
 void printTiming(const KernelReport &K, Printer &P);
 /// Resources, occupancy, limiting factor and hot loops.
+void printEstimate(const KernelReport &K, Printer &P);
 void printSummary(const KernelReport &K, Printer &P);
 /// The same for several architectures, side by side.
 void printComparison(KernelVariants Variants, Printer &P);

@@ -33,6 +33,10 @@ std::string fixText(const Fix &Remedy);
 
 /// "memory traffic", "the fma pipe".
 std::string limitText(const ScheduleReport &S);
+/// The same for a resource of the estimate: "device memory".
+std::string resourceText(StringRef Resource);
+/// "760 µs", "1.2 ms".
+std::string microsecondsText(double Microseconds);
 /// "16 sectors where 4 would do". Empty if the cost is not known.
 std::string accessText(const AccessReport &A);
 

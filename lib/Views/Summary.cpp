@@ -105,6 +105,7 @@ static std::string blockText(const KernelReport &K) {
       {"assumed", "assumed; --block sets it"},
       {"kernel", "as the kernel declares"},
       {"launch", "from its launch"},
+      {"file", "from the launch file"},
       {"profile", "from the profile"},
       {"triton", "from Triton's metadata"}};
   ArrayRef<unsigned> Shape = K.Block;
@@ -181,7 +182,12 @@ static std::string loopText(const LoopReport &L, const KernelReport &K) {
                             counted(L.Instructions, "instruction"));
   if (L.Unroll.value_or(1) > 1)
     Result += text(" for {0} iterations", *L.Unroll);
-  if (L.Schedule && !L.Schedule->Limit.empty())
+  if (L.Microseconds && K.Estimate)
+    Result += text(", {0:f0}% of the time",
+                   100 * *L.Microseconds / K.Estimate->Microseconds);
+  if (!L.Limit.empty())
+    Result += ", limited by " + resourceText(L.Limit);
+  else if (L.Schedule && !L.Schedule->Limit.empty())
     Result += ", limited by " + limitText(*L.Schedule);
   return Result;
 }
@@ -194,7 +200,8 @@ static void printLoops(const KernelReport &K, Printer &P) {
     if (L.Hot)
       Hot.push_back(&L);
   llvm::stable_sort(Hot, [](const LoopReport *A, const LoopReport *B) {
-    return A->Instructions > B->Instructions;
+    return std::tie(A->Microseconds, A->Instructions) >
+           std::tie(B->Microseconds, B->Instructions);
   });
   for (const LoopReport *L :
        ArrayRef(Hot).take_front(All ? Hot.size() : MostShown)) {
@@ -242,11 +249,14 @@ void printSummary(const KernelReport &K, Printer &P) {
   P.row("code", resourcesText(K));
   if (K.Occupancy)
     P.row("warps", warpsText(K, All));
+  if (K.Estimate)
+    printEstimate(K, P);
   if (K.Schedule) {
-    P.row("limit", boundText(*K.Schedule));
+    if (!K.Estimate || (All && !K.Schedule->Limit.empty()))
+      P.row("limit", boundText(*K.Schedule));
     if (All && K.Loops.empty())
       printSchedule(*K.Schedule, P);
-    if (All)
+    if (All && !K.Schedule->Assumptions.empty())
       P.row("", K.Schedule->Assumptions, Ink::Faint);
   }
   printLoops(K, P);
@@ -293,7 +303,15 @@ void printComparison(KernelVariants Variants, Printer &P) {
   });
   Add("instructions",
       [](const auto &K) { return figureText(countInstructions(K)); });
+  Add("estimated time", [](const KernelReport &K) {
+    return K.Estimate
+               ? text("{0} ({1})", microsecondsText(K.Estimate->Microseconds),
+                      StringRef(K.Estimate->Gpu).upper())
+               : "?";
+  });
   Add("limited by", [](const KernelReport &K) {
+    if (K.Estimate)
+      return resourceText(K.Estimate->Resource);
     return K.Schedule ? limitText(*K.Schedule) : "?";
   });
   std::set<std::pair<StringRef, unsigned>> Shown;

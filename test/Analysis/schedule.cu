@@ -21,22 +21,20 @@ template <typename T, typename Step> __device__ void iterate(T *x, int n, Step s
 
 // CHECK-LABEL: kernel barriers
 // CHECK-NEXT: limit=synchronisation
-KERNEL __launch_bounds__(32) barriers(float *x, int n) {
-  __shared__ float tile[12000];
-  tile[threadIdx.x] = x[threadIdx.x];
+KERNEL __launch_bounds__(1024) barriers(float *x, int n) {
+  float v = x[threadIdx.x];
   LOOP {
+    if (threadIdx.x < 32)
+      EIGHT v = __sinf(__sinf(__sinf(v)));
     __syncthreads();
-    float other = tile[threadIdx.x ^ 1];
-    __syncthreads();
-    tile[threadIdx.x] = other;
   }
-  x[threadIdx.x] = tile[threadIdx.x];
+  x[threadIdx.x] = v;
 }
 
 // CHECK-LABEL: kernel chase
 // CHECK-NEXT: limit=latency {{.*}} chain={{5[0-9][0-9]}}
 KERNEL chase(int *next, int n) {
-  int at = 0;
+  int at = blockIdx.x;
   LOOP at = next[at];
   next[threadIdx.x] = at;
 }

@@ -33,7 +33,8 @@ __device__ unsigned scramble(unsigned x) {
 template <class T, int U, bool Writes> BODY(stream) {
   float sum = 0;
   ROLLED for (int pass = 0; pass < a; ++pass) {
-    ROLLED for (int i = thread(); i + (U - 1) * threads() < n; i += U * threads()) {
+    ROLLED for (int i = thread(); i + (U - 1) * threads() < n;
+                i += U * threads()) {
       T v[U];
       for (int u = 0; u < U; ++u)
         v[u] = ((const T *)in)[i + u * threads()];
@@ -56,7 +57,9 @@ INSTANCE(copy1, stream<float, 1, true>)
 INSTANCE(copy4, stream<float, 4, true>)
 INSTANCE(wide_copy2, stream<float4, 2, true>)
 KERNEL(copy_once) { out[thread()] = in[thread()]; }
-KERNEL(wide_copy_once) { ((float4 *)out)[thread()] = ((const float4 *)in)[thread()]; }
+KERNEL(wide_copy_once) {
+  ((float4 *)out)[thread()] = ((const float4 *)in)[thread()];
+}
 KERNEL(fill_once) { out[thread()] = 1; }
 KERNEL(wide_fill_once) { ((float4 *)out)[thread()] = {1, 2, 3, 4}; }
 KERNEL(strided_read) { out[thread()] = in[thread() * a]; }
@@ -64,6 +67,17 @@ KERNEL(strided_write) { out[thread() * a] = in[thread()]; }
 KERNEL(field_writes) {
   ROLLED for (int k = 0; k < a; ++k) out[thread() * a + k] = k;
 }
+// Each thread updates 4 words, which lie `a` apart. The stores may overlap the
+// loads.
+template <bool LoadsFirst> BODY(field_updates) {
+  float v[4], *mine = out + thread() / a * 4 * a + thread() % a;
+  for (int k = 0; LoadsFirst && k < 4; ++k)
+    v[k] = mine[k * b];
+  for (int k = 0; k < 4; ++k)
+    mine[k * a] = (LoadsFirst ? v[k] : mine[k * b]) + 1;
+}
+INSTANCE(updates_in_turn, field_updates<false>)
+INSTANCE(updates_at_once, field_updates<true>)
 KERNEL(strided_table) {
   float sum = 0;
 #pragma unroll 8
@@ -79,7 +93,8 @@ KERNEL(gather) {
   out[thread()] = sum;
 }
 KERNEL(scatter) {
-  ROLLED for (int k = 0; k < a; ++k) out[scramble(thread() * a + k) & (n - 1)] = k;
+  ROLLED for (int k = 0; k < a; ++k) out[scramble(thread() * a + k) & (n - 1)] =
+      k;
 }
 template <int U> BODY(rows) {
   float sum = 0;
@@ -95,12 +110,15 @@ KERNEL(update) {
   ROLLED for (int k = 0; k < a; ++k) out[thread()] += in[k * b];
 }
 KERNEL(stencil) {
-  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  int x = blockIdx.x * blockDim.x + threadIdx.x,
+      y = blockIdx.y * blockDim.y + threadIdx.y;
   int i = ((blockIdx.z + 1) * n + y) * n + x;
-  out[i] = in[i] + in[i - 1] + in[i + 1] + in[i - n] + in[i + n] + in[i - n * n] + in[i + n * n];
+  out[i] = in[i] + in[i - 1] + in[i + 1] + in[i - n] + in[i + n] +
+           in[i - n * n] + in[i + n * n];
 }
 KERNEL(naive_product) {
-  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  int x = blockIdx.x * blockDim.x + threadIdx.x,
+      y = blockIdx.y * blockDim.y + threadIdx.y;
   float sum = 0;
   for (int k = 0; k < n; ++k)
     sum += in[y * n + k] * in[(n + k) * n + x];
@@ -108,7 +126,8 @@ KERNEL(naive_product) {
 }
 KERNEL(tiled_product) {
   __shared__ float left[16][16], right[16][16];
-  int tx = threadIdx.x, ty = threadIdx.y, x = blockIdx.x * 16 + tx, y = blockIdx.y * 16 + ty;
+  int tx = threadIdx.x, ty = threadIdx.y, x = blockIdx.x * 16 + tx,
+      y = blockIdx.y * 16 + ty;
   float sum = 0;
   ROLLED for (int k = 0; k < n; k += 16) {
     left[ty][tx] = in[y * n + k + tx];
@@ -165,16 +184,16 @@ INSTANCE(local_write256, local<256, true>)
     out[thread()] = float(y) + float(z);                                       \
   }                                                                            \
   INSTANCE(Name##1, Name<1>) INSTANCE(Name##4, Name<4>)
-CHAINS(ffma, float, x * y + z)
-CHAINS(dfma, double, x * y + z)
-CHAINS(imad, unsigned, x * x + z)
+CHAINS(ffma, float, x *y + z)
+CHAINS(dfma, double, x *y + z)
+CHAINS(imad, unsigned, x *x + z)
 CHAINS(imad_high, unsigned, __umulhi(x, y))
-CHAINS(long_product, size_t, x * x + z)
+CHAINS(long_product, size_t, x *x + z)
 CHAINS(logic, unsigned, __funnelshift_l(x, x, 3) ^ y)
 CHAINS(hash, unsigned, (x ^ x >> 15) * 0x846ca68bu)
-CHAINS(clamp, float, fminf(x * y + z, y))
+CHAINS(clamp, float, fminf(x *y + z, y))
 CHAINS(sine, float, __sinf(x))
-CHAINS(root, float, rsqrtf(x * x + 1) * y + z)
+CHAINS(root, float, rsqrtf(x *x + 1) * y + z)
 CHAINS(bits, unsigned, __popc(x) + y)
 CHAINS(convert, float, float(int(x) + b))
 CHAINS(widen, float, float(x * 1.1 + 0.3))
@@ -184,10 +203,10 @@ CHAINS(shuffle, float, __shfl_xor_sync(~0u, x, 1) + y)
 CHAINS(hfma, __half, __hfma(x, y, z))
 KERNEL(tensor) {
   float d[4][4] = {};
-  ROLLED for (int k = 0; k < a; ++k) for (auto &c : d)
-    asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3},"
-                 "{%4,%4,%4,%4},{%4,%4},{%0,%1,%2,%3};"
-                 : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3]) : "r"(b));
+  ROLLED for (int k = 0; k < a; ++k) for (auto &c : d) asm volatile(
+      "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3},"
+      "{%4,%4,%4,%4},{%4,%4},{%0,%1,%2,%3};" : "+f"(c[0]),
+      "+f"(c[1]), "+f"(c[2]), "+f"(c[3]) : "r"(b));
   out[thread()] = d[0][0] + d[1][1] + d[2][2] + d[3][3];
 }
 template <class T> BODY(shared) {
@@ -220,7 +239,9 @@ KERNEL(tight_loop) {
 }
 KERNEL(branches) {
   float x = n, y = b;
-  ROLLED for (int k = 0; k < a; ++k) if ((threadIdx.x * b + k) & 1) for (int u = 0; u < 12; ++u) x = x * x + y;
+  ROLLED for (int k = 0; k < a;
+              ++k) if ((threadIdx.x * b + k) & 1) for (int u = 0; u < 12; ++u)
+      x = x * x + y;
   else for (int u = 0; u < 12; ++u) y = y * y - x;
   out[thread()] = x + y;
 }
@@ -246,8 +267,11 @@ INSTANCE(code1536, long_code<1536>)
 INSTANCE(code4096, long_code<4096>)
 INSTANCE(code12288, long_code<12288>)
 
-// Atomics: `b` neighbouring threads share an address, of `n` that lie `a` apart.
-__device__ int slot(int n, int a, int b) { return (thread() / b & (n - 1)) * a; }
+// Atomics: `b` neighbouring threads share an address, of `n` that lie `a`
+// apart.
+__device__ int slot(int n, int a, int b) {
+  return (thread() / b & (n - 1)) * a;
+}
 KERNEL(add_reals) { atomicAdd(out + slot(n, a, b), float(threadIdx.x)); }
 KERNEL(add_integers) { atomicAdd((int *)out + slot(n, a, b), threadIdx.x); }
 KERNEL(take_tickets) {
@@ -302,19 +326,23 @@ std::string hexOf(const void *Value, size_t Size) {
   std::string Hex;
   for (size_t Index = 0; Index != Size; ++Index) {
     char Digits[3];
-    std::snprintf(Digits, sizeof Digits, "%02x", static_cast<const unsigned char *>(Value)[Index]);
+    std::snprintf(Digits, sizeof Digits, "%02x",
+                  static_cast<const unsigned char *>(Value)[Index]);
     Hex += Digits;
   }
   return Hex;
 }
 
-// As gestell-run does: the buffers are restored before each run, and the least time counts.
-void measure(const char *Name, void (*Kernel)(float *, const float *, int, int, int), Case C) {
+// As gestell-run does: the buffers are restored before each run, and the least
+// time counts.
+void measure(const char *Name,
+             void (*Kernel)(float *, const float *, int, int, int), Case C) {
   static const char *Comma = "";
   cudaEvent_t Start, End;
   cudaEventCreate(&Start);
   cudaEventCreate(&End);
-  cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, C.SharedBytes);
+  cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                       C.SharedBytes);
   float Least = 1e9;
   for (int Run = 0; Run < (Least < 20 ? 4 : 1); ++Run) {
     cudaMemcpyAsync(Out, Saved, 4 * C.Written, cudaMemcpyDeviceToDevice);
@@ -332,21 +360,25 @@ void measure(const char *Name, void (*Kernel)(float *, const float *, int, int, 
     cudaEventElapsedTime(&Milliseconds, Start, End);
     Least = std::min(Least, Milliseconds);
   }
-  std::printf(R"(%s{"kernel": "%s", "grid": [%u, %u, %u], "block": [%u, %u, %u], "dynamic_shared": %d, )"
-              R"("params": ["%s", "%s", "%s", "%s", "%s"], "buffers": [{"address": "%p", "bytes": %zu}, )"
-              R"({"address": "%p", "bytes": %zu}], "us": %.2f})",
-              Comma, Name, C.Grid.x, C.Grid.y, C.Grid.z, C.Block.x, C.Block.y, C.Block.z, C.SharedBytes,
-              hexOf(&Out, 8).c_str(), hexOf(&In, 8).c_str(), hexOf(&C.N, 4).c_str(), hexOf(&C.A, 4).c_str(),
-              hexOf(&C.B, 4).c_str(), Out, 4 * C.Written, In, 4 * C.Read, 1e3 * Least);
+  std::printf(
+      R"(%s{"kernel": "%s", "grid": [%u, %u, %u], "block": [%u, %u, %u], "dynamic_shared": %d, )"
+      R"("params": ["%s", "%s", "%s", "%s", "%s"], "buffers": [{"address": "%p", "bytes": %zu}, )"
+      R"({"address": "%p", "bytes": %zu}], "us": %.2f})",
+      Comma, Name, C.Grid.x, C.Grid.y, C.Grid.z, C.Block.x, C.Block.y,
+      C.Block.z, C.SharedBytes, hexOf(&Out, 8).c_str(), hexOf(&In, 8).c_str(),
+      hexOf(&C.N, 4).c_str(), hexOf(&C.A, 4).c_str(), hexOf(&C.B, 4).c_str(),
+      Out, 4 * C.Written, In, 4 * C.Read, 1e3 * Least);
   Comma = ",\n";
 }
 #define MEASURE(Name, ...) measure(#Name, Name, Case{__VA_ARGS__})
 
-/// Calls \p Visit with a grid, a block and their threads, for one wave of so many
-/// warps on each multiprocessor.
-template <class F> void forWarps(std::initializer_list<unsigned> Counts, F Visit) {
+/// Calls \p Visit with a grid, a block and their threads, for one wave of so
+/// many warps on each multiprocessor.
+template <class F>
+void forWarps(std::initializer_list<unsigned> Counts, F Visit) {
   for (unsigned Warps : Counts) {
-    unsigned Block = 32 * std::min(Warps, 8u), Grid = Multiprocessors * Warps * 32 / Block;
+    unsigned Block = 32 * std::min(Warps, 8u),
+             Grid = Multiprocessors * Warps * 32 / Block;
     Visit(Grid, Block, size_t(Grid) * Block);
   }
 }
@@ -365,7 +397,8 @@ void measureStreams() {
       MEASURE(wide_copy2, G, B, W, W, Words / 4, 1, 0);
     }
   });
-  for (int Words : {M, 3 * M, 4 * M, 5 * M, 6 * M, 8 * M, 10 * M, 12 * M, 16 * M})
+  for (int Words :
+       {M, 3 * M, 4 * M, 5 * M, 6 * M, 8 * M, 10 * M, 12 * M, 16 * M})
     forWarps({4, 64}, [&](unsigned G, unsigned B, size_t T) {
       for (int Passes : {1, 16})
         MEASURE(wide_sum1, G, B, T, size_t(Words), Words / 4, Passes, 0);
@@ -374,7 +407,8 @@ void measureStreams() {
     for (unsigned B : {64, 256, 1024})
       for (int Shared : {0, 48 * K}) {
         MEASURE(copy_once, Words / B, B, Words, Words, 0, 0, 0, Shared);
-        MEASURE(wide_copy_once, Words / B / 4, B, Words, Words, 0, 0, 0, Shared);
+        MEASURE(wide_copy_once, Words / B / 4, B, Words, Words, 0, 0, 0,
+                Shared);
         MEASURE(fill_once, Words / B, B, Words, 1, 0, 0, 0, Shared);
         MEASURE(wide_fill_once, Words / B / 4, B, Words, 1, 0, 0, 0, Shared);
         MEASURE(block_sum, Words / B, B, Words / B, Words, 0, 0, 0, Shared / 2);
@@ -382,6 +416,11 @@ void measureStreams() {
 }
 
 void measurePatterns() {
+  for (int Apart : {1, 2, 32})
+    for (unsigned Words : {4 * M, 64 * M}) {
+      MEASURE(updates_in_turn, Words / 1024, 256, Words, 1, 0, Apart, Apart);
+      MEASURE(updates_at_once, Words / 1024, 256, Words, 1, 0, Apart, Apart);
+    }
   for (int Stride : {2, 4, 8, 16, 32, 64}) {
     size_t T = 4 * M;
     MEASURE(strided_read, 4 * M / 256, 256, T, T * Stride, 0, Stride, 0);
@@ -403,7 +442,8 @@ void measurePatterns() {
       MEASURE(shared_quads, G, B, T, 4 * K, 0, 2048, Stride);
     for (int Words : {256, 16 * K})
       for (int Stride : {0, 1})
-        MEASURE(constant_table, G, B, T, 1, Words, Stride ? 512 : 16 * K, Stride);
+        MEASURE(constant_table, G, B, T, 1, Words, Stride ? 512 : 16 * K,
+                Stride);
   });
   forWarps({1, 8, 32, 64}, [](unsigned G, unsigned B, size_t T) {
     for (int Pitch : {0, 512, 520}) {
@@ -422,11 +462,14 @@ void measurePatterns() {
     MEASURE(local_write256, G, B, T, 1, 0, 2048, 1);
   });
   for (dim3 B : {dim3(8, 8), dim3(32, 8), dim3(128, 2)})
-    MEASURE(stencil, dim3(512 / B.x, 512 / B.y, 254), B, 64 * M, 64 * M, 512, 0, 0);
+    MEASURE(stencil, dim3(512 / B.x, 512 / B.y, 254), B, 64 * M, 64 * M, 512, 0,
+            0);
   for (unsigned N : {512, 2048}) {
     for (dim3 B : {dim3(16, 16), dim3(32, 32), dim3(4, 64)})
-      MEASURE(naive_product, dim3(N / B.x, N / B.y), B, N * N, 2 * N * N, int(N), 0, 0);
-    MEASURE(tiled_product, dim3(N / 16, N / 16), dim3(16, 16), N * N, 2 * N * N, int(N), 0, 0);
+      MEASURE(naive_product, dim3(N / B.x, N / B.y), B, N * N, 2 * N * N,
+              int(N), 0, 0);
+    MEASURE(tiled_product, dim3(N / 16, N / 16), dim3(16, 16), N * N, 2 * N * N,
+            int(N), 0, 0);
   }
 }
 
@@ -509,8 +552,10 @@ int main() {
   for (float **Buffer : {&Out, &In, &Saved})
     cudaMalloc(Buffer, 4 * Words);
   fill<<<Words / 256, 256>>>(Saved);
-  std::printf(R"({"schema": 1, "device": {"name": "%s", "arch": "sm_%d%d"}, "launches": [)" "\n",
-              Device.name, Device.major, Device.minor);
+  std::printf(
+      R"({"schema": 1, "device": {"name": "%s", "arch": "sm_%d%d"}, "launches": [)"
+      "\n",
+      Device.name, Device.major, Device.minor);
   measureStreams();
   measurePatterns();
   measurePipes();

@@ -39,6 +39,9 @@ struct MemoryUse {
   /// The aligned pairs of sectors, which DRAM moves as one, that are new to the
   /// block.
   uint8_t NewPairs = 0;
+  /// The sectors that a store just before it wrote too, with no load or branch
+  /// between.
+  uint8_t Merged = 0;
   /// For an atomic, the most lanes that name one address.
   uint8_t Contenders = 0;
   bool AddressIsData = false;
@@ -64,6 +67,10 @@ struct WarpRun {
 bool usesMemory(const Instruction &I);
 
 struct Execution {
+  /// A loop whose length was guessed may well make no more trips than this, so
+  /// that the code around it matters too.
+  static constexpr double FewTrips = 16;
+
   /// The given launch, with an assumption for all that it left open.
   Launch Used;
   /// The parameters with an assumed value that the path or an address rests on,
@@ -72,6 +79,14 @@ struct Execution {
   std::vector<WarpRun> Warps;
   /// How often an average warp of a busy block issues each instruction.
   std::vector<double> Counts;
+  /// The trips of each loop for each time that it was entered; 0 if it never
+  /// was.
+  std::vector<double> Trips;
+  /// For each loop, whether those trips rest on an assumption or on made-up
+  /// data.
+  std::vector<bool> TripsAreGuessed;
+  /// For each access, the most lanes that made it at once.
+  std::vector<uint8_t> MostLanes;
   /// For each access, the axes of the block's index that its address follows:
   /// bit 0 for x. Blocks that differ only in the others touch the same memory.
   std::vector<uint8_t> BlockAxes;

@@ -103,12 +103,12 @@ public:
   bool isCold(unsigned Inst) const {
     return coldReason(Inst) != ColdReason::None;
   }
-  /// An estimate of how often a thread runs an instruction: 1 outside loops, 0
-  /// if cold. A loop multiplies it by its trips, or by AssumedTrips; branches
-  /// do not divide it. A subroutine takes the sum over its call sites.
+  /// How often a thread that takes every branch runs an instruction: 1 outside
+  /// loops, 0 if cold. A loop multiplies it by its trips on the launch; one
+  /// whose length nobody gave counts as a short one. A subroutine takes the sum
+  /// over its call sites.
   double weight(unsigned Inst) const;
   double totalWeight() const;
-  static constexpr unsigned AssumedTrips = 16;
 
   /// The calls that enter a subroutine.
   ArrayRef<unsigned> callSites(unsigned Routine) const {

@@ -37,9 +37,11 @@ struct KernelArgument {
 enum class Element : uint8_t {
   Unknown,
   Integer,
-  Flag,  ///< A byte that is 0 or 1.
-  Index, ///< An integer that only selects an element of another buffer.
-  Bound, ///< An integer that says how many threads have work.
+  Flag,   ///< A byte that is 0 or 1.
+  Index,  ///< An integer that only selects an element of another buffer.
+  Offset, ///< Where an item starts in another buffer; the next says where it
+          ///< ends.
+  Bound,  ///< An integer that says how many threads have work.
   Float,
   Double
 };
@@ -63,6 +65,8 @@ struct GridSample {
   SmallVector<unsigned, 8> Warps;
   /// How many blocks they stand for. The others find no work and exit.
   uint64_t BusyBlocks = 0;
+  /// Arguments were assumed, so long loops get only the least sample.
+  bool IsRough = false;
   /// The addresses of made-up words that say how many threads have work.
   SmallVector<uint64_t, 2> Bounds;
 };

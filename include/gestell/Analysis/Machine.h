@@ -24,8 +24,6 @@ struct Machine {
   unsigned Fp64Rate;
   /// Dense 16-bit multiply-adds of its tensor cores in one cycle.
   unsigned TensorRate;
-  /// Its share of DRAM's bytes in one cycle, on a typical product.
-  unsigned DramRate;
 };
 
 /// Null for an unknown architecture.

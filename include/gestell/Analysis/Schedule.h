@@ -1,4 +1,5 @@
-// What one trip of a loop costs a warp, and which resource limits it.
+// What the code of one trip of a loop shows: its mix, its waits and its longest
+// chain.
 
 #ifndef GESTELL_ANALYSIS_SCHEDULE_H
 #define GESTELL_ANALYSIS_SCHEDULE_H
@@ -10,30 +11,18 @@ namespace gestell {
 
 class KernelFacts;
 
-enum class Bound : uint8_t { Issue, Pipe, Memory, Latency, Synchronisation };
-/// "issue", "pipe", "memory", "latency" or "synchronisation".
-StringRef boundName(Bound B);
-
 struct Schedule {
   std::map<Pipe, unsigned> Mix;
   unsigned IssueCycles = 0;     ///< One for each instruction.
   unsigned FixedStalls = 0;     ///< The further cycles in the control bits.
   unsigned ScoreboardWaits = 0; ///< The instructions that wait on a barrier.
-  unsigned Barriers = 0;
+
   /// The longest chain of dependent instructions in one trip, and its cycles.
   std::vector<unsigned> Chain;
   unsigned ChainCycles = 0;
-  /// The cycles that one trip takes a warp that runs alone.
-  unsigned WarpCycles = 0;
+
   double Flops = 0;       ///< For each warp.
   double GlobalBytes = 0; ///< For each warp.
-  Bound Limit = Bound::Issue;
-  Pipe BusiestPipe = Pipe::None;
-  /// The cycles that one trip adds to a scheduler's time, for each warp.
-  double Cycles = 0;
-  /// The share of the busiest resource that the loop can use, from 0 to 1.
-  double OfCeiling = 0;
-  std::string Assumptions;
 };
 
 /// The schedule of a loop's own instructions, without inner loops and cold

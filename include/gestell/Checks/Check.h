@@ -3,11 +3,25 @@
 #ifndef GESTELL_CHECKS_CHECK_H
 #define GESTELL_CHECKS_CHECK_H
 
+#include "gestell/Cost/Estimate.h"
 #include "gestell/Wording/Message.h"
 
 namespace gestell {
 
-class KernelFacts;
+/// The share of a kernel's time that a cure must gain for its finding to be a
+/// warning. Less is lost among the differences between two runs.
+constexpr double WorthAWarning = 0.05;
+
+/// What the code alone says for a finding. On a known launch, any but a
+/// doubtful one is a warning exactly if its cure gains enough. They differ in
+/// what it takes while the launch is assumed.
+enum class Evidence : uint8_t {
+  Doubtful, ///< It may be meant, or have no cure: always a note.
+  Sound,    ///< It needs a large gain on the assumed launch.
+  Strong,   ///< It fills the hot code, so a gain on any likely launch will do.
+  Customary ///< It is cheap to cure and never meant: a warning whatever the
+            ///< gain.
+};
 
 /// The forms of a kind that have different causes or different cures.
 enum class Subkind : uint8_t {
@@ -50,6 +64,9 @@ struct Observation {
   ///   divergence     the branch, then the instructions of its sides
   ///   any other      one group for each operation of the source
   std::vector<SmallVector<unsigned, 4>> Groups;
+  Evidence Grounds = Evidence::Doubtful;
+  /// What curing it would change.
+  WhatIf Cure;
   /// What to try, as far as the SASS tells; the cause may know better.
   std::vector<Message> Advice;
 };

@@ -11,9 +11,10 @@
 #define GESTELL_COST_ESTIMATE_H
 
 #include "gestell/Analysis/KernelFacts.h"
-#include "gestell/Cost/Gpu.h"
 
 namespace gestell {
+
+struct Gpu;
 
 /// What a kernel's time can go to.
 enum class Bottleneck : uint8_t {
@@ -69,8 +70,17 @@ public:
     double Wait = 1;    ///< The time until its result.
     bool Dense = false;
   };
-  DenseMap<unsigned, Effect> Effects;
+  std::map<unsigned, Effect> Effects;
   std::optional<unsigned> Registers;
+};
+
+/// One trip of a loop's own instructions, without its inner loops.
+struct TripCost {
+  Bottleneck Limit = Bottleneck::Issue;
+  /// What it adds to a scheduler's time, for each warp.
+  double Cycles = 0;
+  /// The share of that for which its busiest resource works, from 0 to 1.
+  double OfCeiling = 0;
 };
 
 class Estimate {
@@ -94,6 +104,8 @@ public:
   double share(Bottleneck B) const { return Shares[size_t(B)]; }
   /// The same for the instructions of a loop and of the loops inside it.
   Bottleneck limitOfLoop(unsigned LoopIndex) const;
+  /// For NoIndex, of the code outside all loops. Nothing if it never runs.
+  std::optional<TripCost> tripOf(unsigned LoopIndex) const;
 
   /// What nobody gave: any of "block", "grid" and "arguments".
   SmallVector<StringRef, 3> assumed() const;
@@ -118,10 +130,17 @@ public:
   double gain(const WhatIf &Change) const;
   /// The same if the grid were too small to fill the GPU.
   double gainOnSmallGrid(const WhatIf &Change) const;
+  /// Whether it gains \p Least on a launch that the assumptions do not rule
+  /// out: with all data in L2 or in L1, or with each loop of unknown length
+  /// short.
+  bool mayGain(const WhatIf &Change, double Least) const;
 
   class Model;
 
 private:
+  Bottleneck limitOf(ArrayRef<unsigned> Instructions) const;
+  bool isNegligible(const WhatIf &Change) const;
+
   const KernelFacts &Facts;
   const Gpu &Device;
   std::unique_ptr<const Model> Timed;

@@ -145,7 +145,8 @@ struct ScheduleReport {
   unsigned FixedStalls = 0;
   unsigned ScoreboardWaits = 0;
   unsigned ChainCycles = 0;
-  /// "issue", "pipe", "memory", "latency" or "synchronisation".
+  /// "issue", "pipe", "memory", "latency" or "synchronisation"; empty if
+  /// the launch never runs this code.
   std::string Limit;
   std::string LimitPipe;
   /// Floating-point operations for each byte of global memory.
@@ -162,7 +163,7 @@ struct ScheduleReport {
     F("fixed_stalls", FixedStalls);
     F("scoreboard_waits", ScoreboardWaits);
     F("chain_cycles", ChainCycles);
-    F("limit", Limit);
+    F.orNull("limit", Limit);
     F.orNull("limit_pipe", LimitPipe);
     F("intensity", Intensity);
     F("of_ceiling", OfCeiling);

@@ -130,12 +130,13 @@ void Interpreter::wrapIntoBuffer(LaneAddresses &At) {
                                   llvm::alignDown(In->Bytes, SectorBytes);
 }
 
-void Interpreter::access(MemoryUse &Use, double Weight) {
+void Interpreter::access(MemoryUse &Use) {
   LaneAddresses At;
   Use.AddressIsData = findAddresses(*Inst->address(), At);
   if (Use.AddressIsData)
     wrapIntoBuffer(At);
   Use.Lanes = llvm::popcount(Running);
+  MostLanes[Inst->index()] = std::max(MostLanes[Inst->index()], Use.Lanes);
   uint64_t First = At[llvm::countr_zero(Running)];
   Use.Where = Inst->space();
   if (Use.Where == Space::Generic)
@@ -157,15 +158,14 @@ void Interpreter::access(MemoryUse &Use, double Weight) {
           LocalMemoryBase + (uint64_t(Where.Warp) << 40) +
           llvm::alignDown(uint32_t(At[Lane]), 4 * Words) * WarpLanes +
           4 * Words * Lane;
-    Held.touch(Placed, Running, /*Writes=*/false, Weight, Use);
+    Held.touch(Placed, Running, /*Writes=*/false, Use);
     Use.Passes = Use.Lines;
   } else {
     // An address that skipped trips may have missed a carry.
     if ((In = Held.bufferAt(First)))
       Now->LastBuffer = Held.indexOf(In);
     Use.Buffer = Now->LastBuffer;
-    Held.touch(At, Running, !Inst->isLoad() && !Inst->isAsyncCopy(), Weight,
-               Use);
+    Held.touch(At, Running, !Inst->isLoad() && !Inst->isAsyncCopy(), Use);
     if (Use.Lines > 1)
       Use.Passes = std::max<unsigned>(Use.Passes, countWavefronts(At));
   }
@@ -185,7 +185,8 @@ void Interpreter::load(const LaneAddresses &At, Space Where, Buffer *In) {
   Element Kind = Now->Kind;
   if (Kind == Element::Bound && Where == Space::Global)
     Held.markBound(At[llvm::countr_zero(Running)]);
-  if (In && (!In->Bytes || In->Bytes > LargestStruct)) {
+  if (In && (!In->Bytes || In->Bytes > LargestStruct ||
+             Kind == Element::Offset || In->Holds == Element::Offset)) {
     if (In->Holds == Element::Unknown) {
       In->Holds = Kind;
       In->Limit =

@@ -18,6 +18,8 @@ static constexpr uint32_t AssumedEdge = 1 << 8;
 /// The threads of a grid whose loop strides by its size: one wave of a large
 /// GPU.
 static constexpr uint32_t AssumedStride = 1 << 18;
+/// Those of a grid whose threads each run a loop of unknown length.
+static constexpr uint32_t AssumedLoopers = 1 << 20;
 static constexpr double AssumedReal = 0.5;
 /// Assumed buffers lie this far apart, from here on.
 static constexpr uint64_t AssumedBuffers = uint64_t(1) << 44;
@@ -38,19 +40,27 @@ struct ParameterUses {
   Terms Factors = 0;
   Terms LongProducts = 0;
   bool StridesByGrid = false;
+  /// What the exits of each loop depend on.
+  std::vector<Terms> OfLoop;
 };
 
 } // namespace
 
-ParameterUses::ParameterUses(const KernelFacts &Facts,
-                             const Dependences &Flow) {
+ParameterUses::ParameterUses(const KernelFacts &Facts, const Dependences &Flow)
+    : OfLoop(Facts.loops().size()) {
   for (const Instruction &I : Facts.instructions()) {
     if (Facts.isCold(I.index()))
       continue;
     note(I, Flow);
-    if (I.isBranch() && Facts.loopOf(I.index()) != NoIndex &&
-        Flow.sourceOf(I, I.Guard).From & GridTerm)
-      StridesByGrid = true;
+  }
+  for (auto [L, From] : llvm::zip_equal(Facts.loops(), OfLoop)) {
+    for (unsigned Exiting : L.Exiting)
+      if (const Instruction &I =
+              Facts.instruction(Facts.flow().block(Exiting).last());
+          !Facts.isCold(I.index()))
+        for (Reg R : I.Uses)
+          From |= Flow.sourceOf(I, R).From;
+    StridesByGrid |= (From & GridTerm) != 0;
   }
 }
 
@@ -99,9 +109,14 @@ static Dim3 assumeGrid(const KernelFacts &Facts, const ParameterUses &Uses) {
   // A kernel that never asks for its block is most likely a fragment of one.
   Read[0] |= Axes == 0;
   Axes = std::max(Axes, 1U);
-  unsigned Left = llvm::Log2_32_Ceil(
-      llvm::divideCeil(Uses.StridesByGrid ? AssumedStride : AssumedItems,
-                       Facts.launch().threads()));
+  bool Loops = llvm::any_of(Uses.OfLoop, [](Terms From) {
+    return (From & (ParameterTerms | DataTerm)) != 0;
+  });
+  unsigned Left =
+      llvm::Log2_32_Ceil(llvm::divideCeil(Uses.StridesByGrid ? AssumedStride
+                                          : Loops            ? AssumedLoopers
+                                                             : AssumedItems,
+                                          Facts.launch().threads()));
   Dim3 Grid = {1, 1, 1};
   for (unsigned Axis = Grid.size(); Axis-- != 0;)
     if (Read[Axis]) {
@@ -190,6 +205,12 @@ void lanes::assumeLaunch(const KernelFacts &Facts, const Dependences &Flow,
     if (assumeArgument(Uses, P, Used.Arguments[Index],
                        Used.Sample ? nullptr : &Used.Buffers))
       Into.AssumedParameters.push_back(Index);
+  Terms Guessed = DataTerm | (Used.isGridAssumed() ? GridTerm : 0);
+  for (unsigned Index : Into.AssumedParameters)
+    for (unsigned At = 0; At < K.Parameters[Index].Size; At += 4)
+      Guessed |= parameterTerm(K.Parameters[Index].Offset + At);
+  for (auto [Index, From] : llvm::enumerate(Uses.OfLoop))
+    Into.TripsAreGuessed[Index] = (From & Guessed) != 0;
   if (Used.Sample)
     return;
   // A pointer that was given with no buffer starts one.

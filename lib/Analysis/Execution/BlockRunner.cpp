@@ -24,16 +24,30 @@ static constexpr size_t AmpleSteps = 30000;
 static constexpr size_t MostSteps = 120000;
 
 BlockRunner::BlockRunner(const KernelFacts &Facts, const Dependences &Flow,
-                         Launch &Used)
+                         Launch &Used, bool IsRough)
     : Facts(Facts), Graph(Facts.flow()), Flow(Flow), Grid(*Used.Grid),
-      Machine(Facts, Flow, Used), Regions(findRegions(Facts)),
+      IsRough(IsRough), Machine(Facts, Flow, Used), Regions(findRegions(Facts)),
       Loops(Graph.loops().size()), Waiting(Graph.blocks().size()),
       Entered(Facts.kernel().Subroutines.size()) {}
+
+bool BlockRunner::isHurried() const { return IsRough || Steps > AmpleSteps; }
 
 void BlockRunner::startBlock(uint64_t Index) {
   Machine.startBlock({unsigned(Index % Grid[0]),
                       unsigned(Index / Grid[0] % Grid[1]),
                       unsigned(Index / Grid[0] / Grid[1])});
+}
+
+double BlockRunner::meanTrips(unsigned LoopIndex) const {
+  const LoopState &State = Loops[LoopIndex];
+  return State.Entries > 0 ? State.AllTrips / State.Entries : 0;
+}
+
+void BlockRunner::forget() {
+  DataBranches = PollingLoops = CutLoops = {};
+  llvm::fill(Machine.MostLanes, 0);
+  for (LoopState &State : Loops)
+    State.AllTrips = State.Entries = 0;
 }
 
 WarpRun BlockRunner::runWarp(unsigned Warp) {
@@ -85,7 +99,7 @@ void BlockRunner::runLoop(unsigned LoopIndex) {
   Progress.restart();
   size_t Start = Steps;
   double Trips = 0;
-  bool Sampled = false;
+  bool Sampled = false, Polls = false;
   for (unsigned Run = 1; Looping; ++Run) {
     LaneMask Before = Looping;
     size_t TripStart = Steps;
@@ -94,11 +108,11 @@ void BlockRunner::runLoop(unsigned LoopIndex) {
     if (!Looping)
       break;
     Progress.noteTrip();
-    if (Looping == Before && Progress.isStuck(Looping)) {
+    if (Polls = Looping == Before && Progress.isStuck(Looping); Polls) {
       PollingLoops.insert(LoopIndex);
       break;
     }
-    bool Hurried = Steps > AmpleSteps;
+    bool Hurried = isHurried();
     if (Run < (Sampled ? 4 : 3) ||
         (!Hurried && Steps - Start < CountedLoopSteps))
       continue;
@@ -124,6 +138,9 @@ void BlockRunner::runLoop(unsigned LoopIndex) {
   }
   leaveLoop(LoopIndex);
   State.Trips = Trips;
+  // A wait for another thread is no work.
+  State.AllTrips += Weight * (Polls ? 1 : Trips);
+  State.Entries += Weight;
 }
 
 /// Covers all but the last of the trips that are \p Left, and returns how many
@@ -134,7 +151,7 @@ double BlockRunner::sampleTrips(unsigned LoopIndex, const LaneWords &Left,
   // A window of a multiple of that sees a fair share of them.
   constexpr uint64_t LongestWindow = 16;
   constexpr size_t WindowSteps = 1024;
-  bool Hurried = Steps > AmpleSteps;
+  bool Hurried = isHurried();
   uint64_t Window =
       std::clamp<uint64_t>(llvm::bit_floor(WindowSteps / (Hurried ? 4 : 1) /
                                            std::max<size_t>(StepsPerTrip, 1)),
@@ -161,11 +178,15 @@ double BlockRunner::sampleTrips(unsigned LoopIndex, const LaneWords &Left,
   };
   for (uint64_t Index = 0; Index != Windows; ++Index) {
     Skip(Index * Span, Gap / 2);
+    Memory::Age Start = Machine.memory().age();
     for (uint64_t Trip = 0; Trip != WarmUp + Window && Looping; ++Trip) {
       llvm::SaveAndRestore Repeated(
           Weight, Trip < WarmUp ? 0 : Weight * double(Span) / double(Window));
+      if (Trip == WarmUp)
+        Start = Machine.memory().age();
       runRegion(LoopIndex);
     }
+    Machine.memory().repeatSince(Start, double(Gap) / double(Window));
     Skip((Index + 1) * Span - (Gap - Gap / 2), Gap - Gap / 2);
   }
   return double(Span * Windows);
@@ -181,8 +202,9 @@ void BlockRunner::record(unsigned Begin, unsigned End) {
 void BlockRunner::runBlock(unsigned Index, LaneMask Lanes) {
   const Block &B = Graph.block(Index);
   unsigned Begin = B.Begin;
+  Machine.memory().endStoreRun();
   for (unsigned Inst : B.instructions()) {
-    Machine.execute(Inst, Lanes, Weight);
+    Machine.execute(Inst, Lanes);
     const Instruction &I = Facts.instruction(Inst);
     if (I.Callee.empty() || !I.isCall())
       continue;

@@ -10,13 +10,20 @@ namespace gestell::lanes {
 
 class BlockRunner {
 public:
-  BlockRunner(const KernelFacts &Facts, const Dependences &Flow, Launch &Used);
+  /// If \p IsRough, every long loop gets the least sample.
+  BlockRunner(const KernelFacts &Facts, const Dependences &Flow, Launch &Used,
+              bool IsRough);
 
   /// \p Index is the block's linear one.
   void startBlock(uint64_t Index);
   WarpRun runWarp(unsigned Warp);
   /// The instructions that the last warp really ran.
   size_t steps() const { return Steps; }
+
+  /// These sum up the warps since the last call of forget.
+  double meanTrips(unsigned LoopIndex) const;
+  const std::vector<uint8_t> &mostLanes() const { return Machine.MostLanes; }
+  void forget();
 
   std::set<unsigned> DataBranches, PollingLoops, CutLoops;
 
@@ -25,6 +32,8 @@ private:
     std::optional<LoopProgress> Progress;
     /// The trips that it made when it was last followed to its end.
     std::optional<double> Trips;
+    double AllTrips = 0;
+    double Entries = 0;
   };
 
   void runRegion(unsigned Region);
@@ -37,11 +46,13 @@ private:
   bool branch(const Block &B, LaneMask Lanes);
   void jumpByTable(const Instruction &I, LaneMask Lanes);
   void record(unsigned Begin, unsigned End);
+  bool isHurried() const;
 
   const KernelFacts &Facts;
   const ControlFlow &Graph;
   const Dependences &Flow;
   Dim3 Grid;
+  bool IsRough;
   Interpreter Machine;
   std::vector<std::vector<unsigned>> Regions;
   std::vector<LoopState> Loops;

@@ -213,6 +213,31 @@ bool Dependences::isFlag(unsigned Inst) const {
   });
 }
 
+/// Whether \p User takes the difference of two words of the array that \p Load
+/// reads, or compares them, as with the start and the end of a row.
+bool Dependences::spansTwoWords(unsigned Load, unsigned User) const {
+  auto ArrayOf = [&](unsigned Inst) {
+    const Instruction &I = Facts.instruction(Inst);
+    return I.isLoad() && I.space() == Space::Global
+               ? sourceOf(I, I.address()->Base.next()).SumWith
+               : 0;
+  };
+  const Instruction &I = Facts.instruction(User);
+  bool Subtracts = I.Opcode.contains("IADD") || I.has("IADD");
+  if (!ArrayOf(Load) ||
+      !(I.is("ISETP")
+            ? !I.has("EQ") && !I.has("NE")
+            : Subtracts && llvm::any_of(I.sources(), [](const Operand &Op) {
+                return Op.Negated;
+              })))
+    return false;
+  return llvm::any_of(Values.reads(User), [&](unsigned Value) {
+    return llvm::any_of(Values.definitions(Value), [&](unsigned Other) {
+      return Other != Load && ArrayOf(Other) == ArrayOf(Load);
+    });
+  });
+}
+
 DataUse Dependences::integerReadBy(unsigned Inst) const {
   if (Facts.instruction(Inst).accessBytes() == 1 && isFlag(Inst))
     return {Element::Flag};
@@ -220,17 +245,22 @@ DataUse Dependences::integerReadBy(unsigned Inst) const {
   constexpr size_t MostVisits = 48;
   bool IsScalar =
       !(termsOf(Facts.instruction(Inst)) & (ThreadTerm | BlockTerm));
-  bool Addresses = false, IsCompared = false;
+  bool Addresses = false, IsCompared = false, Spans = false, BoundsLoop = false;
   llvm::SmallSetVector<unsigned, 16> Derived;
   Derived.insert(Inst);
   for (size_t Next = 0; Next < std::min(Derived.size(), MostVisits); ++Next)
     for (unsigned User : Values.users(Derived[Next])) {
       const Instruction &I = Facts.instruction(User);
       ArrayRef<Operand> In = I.sources();
+      Spans |= spansTwoWords(Inst, User);
+      BoundsLoop |= I.isBranch() && I.Targets.size() == 1 &&
+                    I.Targets.front() <= User &&
+                    Facts.loopOf(User) != Facts.loopOf(Inst);
       if (I.Opcode.ends_with("ISETP") && In.size() > 1) {
         Terms From = sourceOf(I, In[0]).From | sourceOf(I, In[1]).From;
         if (IsScalar && From & ThreadTerm && From & BlockTerm)
           return {Element::Bound};
+        Derived.insert(User);
         // A large index passes a test for a negative one.
         bool TestsSign =
             (In[1].isZero() && (I.has("GE") || I.has("LT") || I.has("EX"))) ||
@@ -251,6 +281,8 @@ DataUse Dependences::integerReadBy(unsigned Inst) const {
         Derived.insert(User);
       }
     }
+  if (Spans && (BoundsLoop || Derived.size() > MostVisits))
+    return {Element::Offset};
   if (Addresses && !IsCompared && !IsScalar && Derived.size() <= MostVisits)
     return {Element::Index, LimitAt};
   return {Element::Integer};

@@ -44,6 +44,7 @@ public:
 
 private:
   bool isFlag(unsigned Inst) const;
+  bool spansTwoWords(unsigned Load, unsigned User) const;
   DataUse integerReadBy(unsigned Inst) const;
   bool propagate(const Instruction &I);
   Terms termsOf(const Instruction &I) const;

@@ -11,6 +11,8 @@ using namespace gestell::lanes;
 
 /// The instructions that the sampled warps may run in all.
 static constexpr size_t SampleSteps = 24000;
+/// The same where arguments are assumed, which no precision can make up for.
+static constexpr size_t RoughSteps = 4000;
 
 double WarpRun::length() const {
   double Length = 0;
@@ -56,27 +58,44 @@ static SmallVector<unsigned, 8> spreadWarps(unsigned Warps, size_t Affordable) {
   return Chosen;
 }
 
-static void chooseSample(BlockRunner &Runner, Execution &Run) {
+static unsigned warpsOf(const Launch &Used) {
+  return llvm::divideCeil(Used.threads(), WarpLanes);
+}
+
+/// Assumed sizes need not match the grid. Every block is then taken to be busy,
+/// like one near the start; the very first has the boundary. Returns its first
+/// warp's run.
+static WarpRun chooseRoughSample(const KernelFacts &Facts, BlockRunner &Runner,
+                                 Launch &Used) {
+  const Dim3 &Grid = *Used.Grid;
+  uint64_t Inner = (Grid[0] > 1 ? 1 : 0) + (Grid[1] > 1 ? Grid[0] : 0) +
+                   (Grid[2] > 1 ? uint64_t(Grid[0]) * Grid[1] : 0);
+  auto Writes = [&](const Instruction &I) {
+    return (I.isStore() || I.isAtomic()) && I.space() != Space::Local &&
+           Runner.mostLanes()[I.index()];
+  };
+  WarpRun First;
+  for (uint64_t Index : {Inner, uint64_t(0)}) {
+    Runner.forget();
+    Runner.startBlock(Index);
+    First = Runner.runWarp(0);
+    Used.Sample->Blocks = {Index};
+    if (Index == 0 || llvm::any_of(Facts.instructions(), Writes))
+      break;
+  }
+  Used.Sample->BusyBlocks = Used.blocks();
+  Used.Sample->Warps = spreadWarps(
+      warpsOf(Used), RoughSteps / std::max<size_t>(Runner.steps(), 1));
+  return First;
+}
+
+static void chooseSample(BlockRunner &Runner, Launch &Used) {
   constexpr size_t MostBlocks = 4;
-  Launch &Used = Run.Used;
   GridSample &Sample = *Used.Sample;
-  Sample.BusyBlocks = Used.blocks();
   Runner.startBlock(0);
   double FirstLength = Runner.runWarp(0).length();
   size_t Affordable = SampleSteps / std::max<size_t>(Runner.steps(), 1);
-  Sample.Warps =
-      spreadWarps(llvm::divideCeil(Used.threads(), WarpLanes), Affordable);
-
-  // Assumed sizes need not match the grid. Every block is then taken to be
-  // busy, like one near the start. The very first has the boundary.
-  if (!Run.AssumedParameters.empty()) {
-    const Dim3 &Grid = *Used.Grid;
-    uint64_t Inner = (Grid[0] > 1 ? 1 : 0) + (Grid[1] > 1 ? Grid[0] : 0) +
-                     (Grid[2] > 1 ? uint64_t(Grid[0]) * Grid[1] : 0);
-    Runner.startBlock(Inner);
-    Sample.Blocks = {2 * Runner.runWarp(0).length() > FirstLength ? Inner : 0};
-    return;
-  }
+  Sample.Warps = spreadWarps(warpsOf(Used), Affordable);
   Sample.BusyBlocks = countBusyBlocks(Runner, Used.blocks(), FirstLength);
   uint64_t Count =
       std::clamp<uint64_t>(Affordable / Sample.Warps.size(), 1,
@@ -90,14 +109,19 @@ static void chooseSample(BlockRunner &Runner, Execution &Run) {
   }
 }
 
-static void runSample(BlockRunner &Runner, const GridSample &Sample,
+/// \p First is the run of the first warp, if that has just been made.
+static void runSample(BlockRunner &Runner, std::optional<WarpRun> First,
                       Execution &Run) {
-  double Warps = llvm::divideCeil(Run.Used.threads(), WarpLanes);
-  Runner.DataBranches = Runner.PollingLoops = Runner.CutLoops = {};
+  const GridSample &Sample = *Run.Used.Sample;
+  double Warps = warpsOf(Run.Used);
+  if (!First)
+    Runner.forget();
   for (auto [Position, Index] : llvm::enumerate(Sample.Blocks)) {
-    Runner.startBlock(Index);
+    if (!First)
+      Runner.startBlock(Index);
     for (unsigned Warp : Sample.Warps) {
-      WarpRun &Ran = Run.Warps.emplace_back(Runner.runWarp(Warp));
+      WarpRun &Ran = Run.Warps.emplace_back(
+          First ? *std::exchange(First, std::nullopt) : Runner.runWarp(Warp));
       Ran.Block = Position;
       Ran.Weight =
           Warp == 0 ? 1 : (Warps - 1) / double(Sample.Warps.size() - 1);
@@ -118,6 +142,9 @@ Execution gestell::execute(const KernelFacts &Facts) {
   Execution Run;
   Run.Used = Facts.launch();
   Run.Counts.resize(Facts.instructions().size());
+  Run.Trips.resize(Facts.instructions().empty() ? 0 : Facts.loops().size());
+  Run.TripsAreGuessed.resize(Run.Trips.size());
+  Run.MostLanes.resize(Facts.instructions().size());
   Run.BlockAxes.resize(Facts.instructions().size());
   if (Facts.instructions().empty() || !Run.Used.threads() ||
       !Facts.kernel().whyNotAnalysable().empty())
@@ -133,9 +160,19 @@ Execution gestell::execute(const KernelFacts &Facts) {
   bool IsFirst = !Run.Used.Sample;
   if (IsFirst)
     Run.Used.Sample.emplace();
-  BlockRunner Runner(Facts, Flow, Run.Used);
-  if (IsFirst)
-    chooseSample(Runner, Run);
-  runSample(Runner, *Run.Used.Sample, Run);
+  // Another compile may need other parameters, and must still sample as this
+  // one does.
+  bool &IsRough = Run.Used.Sample->IsRough;
+  IsRough = IsFirst ? !Run.AssumedParameters.empty() : IsRough;
+  BlockRunner Runner(Facts, Flow, Run.Used, IsRough);
+  std::optional<WarpRun> First;
+  if (IsFirst && IsRough)
+    First = chooseRoughSample(Facts, Runner, Run.Used);
+  else if (IsFirst)
+    chooseSample(Runner, Run.Used);
+  runSample(Runner, std::move(First), Run);
+  for (auto [Index, Trips] : llvm::enumerate(Run.Trips))
+    Trips = Runner.meanTrips(Index);
+  Run.MostLanes = Runner.mostLanes();
   return Run;
 }

@@ -75,6 +75,12 @@ FloatOperation::FloatOperation(const Instruction &I) : Sources(I.sources()) {
     Orders |= ordersOf(Modifier);
     if (UnaryFunction Named = unaryFunctionOf(Modifier))
       Unary = Named;
+    // FMUL.M4 and FMUL.D2 scale their product.
+    if (unsigned By = 0; Modifier.size() == 2 &&
+                         !Modifier.drop_front().getAsInteger(10, By) && By)
+      Scale = Modifier.front() == 'M'   ? By
+              : Modifier.front() == 'D' ? 1.0 / By
+                                        : 1;
     if (Modifier.ends_with("64H"))
       From = To = Format::UpperWord;
   }
@@ -166,7 +172,7 @@ ResultBits FloatOperation::compute(const SourceBits &In) const {
   case Function::Add:
     return {bitsOf(real(In, 0) + real(In, 1))};
   case Function::Multiply:
-    return {bitsOf(real(In, 0) * real(In, 1))};
+    return {bitsOf(Scale * real(In, 0) * real(In, 1))};
   case Function::MultiplyAdd:
     // The product of two floats is exact in a double.
     return {bitsOf(From == Format::Single

@@ -48,6 +48,7 @@ private:
   Format From = Format::Single;
   Format To = Format::Single;
   double (*Unary)(double) = nullptr;
+  double Scale = 1;
   /// The orders of two values for which a comparison holds.
   uint8_t Orders = 0;
   uint8_t IntegerBits = 32;

@@ -24,7 +24,8 @@ static LaneMask lanesSetIn(const RegisterValue &Value) {
 
 Interpreter::Interpreter(const KernelFacts &Facts, const Dependences &Flow,
                          Launch &Used)
-    : Facts(Facts), Flow(Flow), Held(Facts.kernel(), Used), Where{*Used.Block},
+    : MostLanes(Facts.instructions().size()), Facts(Facts), Flow(Flow),
+      Held(Facts.kernel(), Used), Where{*Used.Block},
       Decoded(Facts.instructions().size()), Registers(WarpState::Slots) {
   True.fill({1});
   for (const Instruction &I : Facts.instructions())
@@ -95,18 +96,19 @@ const RegisterValue &Interpreter::read(Reg R) const {
   return Registers[WarpState::slotOf(R)];
 }
 
-const RegisterValue &Interpreter::read(const Operand &Op, unsigned Word,
-                                       RegisterValue &Scratch) const {
+Sample Interpreter::readScalar(const Operand &Op, unsigned Word) const {
+  if (!Op.isConstant())
+    return {uint32_t(Op.Value >> 32 * Word)};
+  uint32_t Index = read(Op.Base).Lanes[llvm::countr_zero(Running)];
+  return Held.readConstant(Op.Bank, Index + Op.Value + 4 * Word, Now->Kind);
+}
+
+const RegisterValue &Interpreter::read(const Operand &Op,
+                                       RegisterValue &Spare) const {
   if (Op.isRegister())
-    return read(Op.Base.next(Word));
-  if (Op.isConstant()) {
-    uint32_t Index = read(Op.Base).Lanes[llvm::countr_zero(Running)];
-    Scratch.fill(
-        Held.readConstant(Op.Bank, Index + Op.Value + 4 * Word, Now->Kind));
-  } else {
-    Scratch.fill({uint32_t(Op.Value >> 32 * Word)});
-  }
-  return Scratch;
+    return read(Op.Base);
+  Spare.fill(readScalar(Op, 0));
+  return Spare;
 }
 
 void Interpreter::write(Reg R, const RegisterValue &Value) {
@@ -148,7 +150,7 @@ const RegisterValue &Interpreter::tableIndex(const Instruction &I) const {
   return read(I.operand(0).Base);
 }
 
-void Interpreter::dispatch(unsigned Index, LaneMask Active, double Weight) {
+void Interpreter::dispatch(unsigned Index, LaneMask Active) {
   Inst = &Facts.instruction(Index);
   Now = &Decoded[Index];
   Condition Guard = Inst->Guard ? test(*Inst) : Condition();
@@ -172,7 +174,7 @@ void Interpreter::dispatch(unsigned Index, LaneMask Active, double Weight) {
   case Action::Constant:
     return loadConstant(Use);
   case Action::Access:
-    return access(Use, Weight);
+    return access(Use);
   case Action::Shuffle:
     return shuffle();
   case Action::Vote:
@@ -200,9 +202,15 @@ void Interpreter::compute() {
   SourceBits Bits = {};
   bool IsData = false;
   for (auto [Source, Op] : llvm::enumerate(Sources)) {
-    const RegisterValue &Low = read(Op, 0, Scratch[2 * Source]);
-    const RegisterValue &High =
-        Op.Width > 1 ? read(Op, 1, Scratch[2 * Source + 1]) : Zero;
+    if (!Op.isRegister()) {
+      Sample Low = readScalar(Op, 0),
+             High = Op.Width > 1 ? readScalar(Op, 1) : Sample();
+      IsData |= Low.From != 0;
+      Bits[Source] = uint64_t(High.Value) << 32 | Low.Value;
+      continue;
+    }
+    const RegisterValue &Low = read(Op.Base);
+    const RegisterValue &High = Op.Width > 1 ? read(Op.Base.next()) : Zero;
     IsData |= Low.IsData || High.IsData;
     Bits[Source] = uint64_t(High.Lanes[0]) << 32 | Low.Lanes[0];
     if (!Low.Same || !High.Same)
@@ -210,7 +218,7 @@ void Interpreter::compute() {
   }
 
   // The value's two words, and the two flags.
-  std::array<RegisterValue, 4> Out;
+  auto &Out = Scratch;
   auto ComputeLane = [&](unsigned Lane) {
     ResultBits Made =
         Now->Integer ? Now->Integer->compute(Bits) : Now->Real->compute(Bits);
@@ -238,8 +246,7 @@ void Interpreter::compute() {
       return;
     if (ByLane.empty())
       Value.Lanes.fill(Value.Lanes[0]);
-    else
-      Value.Same = llvm::all_equal(Value.Lanes);
+    Value.Same = ByLane.empty() || llvm::all_equal(Value.Lanes);
     Value.IsData = IsData;
     write(R, Value);
   };
@@ -267,9 +274,9 @@ void Interpreter::readSpecial() {
 
 void Interpreter::shuffle() {
   ArrayRef<Operand> Ops = Inst->Operands;
-  const RegisterValue &Value = read(Ops[2], 0, Scratch[0]);
-  const RegisterValue &Choice = read(Ops[3], 0, Scratch[1]);
-  const RegisterValue &Bounds = read(Ops[4], 0, Scratch[2]);
+  const RegisterValue &Value = read(Ops[2], Scratch[0]);
+  const RegisterValue &Choice = read(Ops[3], Scratch[1]);
+  const RegisterValue &Bounds = read(Ops[4], Scratch[2]);
   Shuffle Exchange(*Inst);
   RegisterValue Valid{{}, false, Choice.IsData};
   RegisterValue Taken{{}, false, Choice.IsData || Value.IsData};
@@ -300,7 +307,7 @@ void Interpreter::vote() {
 void Interpreter::unpackPredicates() {
   const Operand &Source = Inst->operand(1);
   for (Reg R : Inst->Defs) {
-    RegisterValue Flag = read(Source, 0, Scratch[0]);
+    RegisterValue Flag = read(Source, Scratch[0]);
     for (uint32_t &Lane : Flag.Lanes)
       Lane = Lane >> byteShift(Source.Suffix) >> R.Number % 8 & 1;
     write(R, Flag);
@@ -309,7 +316,7 @@ void Interpreter::unpackPredicates() {
 
 void Interpreter::packPredicates() {
   ArrayRef<Operand> Ops = Inst->Operands;
-  RegisterValue Bits = read(Ops[2], 0, Scratch[0]);
+  RegisterValue Bits = read(Ops[2], Scratch[0]);
   unsigned Shift = byteShift(Inst->Mnemonic.split('.').second);
   RegFile File =
       Ops[0].Base.isUniform() ? RegFile::UniformPredicate : RegFile::Predicate;

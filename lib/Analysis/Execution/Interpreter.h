@@ -37,15 +37,16 @@ public:
   LaneMask startWarp(unsigned Warp, WarpRun &Into);
 
   /// Runs an instruction that does not change the flow of control.
-  void execute(unsigned Inst, LaneMask Active, double Weight) {
+  void execute(unsigned Inst, LaneMask Active) {
     if (Decoded[Inst].Does != Action::Nothing)
-      dispatch(Inst, Active, Weight);
+      dispatch(Inst, Active);
   }
   /// The guard of \p I and, for a jump, its predicate operand.
   Condition test(const Instruction &I) const;
   /// For each lane, the index that a jump through a table reads.
   const RegisterValue &tableIndex(const Instruction &I) const;
 
+  Memory &memory() { return Held; }
   RegisterValue &operator[](Reg R) { return Registers[WarpState::slotOf(R)]; }
   /// From now on, keeps in \p Margin by how much the operands of a comparison
   /// differ.
@@ -55,6 +56,9 @@ public:
   bool isComparison(unsigned Inst) const {
     return Decoded[Inst].Integer && Decoded[Inst].Integer->isComparison();
   }
+
+  /// For each access, the most lanes that made it at once.
+  std::vector<uint8_t> MostLanes;
 
 private:
   enum class Action : uint8_t {
@@ -90,10 +94,11 @@ private:
   };
 
   void decode(const Instruction &I, DecodedInstruction &D) const;
-  void dispatch(unsigned Index, LaneMask Active, double Weight);
+  void dispatch(unsigned Index, LaneMask Active);
   const RegisterValue &read(Reg R) const;
-  const RegisterValue &read(const Operand &Op, unsigned Word,
-                            RegisterValue &Scratch) const;
+  Sample readScalar(const Operand &Op, unsigned Word) const;
+  /// \p Spare holds the value of an operand that is not a register.
+  const RegisterValue &read(const Operand &Op, RegisterValue &Spare) const;
   void write(Reg R, const RegisterValue &Value);
   void compute();
   void readSpecial();
@@ -105,7 +110,7 @@ private:
 
   bool findAddresses(const Operand &Op, LaneAddresses &At) const;
   void loadConstant(MemoryUse &Use);
-  void access(MemoryUse &Use, double Weight);
+  void access(MemoryUse &Use);
   unsigned countWavefronts(const LaneAddresses &At);
   void wrapIntoBuffer(LaneAddresses &At);
   void load(const LaneAddresses &At, Space Where, Buffer *In);
@@ -119,8 +124,7 @@ private:
   std::vector<DecodedInstruction> Decoded;
   std::vector<RegisterValue> Registers;
   RegisterValue Zero, True;
-  /// For the operands that are not registers.
-  std::array<RegisterValue, 2 * MaxSources> Scratch;
+  std::array<RegisterValue, 4> Scratch;
   WarpRun *Log = nullptr;
 
   // The instruction in hand.

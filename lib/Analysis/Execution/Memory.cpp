@@ -41,6 +41,7 @@ uint32_t Memory::madeUpWord(uint64_t Address, Element Kind,
   if (Bytes < 4)
     return Random % (Bytes == 1 ? IntegerRange / 2 : ShortRange);
   switch (Kind) {
+  case Element::Offset:
   case Element::Integer:
   case Element::Bound:
     if (llvm::is_contained(Used.Sample->Bounds, Address))
@@ -89,7 +90,7 @@ void Memory::startBlock() {
 void Memory::startWarp() {
   LocalWords.clear();
   ++Warp;
-  Clock = DistinctLines = 0;
+  Now = {};
 }
 
 Buffer *Memory::bufferAt(uint64_t Address) {
@@ -134,6 +135,18 @@ Sample Memory::readGlobal(const Buffer *In, uint64_t Address, Element Kind,
   if (In && In->Contents && Address - In->Address < In->Contents->size())
     return {wordIn(llvm::arrayRefFromStringRef(*In->Contents),
                    Address - In->Address)};
+  // Rows of one length share the next larger buffer, or have a few dozen items.
+  if (Kind == Element::Offset && In &&
+      (Bytes == 4 || (Bytes == 8 && Address % 8 == 0))) {
+    constexpr uint64_t UsualRow = 32, LeastRow = 3;
+    uint64_t Row = 0;
+    for (const Buffer &B : Used.Buffers)
+      if (uint64_t Items = In->Bytes ? B.Bytes / In->Bytes : 0;
+          Items >= LeastRow && (!Row || Items < Row))
+        Row = Items;
+    Row = Row ? Row : UsualRow;
+    return {uint32_t((Address - In->Address) / Bytes * Row), DataTerm};
+  }
   uint32_t Word = madeUpWord(Address, Kind, Bytes);
   return {In && In->Limit ? Word % In->Limit : Word, DataTerm};
 }
@@ -167,7 +180,7 @@ Memory::Visit &Memory::visitOf(uint64_t Key) {
 }
 
 void Memory::touch(const LaneAddresses &At, LaneMask Lanes, bool Writes,
-                   double Weight, MemoryUse &Use) {
+                   MemoryUse &Use) {
   SmallVector<uint64_t, WarpLanes> Sectors;
   for (LaneMask Rest = Lanes; Rest; Rest &= Rest - 1)
     if (uint64_t Sector = At[llvm::countr_zero(Rest)] / SectorBytes;
@@ -178,6 +191,8 @@ void Memory::touch(const LaneAddresses &At, LaneMask Lanes, bool Writes,
     Sectors.erase(llvm::unique(Sectors), Sectors.end());
   }
   Use.Sectors = Sectors.size();
+  if (!Writes)
+    endStoreRun();
   // A few lines that a warp keeps coming back to push nothing out of a cache.
   constexpr float QuickRepeat = 8;
   // L1 looks up one line in each of its tag banks in a cycle.
@@ -194,9 +209,10 @@ void Memory::touch(const LaneAddresses &At, LaneMask Lanes, bool Writes,
     Visit &Last = visitOf(Key);
     bool IsOwn = IsSeen(Key) && Last.Warp == Warp;
     bool PairIsSeen = IsSeen(Key ^ 2);
-    float Distance = float(Clock) - Last.Clock;
+    auto Distance = float(Now.Uses - Last.Uses);
     if (IsOwn) {
       Use.ReuseDistance = std::max(Use.ReuseDistance, Distance);
+      Use.Merged += Writes && Last.StoreRun == StoreRun ? 1 : 0;
     } else if (IsSeen(Key)) {
       ++Use.NewToWarp;
     } else {
@@ -211,9 +227,8 @@ void Memory::touch(const LaneAddresses &At, LaneMask Lanes, bool Writes,
       NewLines +=
           IsOwn || (PairIsSeen && visitOf(Key ^ 2).Warp == Warp) ? 0 : 1;
     }
-    Last = {Key, float(Clock), Warp};
+    Last = {Key, Now.Uses, Warp, StoreRun};
   }
-  Clock += Weight * Ticks;
-  DistinctLines += Weight * NewLines;
-  Use.ReuseDistance = std::min(Use.ReuseDistance, float(DistinctLines));
+  Now = {Now.Uses + Ticks, Now.Lines + NewLines};
+  Use.ReuseDistance = std::min(Use.ReuseDistance, float(Now.Lines));
 }

@@ -40,16 +40,34 @@ public:
   void write(Space Where, unsigned Lane, uint32_t Address, unsigned Bytes,
              Sample Value);
 
-  /// Notes that the warp touches these addresses in \p Weight trips, and fills
-  /// in the sectors, the lines and their reuse.
+  /// Notes that the warp touches these addresses, and fills in the sectors, the
+  /// lines and their reuse.
   void touch(const LaneAddresses &At, LaneMask Lanes, bool Writes,
-             double Weight, MemoryUse &Use);
+             MemoryUse &Use);
+
+  /// The lines that the warp has used, but for quick repeats; and the distinct
+  /// ones.
+  struct Age {
+    double Uses = 0;
+    double Lines = 0;
+  };
+  /// The stores so far can no longer be merged with later ones.
+  void endStoreRun() { ++StoreRun; }
+
+  Age age() const { return Now; }
+  /// Counts what it has used since \p Start so many times more, for skipped
+  /// trips.
+  void repeatSince(Age Start, double Times) {
+    Now = {Now.Uses + Times * (Now.Uses - Start.Uses),
+           Now.Lines + Times * (Now.Lines - Start.Lines)};
+  }
 
 private:
   struct Visit {
     uint64_t Sector = 0;
-    float Clock = 0;
+    double Uses = 0;
     uint32_t Warp = 0;
+    uint32_t StoreRun = 0;
   };
 
   Visit &visitOf(uint64_t Key);
@@ -63,10 +81,8 @@ private:
   /// Warps are numbered as they start.
   uint32_t Warp = 0;
   uint32_t FirstWarpOfBlock = 0;
-  /// The lines that the warp has used, but for quick repeats; and the distinct
-  /// ones.
-  double Clock = 0;
-  double DistinctLines = 0;
+  Age Now;
+  uint32_t StoreRun = 0;
   uint32_t IndexRange = 0;
 };
 

@@ -32,6 +32,7 @@ enum Modifier : uint32_t {
   Reciprocal = 1 << 15,
   Truncates = 1 << 16,
   Short = 1 << 17,
+  NotNegative = 1 << 18,
   NotModelled = 1U << 31,
 };
 
@@ -66,6 +67,7 @@ static uint32_t modifierBits(StringRef Name) {
       .Case("RP", RoundsUp)
       .Case("RCP", Reciprocal)
       .Case("TRUNC", Truncates)
+      .Case("RELU", NotNegative)
       .Default(NotModelled);
 }
 
@@ -255,7 +257,7 @@ ResultBits Operation::extreme(const SourceBits &In) const {
   for (unsigned Source = 1; Source != Values; ++Source)
     if (less(extended(In, Source), Best) == (term(In, Values) != 0))
       Best = extended(In, Source);
-  return {uint64_t(Best)};
+  return {uint64_t(has(NotNegative) && Best < 0 ? 0 : Best)};
 }
 
 ResultBits Operation::addExtreme(const SourceBits &In) const {
@@ -263,7 +265,8 @@ ResultBits Operation::addExtreme(const SourceBits &In) const {
   int64_t Sum =
       has(Unsigned) ? int64_t(Bits) : llvm::SignExtend64<WordBits>(Bits);
   int64_t Other = extended(In, 2);
-  return {uint64_t(less(Sum, Other) == (term(In, 3) != 0) ? Sum : Other)};
+  int64_t Best = less(Sum, Other) == (term(In, 3) != 0) ? Sum : Other;
+  return {uint64_t(has(NotNegative) && Best < 0 ? 0 : Best)};
 }
 
 ResultBits Operation::absolute(const SourceBits &In) const {

@@ -77,7 +77,8 @@ const LaneValue *WarpMachine::readConstant(const Operand &Op, unsigned Word) {
       Index->Lanes[llvm::countr_zero(Running)] + Op.Value + 4 * Word;
   const LaneValue *&Value = Constants[uint64_t(Op.Bank) << 32 | Offset];
   if (!Value) {
-    Sample S = Log.Where.constant(Code.Facts.kernel(), Op.Bank, Offset & ~3U);
+    Sample S = Log.Where.constant(Code.Facts.kernel(), Code.Facts.launch(),
+                                  Op.Bank, Offset & ~3U);
     Value = Pool.uniform({S.Value >> 8 * (Offset % 4), S.From});
   }
   return Value;

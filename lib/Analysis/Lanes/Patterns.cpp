@@ -177,16 +177,21 @@ void PatternFinder::findPremises() {
   nameTerms(std::move(Unnamed));
 }
 
-/// "parameter 3", for the one word that has \p Term; else nothing.
-static std::string nameOfTerm(const Kernel &K, Terms Term) {
+/// "step" or "parameter 3", for the one word that has \p Term; else nothing.
+static std::string nameOfTerm(const KernelFacts &Facts, Terms Term) {
+  const Kernel &K = Facts.kernel();
   SmallVector<std::string, 1> Names;
   for (auto [Index, P] : llvm::enumerate(K.Parameters))
-    for (unsigned Byte = 0; Byte < P.Size && Names.size() < 2; Byte += 4)
-      if (parameterTerm(P.Offset + Byte) == Term)
-        Names.push_back(P.Size > 8 ? text("the field at byte {0} of parameter "
-                                          "{1}",
-                                          Byte, Index + 1)
-                                   : text("parameter {0}", Index + 1));
+    for (unsigned Byte = 0; Byte < P.Size && Names.size() < 2; Byte += 4) {
+      if (parameterTerm(P.Offset + Byte) != Term)
+        continue;
+      const ArgumentField *Field = Facts.launch().fieldAt(K, P.Offset + Byte);
+      Names.push_back(
+          Field && !Field->Name.empty() ? Field->Name
+          : P.Size > 8
+              ? text("the field at byte {0} of parameter {1}", Byte, Index + 1)
+              : text("parameter {0}", Index + 1));
+    }
   return Names.size() == 1 ? Names.front() : "";
 }
 
@@ -204,7 +209,7 @@ void PatternFinder::nameTerms(SmallVector<unsigned> Sites) {
     auto MayDepend = [&](unsigned Site) { return (TermsOf[Site] & Term) != 0; };
     if (llvm::none_of(Sites, MayDepend))
       continue;
-    std::string Name = nameOfTerm(K, Term);
+    std::string Name = nameOfTerm(Code.Facts, Term);
     if (Name.empty() || RunsLeft-- == 0)
       return;
     std::vector<Trace> Changed =

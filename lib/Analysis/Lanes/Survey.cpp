@@ -48,6 +48,10 @@ Survey::Survey(const Program &Code) : Code(Code) {
 
   // The first block is special: it has the boundary, and its offsets are zero.
   Where.BlockIndex = {5, 3, 1};
+  if (!Facts.launch().isGridAssumed())
+    for (auto [Index, Extent] :
+         llvm::zip_equal(Where.BlockIndex, *Facts.launch().Grid))
+      Index = std::min(Index, Extent / 2);
   for (unsigned Warp :
        ArrayRef(Warps).take_front(Size > ShortKernel ? 1 : Warps.size())) {
     Where.Warp = Warp;

@@ -66,7 +66,19 @@ Sample World::data(unsigned Name) const {
           DataTerm};
 }
 
-Sample World::constant(const Kernel &K, unsigned Bank, uint32_t Offset) const {
+/// A pointer keeps its sample, by which arrays are told apart and alignment is
+/// tried.
+static bool isPointer(const Kernel &K, const Launch &Given, uint32_t Offset) {
+  constexpr uint64_t LowestAddress = uint64_t(1) << 40,
+                     HighestAddress = uint64_t(1) << 48;
+  if (const ArgumentField *Field = Given.fieldAt(K, Offset))
+    return Field->Type == Scalar::Pointer;
+  uint64_t Value = Given.givenAt(K, Offset & ~7U, 8).value_or(0);
+  return Value >= LowestAddress && Value < HighestAddress;
+}
+
+Sample World::constant(const Kernel &K, const Launch &Given, unsigned Bank,
+                       uint32_t Offset) const {
   unsigned Word = Offset / 4;
   constexpr unsigned LiteralBank = 2;
   if (Bank == LiteralBank && Word < K.Literals.size() / 4)
@@ -80,9 +92,21 @@ Sample World::constant(const Kernel &K, unsigned Bank, uint32_t Offset) const {
   unsigned Axis = Word - K.blockDimOffset() / 4;
   if (Axis < Block.size())
     return {Block[Axis], 0};
+  if (Axis < 2 * Block.size() && !Given.isGridAssumed())
+    return {(*Given.Grid)[Axis - Block.size()], GridTerm};
   if (Axis < 2 * Block.size())
     return {Enlarged & GridTerm ? SmallGrid : UsualGrid, GridTerm};
 
+  Sample Value = parameter(K, Offset);
+  for (unsigned Byte = 0; Byte != 4 && !isPointer(K, Given, Offset); ++Byte)
+    if (std::optional<uint64_t> Bits = Given.givenAt(K, Offset + Byte, 1))
+      Value.Value = (Value.Value & ~(0xffU << 8 * Byte)) | uint32_t(*Bits)
+                                                               << 8 * Byte;
+  return Value;
+}
+
+Sample World::parameter(const Kernel &K, uint32_t Offset) const {
+  unsigned Word = Offset / 4;
   unsigned Index = K.parameterAt(Offset);
   if (Index == NoIndex)
     return data(Word);

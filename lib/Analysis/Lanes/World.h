@@ -5,7 +5,7 @@
 #define GESTELL_LIB_ANALYSIS_LANES_WORLD_H
 
 #include "gestell/Analysis/Lanes.h"
-#include "gestell/Binary/Kernel.h"
+#include "gestell/Analysis/Launch.h"
 
 namespace gestell::lanes {
 
@@ -49,11 +49,14 @@ struct World {
   std::optional<uint32_t> laneRegister(StringRef Name, unsigned Lane) const;
   /// A stand-in for uniform data. \p Name tells one datum from another.
   Sample data(unsigned Name) const;
-  /// The word of constant memory at an aligned \p Offset.
-  Sample constant(const Kernel &K, unsigned Bank, uint32_t Offset) const;
+  /// The word of constant memory at an aligned \p Offset. What \p Given knows
+  /// of it is the same in every world.
+  Sample constant(const Kernel &K, const Launch &Given, unsigned Bank,
+                  uint32_t Offset) const;
 
 private:
   uint32_t size(unsigned Word) const;
+  Sample parameter(const Kernel &K, uint32_t Offset) const;
 };
 
 /// The term of the word of the parameters that holds \p Offset of bank 0.

@@ -3,6 +3,7 @@
 #include "DescribeLaunch.h"
 #include "gestell/Analysis/Execution.h"
 #include "gestell/Cost/Estimate.h"
+#include "gestell/Cost/Gpu.h"
 #include "llvm/ADT/StringExtras.h"
 #include <cmath>
 

@@ -55,6 +55,12 @@ static std::string takeKernel(StringRef &Text) {
   return Kernel.str();
 }
 
+static Dim3 blockOf(const DriverOptions &Options) {
+  Dim3 Block = {1, 1, 1};
+  llvm::copy(Options.Block, Block.begin());
+  return Block;
+}
+
 static bool namesKernel(StringRef Name, const KernelReport &K) {
   return Name.empty() || Name == K.Name || Name == K.Demangled ||
          Name == qualifiedName(K) || Name == baseName(K);
@@ -106,9 +112,16 @@ Expected<LaunchOverrides> LaunchOverrides::read(const DriverOptions &Options) {
   return All;
 }
 
-bool LaunchOverrides::empty() const {
-  return Options->LaunchFiles.empty() && Grids.empty() && Parameters.empty() &&
-         GpuName.empty() && Options->Block.empty() && !Options->DynamicShared;
+bool LaunchOverrides::changes(const KernelReport &K) const {
+  auto Applies = [&](const auto &Option) {
+    return namesKernel(Option.Kernel, K);
+  };
+  return recorded(K) || llvm::any_of(Grids, Applies) ||
+         llvm::any_of(Parameters, Applies) || !GpuName.empty() ||
+         (!Options->Block.empty() &&
+          (K.BlockFrom == "assumed" ||
+           launchIn(K).Block != blockOf(*Options))) ||
+         Options->DynamicShared.value_or(K.DynamicShared) != K.DynamicShared;
 }
 
 const RecordedLaunch *LaunchOverrides::recorded(const KernelReport &K) const {
@@ -185,8 +198,7 @@ std::vector<std::string> LaunchOverrides::apply(const KernelReport &K,
     }
   }
   if (!Options->Block.empty()) {
-    Shape.Block = Dim3{1, 1, 1};
-    llvm::copy(Options->Block, Shape.Block->begin());
+    Shape.Block = blockOf(*Options);
     Shape.BlockFrom = "option";
   }
   Shape.DynamicShared = Options->DynamicShared.value_or(Shape.DynamicShared);

@@ -16,7 +16,8 @@ public:
   /// Checks the options, and reads the launch files.
   static Expected<LaunchOverrides> read(const DriverOptions &Options);
 
-  bool empty() const;
+  /// Whether they say anything of \p K that its report does not say already.
+  bool changes(const KernelReport &K) const;
   /// What the launch files say of a kernel, or null.
   const RecordedLaunch *recorded(const KernelReport &K) const;
   /// \p Shape must have an argument of the right size for each parameter.

@@ -6,6 +6,7 @@
 #include "Causes.h"
 #include "Choice.h"
 #include "Search.h"
+#include "gestell/Cost/Gpu.h"
 #include "gestell/Wording/Replays.h"
 #include "gestell/Wording/Search.h"
 

@@ -4,6 +4,7 @@
 #include "../Judge.h"
 #include "Choice.h"
 #include "gestell/Correlate/PassRoles.h"
+#include "gestell/Cost/Gpu.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace gestell::search {

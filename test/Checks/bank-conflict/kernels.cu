@@ -134,7 +134,7 @@ __global__ void sparse_lanes(double *out) {
 }
 
 __global__ void run_time_pitch(float *out, int pitch) {
-  // note: bank-conflict: if parameter 2 is 1024
+  // note: bank-conflict: if pitch is 1024
   out[THREAD] = room[X * pitch + Y];
 }
 

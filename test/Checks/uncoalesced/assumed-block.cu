@@ -4,7 +4,7 @@
 __global__ void transposed(float *out, const float *in, int n) {
   int x = blockIdx.x * blockDim.x + threadIdx.x;
   int y = blockIdx.y * blockDim.y + threadIdx.y;
-  // warning: uncoalesced: store .* if parameter 3 is 1024
+  // warning: uncoalesced: store .* if n is 1024
   out[x * n + y] = in[y * n + x];
 }
 

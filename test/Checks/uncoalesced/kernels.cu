@@ -39,7 +39,7 @@ __global__ void run_time_rows(float *out, const float *in, int rows, int width) 
     return;
   float sum = 0;
   for (int k = 0; k < width; ++k)
-    // warning: uncoalesced: if parameter 4 is 1024
+    // warning: uncoalesced: if width is 1024
     sum += in[(size_t)THREAD * width + k];
   out[THREAD] = sum;
 }
@@ -47,13 +47,13 @@ __global__ void run_time_rows(float *out, const float *in, int rows, int width) 
 __global__ void flat_transpose(float *out, const float *in, int rows, int columns) {
   int i = THREAD;
   if (i < rows * columns)
-    // warning: uncoalesced: store .* if parameter 3 is 1024
+    // warning: uncoalesced: store .* if rows is 1024
     out[i % columns * rows + i / columns] = in[i];
 }
 
 __global__ void chunk_for_each_thread(float *v, int chunk) {
   for (int i = THREAD * chunk; i < (THREAD + 1) * chunk; ++i)
-    // warning: uncoalesced: if parameter 2 is 1024
+    // warning: uncoalesced: if chunk is 1024
     v[i] = v[i] * v[i];
 }
 
@@ -71,7 +71,7 @@ __global__ void behind_data(float *out, const float *in, const int *keep) {
 
 // Nothing else moves along the array, so the stride may well be 1.
 __global__ void run_time_stride(float *v, int stride) {
-  // note: uncoalesced: if parameter 2 is 1024; pass a stride of one
+  // note: uncoalesced: if stride is 1024; pass a stride of one
   v[THREAD * stride] *= 2;
 }
 

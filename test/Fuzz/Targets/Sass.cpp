@@ -4,6 +4,7 @@
 #include "../Fuzz.h"
 #include "gestell/Analysis/KernelFacts.h"
 #include "gestell/Checks/Check.h"
+#include "gestell/Cost/Estimate.h"
 #include <cmath>
 
 using namespace gestell;
@@ -42,7 +43,8 @@ bool gestell::fuzz(StringRef Input) {
               !Facts.liveness().count(Peak),
           "the peak has as many values as registers");
   for (unsigned Index = NoIndex; Index + 1 <= Facts.loops().size(); ++Index)
-    require(Facts.schedule(Index).OfCeiling <= 1, "nothing beats its ceiling");
+    require(estimateOf(Facts).tripOf(Index).value_or(TripCost()).OfCeiling <= 1,
+            "nothing beats its ceiling");
   require(awaitedResults(Facts).size() == K.Instructions.size(),
           "every instruction has its waits");
   for (const Observation &Seen : runChecks(Facts))

@@ -1,1 +1,1 @@
-gestell_tool(print-model USES Analysis Toolchain)
+gestell_tool(print-model USES Checks Toolchain)

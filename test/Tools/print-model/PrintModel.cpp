@@ -1,14 +1,16 @@
 // Prints what lib/Binary and lib/Analysis make of a file, for FileCheck.
 
 #include "../SassText.h"
-#include "gestell/Analysis/KernelFacts.h"
 #include "gestell/Binary/Cubin.h"
 #include "gestell/Binary/FatBinary.h"
 #include "gestell/Binary/Sass.h"
+#include "gestell/Checks/Check.h"
+#include "gestell/Cost/Estimate.h"
 #include "gestell/Toolchain/Files.h"
 #include "gestell/Toolchain/Toolchain.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
+#include <ctime>
 
 using namespace gestell;
 namespace cl = llvm::cl;
@@ -22,7 +24,8 @@ enum class Part : uint8_t {
   Registers,
   Code,
   Loops,
-  Expansion
+  Expansion,
+  EstimateTime
 };
 } // namespace
 
@@ -37,6 +40,8 @@ static cl::opt<Part> Wanted(
                clEnumValN(Part::Sass, "sass", "Code, as SassText.h reads it"),
                clEnumValN(Part::Registers, "registers", "Defs and uses"),
                clEnumValN(Part::Code, "code", "The facts of each instruction"),
+               clEnumValN(Part::EstimateTime, "time-estimate",
+                          "The CPU seconds that estimates take"),
                clEnumValN(Part::Loops, "loops", "Loops and their schedules"),
                clEnumValN(Part::Expansion, "expansion", "PTX beside SASS")));
 
@@ -139,18 +144,19 @@ static void printLoops(const KernelFacts &Facts, raw_ostream &OS) {
   for (auto [Index, L] : llvm::enumerate(Facts.loops())) {
     const LoopFacts &Known = Facts.loopFacts(Index);
     const Schedule &S = Facts.schedule(Index);
+    std::optional<TripCost> Trip = estimateOf(Facts).tripOf(Index);
+    StringRef Limit = Trip ? limitName(Trip->Limit) : "none";
     OS << text(
         "loop line={0} depth={1} trips={2} unroll={3} weight={4:f0} {5} "
-        "limit={6}{7} size={8} chain={9} alone={10} cycles={11:f0} "
-        "issue={12} stalls={13} waits={14} flops={15:f0} bytes={16:f0}\n",
+        "limit={6}{7} size={8} chain={9} cycles={10:f0} "
+        "issue={11} stalls={12} waits={13} flops={14:f0} bytes={15:f0}\n",
         Known.Source ? Known.Source->Line : 0, L.Depth, known(Known.Trips),
         known(Known.Unroll), Known.Weight,
         Index == Facts.hottestLoop() ? "hottest"
         : Known.Hot                  ? "hot"
                                      : "minor",
-        boundName(S.Limit),
-        S.Limit == Bound::Pipe ? ":" + pipeName(S.BusiestPipe).str() : "",
-        L.Size, S.ChainCycles, S.WarpCycles, S.Cycles, S.IssueCycles,
+        Limit, Limit == "pipe" ? ":" + bottleneckName(Trip->Limit).str() : "",
+        L.Size, S.ChainCycles, Trip ? Trip->Cycles : 0, S.IssueCycles,
         S.FixedStalls, S.ScoreboardWaits, S.Flops, S.GlobalBytes);
   }
 }
@@ -194,6 +200,21 @@ static void printKernel(const Kernel &K, const PtxModule *Ptx,
   }
 }
 
+/// The execution, the model and the gain of each finding's cure, without the
+/// analyses that a run needs anyway.
+static double secondsToEstimate(const Kernel &K) {
+  KernelFacts Facts(K, Launch());
+  Facts.isCold(0);
+  std::clock_t Start = std::clock();
+  const Estimate &Cost = estimateOf(Facts);
+  std::clock_t Spent = std::clock() - Start;
+  std::vector<Observation> Found = runChecks(Facts);
+  Start = std::clock();
+  for (const Observation &Seen : Found)
+    Cost.gain(Seen.Cure);
+  return double(Spent + std::clock() - Start) / CLOCKS_PER_SEC;
+}
+
 int main(int Argc, char **Argv) {
   cl::ParseCommandLineOptions(Argc, Argv);
   raw_ostream &OS = llvm::outs();
@@ -232,6 +253,11 @@ int main(int Argc, char **Argv) {
   llvm::stable_sort(Kernels, [](const Kernel &A, const Kernel &B) {
     return A.Name < B.Name;
   });
+  if (Wanted == Part::EstimateTime) {
+    OS << text("{0:f6}\n",
+               llvm::sum_of(llvm::map_range(Kernels, secondsToEstimate), 0.0));
+    return 0;
+  }
   std::optional<PtxModule> Ptx;
   if (!PtxPath.empty())
     Ptx = OrExit(parsePtx(OrExit(readFile(PtxPath))));

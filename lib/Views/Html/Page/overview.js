@@ -22,6 +22,37 @@ function occupancyCard({ occupancy, registers, block, block_from }) {
   );
 }
 
+function estimateCards({ estimate, launch, instructions }, go) {
+  if (!estimate) return [];
+  const values = Object.entries(estimate.assumed_values).map((pair) => pair.join(" = "));
+  const assumed = estimate.assumed.map((part) => {
+    if (part === "grid" && launch) return `a grid of ${launch.grid.join("\u00d7")}`;
+    return part === "arguments" && values.length ? values.join(", ") : `the ${part}`;
+  });
+  const lines = new Map();
+  for (const { source, estimated_us } of instructions) {
+    if (!source || !estimated_us) continue;
+    const label = place(source);
+    if (!lines.has(label)) lines.set(label, { label, value: 0, pick: () => go.source(source) });
+    lines.get(label).value += estimated_us / estimate.us;
+  }
+  const shares = { write: percent, whole: 1 };
+  const byLine = [...lines.values()].sort((a, b) => b.value - a.value).slice(0, 8);
+  return [
+    card(
+      ".estimate",
+      "Estimated time",
+      sentences([
+        `About ${figure(estimate.us)} \u00b5s on the ${estimate.gpu.toUpperCase()}.`,
+        assumed.length > 0 && `Assumed: ${assumed.join("; ")}.`,
+        estimate.unsure && "Unsure: branches on data decide much of the work.",
+      ]),
+      bars(entriesOf(estimate.shares), shares),
+    ),
+    byLine.length > 0 && card(".narrow", "Estimated time by line", bars(byLine, shares)),
+  ];
+}
+
 function mixCards(model, go) {
   const { instructions, expansion } = model.kernel;
   const operation = (item) => item.opcode.split(".")[0];
@@ -41,7 +72,7 @@ function mixCards(model, go) {
 }
 
 function limitOf(schedule) {
-  if (!schedule) return "";
+  if (!schedule?.limit) return "";
   const pipe = schedule.limit_pipe ? ` (${schedule.limit_pipe})` : "";
   return h("span", { title: schedule.assumptions }, schedule.limit + pipe);
 }
@@ -135,6 +166,7 @@ export function kernelCards(model, go) {
     remarks.length > 0 && card("", "Remarks", sentences(remarks)),
     kernel.timing && card(".timed", "Timed on a GPU", sentences(kernel.timing.summary)),
     variantsCard(kernel),
+    estimateCards(kernel, go),
     occupancyCard(kernel),
     loopsCard(model, go),
     mixCards(model, go),

@@ -14,7 +14,8 @@ const warningsOf = (kernel) => kernel.findings.filter((f) => f.severity === "war
 
 function kernelHeading(kernel) {
   const occupancy = occupancyShare(kernel);
-  const limit = kernel.profile?.limit ?? kernel.schedule?.limit;
+  const estimate = kernel.timing?.us ? null : kernel.estimate;
+  const limit = kernel.profile?.limit ?? kernel.estimate?.limit ?? kernel.schedule?.limit;
   return [
     h("h1", { title: kernel.demangled }, shortName(kernel)),
     stat("", kernel.arch),
@@ -24,6 +25,7 @@ function kernelHeading(kernel) {
     stat("B stack", kernel.stack_bytes || null),
     stat("B shared", kernel.shared_bytes || null),
     stat("\u00b5s, measured", kernel.timing?.us ? figure(kernel.timing.us) : null),
+    stat("\u00b5s, estimated", estimate ? figure(estimate.us) : null),
     stat(`limit, ${kernel.profile?.limit ? "measured" : "predicted"}`, limit),
   ];
 }
