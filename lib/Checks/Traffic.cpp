@@ -21,9 +21,11 @@ bool hasConflict(const AccessPattern &P) {
 
 /// The lane analysis tries a path for the last, partial item with every lane on
 /// it. The execution shows if only one ever is.
-bool isLoneLane(const KernelFacts &Facts, unsigned Index) {
-  return Facts.execution().MostLanes[Index] == 1 &&
-         Facts.execution().DataBranches.empty();
+bool isLoneLane(const KernelFacts &Facts, const Occurrences &Cause) {
+  uint8_t Most = 0;
+  for (const Group &Members : Cause)
+    Most = std::max(Most, Facts.execution().MostLanes[Members.front()]);
+  return Most == 1 && Facts.execution().DataBranches.empty();
 }
 
 /// With its neighbours it would be one dense access: that is narrow-access.
@@ -60,12 +62,14 @@ std::vector<Occurrences> Traffic::wasteful() const {
   Occurrences All;
   for (const Instruction &I : Facts.instructions()) {
     const AccessPattern *P = patternOf(I.index());
-    if (P && runs(Facts, I.index()) && !isLoneLane(Facts, I.index()) &&
-        P->Actual >= 2 * P->Ideal &&
+    if (P && runs(Facts, I.index()) && P->Actual >= 2 * P->Ideal &&
         (P->Shared ? hasConflict(*P) : !isPieceOfVector(*P)))
       All.push_back({I.index()});
   }
   std::vector<Occurrences> Causes = foldByPlace(Facts, std::move(All));
+  llvm::erase_if(Causes, [&](const Occurrences &Cause) {
+    return isLoneLane(Facts, Cause);
+  });
   for (Occurrences &Cause : Causes)
     llvm::stable_sort(Cause, [&](const Group &A, const Group &B) {
       return waste(A) > waste(B);

@@ -13,19 +13,18 @@
 // RUN:   called:MUFU.SIN=100000~1.001 polling:MUFU.SIN=1~1 idle_blocks:MUFU.SIN=1~1 \
 // RUN:   | FileCheck %s
 
-#define KERNEL(Name) extern "C" __global__ void Name(float *out, int n)
 #define WORK x = __sinf(x)
 #define BEGIN float x = out[threadIdx.x]
 #define END out[threadIdx.x] = x
 
 // CHECK: counted: {{.*}} sure assumed= grid=option:2x1x1
-KERNEL(counted) { BEGIN; for (int i = 0; i < n; ++i) WORK; END; }
-KERNEL(short_loop) { BEGIN; for (int i = 0; i < n; ++i) WORK; END; }
-KERNEL(billion) { BEGIN; for (long i = 0; i != n; ++i) WORK; END; }
-KERNEL(downward) { BEGIN; for (int i = n; i > 0; i -= 3) WORK; END; }
-KERNEL(halving) { BEGIN; for (int i = n; i; i /= 2) WORK; END; }
+__global__ void counted(float *out, int n) { BEGIN; for (int i = 0; i < n; ++i) WORK; END; }
+__global__ void short_loop(float *out, int n) { BEGIN; for (int i = 0; i < n; ++i) WORK; END; }
+__global__ void billion(float *out, int n) { BEGIN; for (long i = 0; i != n; ++i) WORK; END; }
+__global__ void downward(float *out, int n) { BEGIN; for (int i = n; i > 0; i -= 3) WORK; END; }
+__global__ void halving(float *out, int n) { BEGIN; for (int i = n; i; i /= 2) WORK; END; }
 
-KERNEL(nested) {
+__global__ void nested(float *out, int n) {
   BEGIN;
   for (int i = 0; i < n; ++i)
     for (int j = 0; j < n; ++j)
@@ -34,7 +33,7 @@ KERNEL(nested) {
   END;
 }
 
-KERNEL(triangle) {
+__global__ void triangle(float *out, int n) {
   BEGIN;
   for (int i = 0; i < n; ++i)
     for (int j = 0; j < i; ++j)
@@ -42,12 +41,12 @@ KERNEL(triangle) {
   END;
 }
 
-KERNEL(strided) {
+__global__ void strided(float *out, int n) {
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
     out[i] = __sinf(out[i]);
 }
 
-KERNEL(by_pointer) {
+__global__ void by_pointer(float *out, int n) {
   BEGIN;
   for (float *p = out, *end = out + n; p != end; ++p)
     x = __sinf(x + *p);
@@ -55,7 +54,7 @@ KERNEL(by_pointer) {
 }
 
 // A warp runs as long as its last lane: 31,000 and 63,000 trips.
-KERNEL(per_lane) {
+__global__ void per_lane(float *out, int n) {
   BEGIN;
 #pragma unroll 1
   for (unsigned i = 0; i != 1000 * threadIdx.x; ++i)
@@ -63,7 +62,7 @@ KERNEL(per_lane) {
   END;
 }
 
-extern "C" __global__ void stepping(float *out, float step) {
+__global__ void stepping(float *out, float step) {
   BEGIN;
   for (float t = 0; t < 10; t += step)
     WORK;
@@ -71,24 +70,24 @@ extern "C" __global__ void stepping(float *out, float step) {
 }
 
 __device__ __noinline__ float turn(float x) { return __sinf(x); }
-KERNEL(called) { BEGIN; for (int i = 0; i < n; ++i) x = turn(x); END; }
+__global__ void called(float *out, int n) { BEGIN; for (int i = 0; i < n; ++i) x = turn(x); END; }
 
 // No made-up data ever ends this wait.
-KERNEL(polling) {
+__global__ void polling(float *out, int n) {
   while (*(volatile int *)out != -7)
     ;
   out[threadIdx.x + n] = __sinf(threadIdx.x);
 }
 
 // Only 100 of the blocks have work, and the sample must be among those.
-KERNEL(idle_blocks) {
+__global__ void idle_blocks(float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n)
     out[i] = __sinf(out[i]);
 }
 
 // CHECK: until_small: {{.*}} unsure
-KERNEL(until_small) { BEGIN; while (x > 0.1f) WORK; END; }
+__global__ void until_small(float *out, int n) { BEGIN; while (x > 0.1f) WORK; END; }
 
 // CHECK: endless: {{.*}} unsure
-KERNEL(endless) { BEGIN; for (unsigned h = n; h != 5; h = h * h * 4 + 2) WORK; END; }
+__global__ void endless(float *out, int n) { BEGIN; for (unsigned h = n; h != 5; h = h * h * 4 + 2) WORK; END; }
