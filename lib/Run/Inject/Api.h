@@ -60,8 +60,10 @@ namespace gestell::run {
 
 // Within this namespace, these hide the functions that the headers declare.
 #define GESTELL_DECLARE(Name) inline decltype(&::Name) Name = nullptr;
+// NOLINTBEGIN(readability-identifier-naming)
 GESTELL_DRIVER_FUNCTIONS(GESTELL_DECLARE)
 GESTELL_CUPTI_FUNCTIONS(GESTELL_DECLARE)
+// NOLINTEND(readability-identifier-naming)
 #undef GESTELL_DECLARE
 
 [[nodiscard]] Problem openApis(const std::string &CuptiPath);
