@@ -90,4 +90,4 @@ __global__ void idle_blocks(float *out, int n) {
 __global__ void until_small(float *out, int n) { BEGIN; while (x > 0.1f) WORK; END; }
 
 // CHECK: endless: {{.*}} unsure
-__global__ void endless(float *out, int n) { BEGIN; for (unsigned h = n; h != 5; h = h * h * 4 + 2) WORK; END; }
+__global__ void endless(float *out, int n) { BEGIN; for (unsigned h = n; h != 5; h = h * 1664525 + 1013904223) WORK; END; }
