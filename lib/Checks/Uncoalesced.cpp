@@ -53,6 +53,21 @@ bool walksThroughVector(const KernelFacts &Facts, unsigned Index,
          });
 }
 
+/// Whether each lane loads an index of its own for this access. Its pattern is
+/// then that of one sample of the data.
+bool isGather(const KernelFacts &Facts, unsigned Index) {
+  bool Gathers = false;
+  walkBack(Facts, addressOf(Facts, Index), [&](unsigned Source) {
+    const Instruction &I = Facts.instruction(Source);
+    if (!I.accessesMemory())
+      return true;
+    const AccessPattern *P = Facts.lanes().access(Source);
+    Gathers |= !I.IsSpill && (!P || P->pieces(1) > 1);
+    return false;
+  });
+  return Gathers;
+}
+
 /// A kernel that reads threadIdx.y, and has no access that runs along
 /// threadIdx.x, may well be launched one thread wide.
 bool needsRealBlock(const KernelFacts &Facts) {
@@ -114,7 +129,7 @@ void checkUncoalesced(const KernelFacts &Facts, std::vector<Observation> &Out) {
     bool Sure = !Guessed &&
                 (P.RestsOn == Premise::None || P.RestsOn == Premise::RowPitch);
     Sure &= P.Actual >= LeastSectors && wastesForGood(P, Wasteful) &&
-            !walksThroughVector(Facts, Leader, P) &&
+            !walksThroughVector(Facts, Leader, P) && !isGather(Facts, Leader) &&
             !Facts.lanes().isTail(Leader);
     grade(Facts, Seen,
           evidence(Sure, Sure && Share >= LeastShare && isHot(Facts, Leader)),

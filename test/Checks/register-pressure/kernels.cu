@@ -8,9 +8,7 @@ __global__ void held_across_loop(float *out, const float *in, int n) {
   float early[160];
 #pragma unroll
   for (int k = 0; k < 160; ++k)
-    // warning(sm_80, sm_90): register-pressure: line 14 holds 16.
-    // With less bandwidth for each warp, even these few keep memory busy.
-    // note(sm_120): register-pressure
+    // warning: register-pressure: line 12 holds 16.
     early[k] = in[k * 4096 + THREAD];
   float sum = 0;
 #pragma unroll 1
