@@ -235,7 +235,7 @@ void report(const KernelFacts &Facts, Occurrences Cause, Subkind Form,
                           ? 0
                           : 0.5);
   grade(Facts, Seen, Deliberate ? Evidence::Doubtful : Evidence::Customary,
-        std::move(Cure));
+        Deliberate ? WhatIf() : std::move(Cure));
   Out.push_back(std::move(Seen));
 }
 

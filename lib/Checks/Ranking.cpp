@@ -92,7 +92,16 @@ void grade(const KernelFacts &Facts, Observation &Seen, Evidence Grounds,
   Seen.Grounds = Grounds;
   Seen.Cure = std::move(Cure);
   Seen.Found.Level = Warns ? Severity::Warning : Severity::Note;
-  Seen.Found.Cost = asCost(Gain);
+  // A fault that is hidden on this launch still costs something, which a diff
+  // counts.
+  constexpr double LeastCost = 1e-4;
+  bool Wastes = llvm::any_of(llvm::make_second_range(Seen.Cure.Effects),
+                             [](const WhatIf::Effect &E) {
+                               return E.Issue < 1 || E.Wait < 1 || E.Dense;
+                             });
+  Seen.Found.Cost = asCost(std::max(
+      Gain,
+      Wastes && runs(Facts, Seen.Groups.front().front()) ? LeastCost : 0));
   noteSmallGrid(Facts, Seen);
 }
 

@@ -22,9 +22,14 @@ bool hasConflict(const AccessPattern &P) {
 /// The lane analysis tries a path for the last, partial item with every lane on
 /// it. The execution shows if only one ever is.
 bool isLoneLane(const KernelFacts &Facts, const Occurrences &Cause) {
+  const Instruction &Leader = Facts.instruction(Cause.front().front());
+  const Frame *Line = Facts.sourceOf(Leader.index());
   uint8_t Most = 0;
-  for (const Group &Members : Cause)
-    Most = std::max(Most, Facts.execution().MostLanes[Members.front()]);
+  for (const Instruction &I : Facts.instructions())
+    if (const Frame *Own =
+            I.Mnemonic == Leader.Mnemonic ? Facts.sourceOf(I.index()) : nullptr;
+        Own && Line && Own->Line == Line->Line && Own->File == Line->File)
+      Most = std::max(Most, Facts.execution().MostLanes[I.index()]);
   return Most == 1 && Facts.execution().DataBranches.empty();
 }
 
