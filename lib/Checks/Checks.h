@@ -17,6 +17,7 @@
 #include "gestell/Analysis/KernelFacts.h"
 #include "gestell/Checks/Check.h"
 #include "gestell/Wording/Advice.h"
+#include "gestell/Wording/Findings.h"
 
 namespace gestell {
 

@@ -20,6 +20,7 @@ struct Sequence {
   std::vector<Message> Advice;
   /// Whether the same result can be had for much less.
   bool Avoidable = false;
+  Subkind Form = Subkind::Plain;
 };
 
 /// Whether a loop is LLVM's division of integers wider than 64 bits: each trip
@@ -81,6 +82,15 @@ bool mayBeEmulated(const PtxStatement &Statement) {
       Statement.Opcode);
 }
 
+Subkind formOfStatement(StringRef Mnemonic) {
+  // The video instructions have been emulated since Maxwell.
+  if (Mnemonic.starts_with("v") && !Mnemonic.starts_with("vote"))
+    return Subkind::EmulatedIntrinsic;
+  return Mnemonic.starts_with("sqrt.r") && Mnemonic.ends_with("f32")
+             ? Subkind::ExactRoot
+             : Subkind::Plain;
+}
+
 class ExpansionFinder {
 public:
   ExpansionFinder(const KernelFacts &Facts, std::vector<Observation> &Out)
@@ -119,7 +129,8 @@ private:
 
   void report(Occurrences Cause, const Sequence &Long) {
     constexpr double MinShare = 0.25;
-    Observation Seen = observe(Facts, Kind::Expansion, std::move(Cause));
+    Observation Seen =
+        observe(Facts, Kind::Expansion, std::move(Cause), Long.Form);
     for (uint32_t Offset : Seen.Found.Offsets)
       Taken.set(Offset / InstructionBytes);
     if (StringRef Line = Facts.sourceText(Seen.Groups[0][0]); !Line.empty())
@@ -132,10 +143,14 @@ private:
     Seen.Advice = Long.Advice;
     // What takes its place is a few instructions, but seldom just one.
     constexpr double Kept = 0.25;
-    grade(
-        Facts, Seen,
-        evidence(false, Long.Avoidable && isSubstantial(Facts, Seen, MinShare)),
-        WhatIf().scale(instructionsOf(Seen.Groups), Kept));
+    grade(Facts, Seen,
+          evidence(Long.Form == Subkind::EmulatedIntrinsic,
+                   Long.Avoidable && isSubstantial(Facts, Seen, MinShare)),
+          WhatIf().scale(instructionsOf(Seen.Groups), Kept));
+    // These are avoidable only if a pass is to blame.
+    Seen.NeedsTrial = !Found.isWarning() && Found.Cost >= WorthAWarning &&
+                      (Long.Form == Subkind::ExactRoot ||
+                       Long.Form == Subkind::RegisterArray);
     Out.push_back(std::move(Seen));
   }
 
@@ -215,7 +230,7 @@ private:
 
   /// A PTX instruction that the GPU lacks, and that ptxas writes out.
   void findLongStatements() {
-    constexpr unsigned MinMnemonics = 3;
+    constexpr unsigned MinMnemonics = 3, MinOfKnownForm = 5;
     std::map<StringRef, Occurrences> ByMnemonic;
     for (const auto &[Position, Sass] : Facts.expansion().SassOf) {
       const PtxStatement &Statement = Facts.ptx()->Statements[Position];
@@ -226,20 +241,23 @@ private:
         return Taken[Index] || !runs(Facts, Index) ||
                Facts.instruction(Index).IsLibrary;
       });
-      if ((Members.size() >= MinInstructions &&
+      if ((Members.size() >=
+               (formOfStatement(Statement.Mnemonic) == Subkind::Plain
+                    ? MinInstructions
+                    : MinOfKnownForm) &&
            varietyOf(Members) >= MinMnemonics) ||
           countOf(Members, [](const Instruction &I) { return I.isCall(); }))
         ByMnemonic[Statement.Mnemonic].push_back(std::move(Members));
     }
     for (auto &[Mnemonic, All] : ByMnemonic) {
-      // The video instructions have been emulated since Maxwell.
-      bool Video = Mnemonic.starts_with("v") && !Mnemonic.starts_with("vote");
+      Subkind Form = formOfStatement(Mnemonic);
       for (Occurrences &Cause : foldByPlace(Facts, std::move(All)))
         report(std::move(Cause),
                {text("{0} has no instruction of its own on {1}", Mnemonic,
                      Facts.kernel().Target.name()),
                 {advice::NativeOperations()},
-                Video});
+                Form == Subkind::EmulatedIntrinsic,
+                Form});
     }
   }
 
@@ -263,7 +281,8 @@ private:
       report(std::move(Cause),
              {"a run-time index into an array in registers tests each element",
               {advice::ConstantIndices(), advice::UseSharedMemory()},
-              Long});
+              Long,
+              Subkind::RegisterArray});
     }
   }
 

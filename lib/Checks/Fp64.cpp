@@ -43,7 +43,7 @@ bool readsDoubleConstant(const KernelFacts &Facts, const Instruction &I) {
 }
 
 /// One connected stretch of double-precision dataflow.
-struct Stretch {
+struct DoubleFlow {
   Group Math;
   Group Conversions;
   /// It holds doubles by design: loads or stores them, or sums in them.
@@ -57,7 +57,7 @@ public:
   explicit StretchFinder(const KernelFacts &Facts)
       : Facts(Facts), Uses(Facts.defUse()) {}
 
-  std::optional<Stretch> from(unsigned Index) {
+  std::optional<DoubleFlow> from(unsigned Index) {
     if (Joined.contains(Index))
       return std::nullopt;
     Now = {};
@@ -159,7 +159,7 @@ private:
   const DefUse &Uses;
   llvm::DenseSet<unsigned> Joined, Reached;
   SmallVector<unsigned, 32> Pending;
-  Stretch Now;
+  DoubleFlow Now;
 };
 
 /// The first floating literal on the line that lacks a suffix, or nothing.
@@ -252,7 +252,7 @@ void checkFp64(const KernelFacts &Facts, std::vector<Observation> &Out) {
   for (const Instruction &I : Facts.instructions()) {
     if (!isDoubleMath(I) || Ignored(I.index()))
       continue;
-    std::optional<Stretch> S = Finder.from(I.index());
+    std::optional<DoubleFlow> S = Finder.from(I.index());
     if (!S)
       continue;
     llvm::erase_if(S->Math, Ignored);

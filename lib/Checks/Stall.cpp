@@ -4,6 +4,7 @@
 
 #include "Barriers.h"
 #include "Dataflow.h"
+#include "RoundTrips.h"
 #include "SourceText.h"
 #include "gestell/Analysis/Lanes.h"
 
@@ -13,74 +14,6 @@ namespace {
 
 /// With more than this between two waits, other warps have work to fill them.
 constexpr unsigned MaxInstructionsForEachWait = 60;
-
-/// How the loads of one trip go to memory and back.
-struct RoundTrips {
-  unsigned Loads = 0;
-  /// For each time that the trip waits, the load that it waits for.
-  Group Awaited;
-  /// Those of them whose address comes from another load, or from their own.
-  unsigned Dependent = 0;
-  bool Stores = false;
-};
-
-/// Whether the address of \p Load comes from a load of its loop.
-bool followsLoad(const KernelFacts &Facts, unsigned Load) {
-  unsigned Loop = Facts.loopOf(Load);
-  bool Follows = false;
-  walkBack(Facts, addressOf(Facts, Load), [&](unsigned Index) {
-    if (Facts.loopOf(Index) != Loop)
-      return false;
-    // What each trip reads from one place is in the cache.
-    Follows |= isFarLoad(Facts.instruction(Index)) &&
-               !isInvariant(Facts, addressOf(Facts, Index), Loop);
-    return !Facts.instruction(Index).accessesMemory();
-  });
-  return Follows;
-}
-
-/// Whether two loads read fields of one record, which is one trip to memory.
-bool sharesSector(const KernelFacts &Facts, unsigned Load, unsigned Other) {
-  const Operand *A = Facts.instruction(Load).address();
-  const Operand *B = Facts.instruction(Other).address();
-  return A && B && A->Base == B->Base &&
-         std::abs(A->Value - B->Value) < int64_t(SectorBytes) &&
-         addressOf(Facts, Load) == addressOf(Facts, Other);
-}
-
-/// Loads are in flight together until something reads one of them. Two trips
-/// are walked, so that a load whose use is in the next trip counts.
-RoundTrips roundTripsOf(const KernelFacts &Facts, ArrayRef<unsigned> Body,
-                        unsigned Loop) {
-  RoundTrips Found;
-  DenseMap<unsigned, unsigned> InFlight;
-  for (bool Counts : {false, true}) {
-    for (unsigned Index : Body) {
-      const Instruction &I = Facts.instruction(Index);
-      for (Reg R : I.Uses) {
-        auto Pending = InFlight.find(R.id());
-        if (Pending == InFlight.end())
-          continue;
-        if (Counts)
-          Found.Awaited.push_back(Pending->second);
-        InFlight.clear();
-      }
-      Found.Stores |= I.isStore() && I.space() != Space::Shared;
-      if (!isFarLoad(I) || isInvariant(Facts, addressOf(Facts, Index), Loop))
-        continue;
-      Found.Loads +=
-          Counts && llvm::none_of(InFlight, [&](const auto &Pending) {
-            return sharesSector(Facts, Index, Pending.second);
-          });
-      for (Reg R : I.Defs)
-        InFlight[R.id()] = Index;
-    }
-  }
-  llvm::sort(Found.Awaited);
-  Found.Dependent = llvm::count_if(
-      Found.Awaited, [&](unsigned Load) { return followsLoad(Facts, Load); });
-  return Found;
-}
 
 /// The loads of a chain, with the place of the first that had to wait.
 Observation observeChain(const KernelFacts &Facts, const RoundTrips &Trips,
@@ -140,14 +73,21 @@ bool reportSerialLoads(const KernelFacts &Facts, unsigned Loop,
   bool Meant = Trips.Dependent ||
                (!Alone && Trips.Loads == Waits && asksToUnroll(Facts, Loop));
   constexpr double Unrolled = 4;
+  // Where the loads read what the kernel leaves alone, an edit can free them.
+  bool Freeable = Seen.Form == Subkind::LoadsBehindStores &&
+                  !Facts.launch().isGridAssumed() &&
+                  llvm::all_of(Trips.Awaited, [&](unsigned Load) {
+                    return isUnmarkedReadOnly(Facts, Load);
+                  });
   grade(Facts, Seen,
-        evidence(false, Idle && Meant &&
-                            llvm::all_of(Trips.Awaited,
-                                         [&](unsigned Load) {
-                                           return runsInEachTrip(Facts, Load,
-                                                                 Loop);
-                                         })),
+        evidence(Freeable, Idle && Meant &&
+                               llvm::all_of(Trips.Awaited,
+                                            [&](unsigned Load) {
+                                              return runsInEachTrip(Facts, Load,
+                                                                    Loop);
+                                            })),
         WhatIf().overlap(loadsIn(Facts, Loop), Unrolled));
+  Seen.NeedsTrial = Freeable && Found.isWarning();
   bool Warns = Found.isWarning();
   Out.push_back(std::move(Seen));
   return Warns;
@@ -218,11 +158,31 @@ void checkStall(const KernelFacts &Facts, std::vector<Observation> &Out) {
     bool Idle =
         Body.size() <= MaxInstructionsForEachWait * Trips.Awaited.size() &&
         shareOf(Facts, Body) >= MinLoopShare;
-    // In a grid-stride loop, the other trips are other threads' to overlap.
-    if (isGridStride(Facts, Loop) ||
-        !reportSerialLoads(Facts, Loop, Trips, Idle, Out))
-      reportFewWarps(Facts, Loop, Trips, Idle, Out);
+    std::optional<Observation> Apart =
+        findLoadsBehindBranches(Facts, Loop, Trips);
+    if (!Apart)
+      Apart = findRolledLoads(Facts, Loop, Trips);
+    // A loop that the launch makes worth unrolling needs no other word.
+    size_t Before = Out.size();
+    if (!Apart || !Apart->Found.isWarning() || Facts.launch().isGridAssumed())
+      // In a grid-stride loop, the other trips are other threads' to overlap.
+      if (isGridStride(Facts, Loop) ||
+          !reportSerialLoads(Facts, Loop, Trips, Idle, Out))
+        reportFewWarps(Facts, Loop, Trips, Idle, Out);
+    if (Apart && llvm::none_of(ArrayRef(Out).drop_front(Before),
+                               [](const Observation &Other) {
+                                 return Other.Found.isWarning();
+                               })) {
+      Out.resize(Before);
+      Out.push_back(std::move(*Apart));
+    }
   }
+  RoundTrips Outside =
+      roundTripsOf(Facts, ownInstructions(Facts, NoIndex), NoIndex);
+  std::optional<Observation> Apart =
+      findLoadsBehindBranches(Facts, NoIndex, Outside);
+  if (Apart || (Apart = findLoadsBehindStores(Facts, Outside)))
+    Out.push_back(std::move(*Apart));
 }
 
 } // namespace gestell

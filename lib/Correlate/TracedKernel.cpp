@@ -61,7 +61,8 @@ TraceResult traceFinding(const TraceContext &T, const Observation &Seen) {
                                          : T.Facts.ptx()
                                              ? reason::UnwatchedCompiler()
                                              : reason::OnlyBinary()));
-  if (T.isWatched())
+  // Any change that makes the kernel faster would pass a trial.
+  if (T.isWatched() && !Seen.NeedsTrial)
     findAuthors(T, Seen, Found);
   // An index that no pass changed needs no replay to be the source's.
   if (Attribution &First = Found.Suspects.front().Cause;

@@ -91,6 +91,13 @@ std::optional<Suspect> vectorOnStack(const TraceContext &T, unsigned Inst);
 /// Who gave the lanes of a warp their addresses.
 TraceResult traceLanePattern(const TraceContext &T, const Observation &Seen);
 
+// Restrict.cpp
+
+/// Who ignored a `__restrict__` that the source has on the pointer of one of
+/// \p Accesses.
+std::optional<Suspect> lostRestrict(const TraceContext &T,
+                                    ArrayRef<unsigned> Accesses);
+
 // Tally.cpp
 
 /// Asks \p Author about each instruction of \p Seen, and ranks the answers.

@@ -116,10 +116,12 @@ static Expected<SassListing> disassembleBatch(const Unit &U, Batch Jobs,
 static bool needsReplays(const Unit &U, const KernelJob &Job) {
   return U.willReplay() && !Job.From->Made.Ptx.empty() &&
          (U.Options.Search ||
-          llvm::any_of(Job.Traced->Observations, [&](const Observation &O) {
-            return O.Found.isWarning() || U.Options.Experiments ||
-                   O.Found.What == U.Options.Reduce;
-          }));
+          llvm::any_of(llvm::enumerate(Job.Traced->Observations),
+                       [&](auto Each) {
+                         return Job.Traced->deservesReplays(Each.index()) ||
+                                U.Options.Experiments ||
+                                Each.value().Found.What == U.Options.Reduce;
+                       }));
 }
 
 static void finish(KernelJob &Job) {

@@ -58,12 +58,22 @@ static void addStockCommand(const FindingReplays &Done, const Replayer &Runs) {
         .Command = Stock.Command;
 }
 
+/// A replay that could not be made says nothing either way.
+static void settleTrial(Finding &Found) {
+  bool Tried = false, Gained = false;
+  for (const Experiment &E : Found.Experiments) {
+    Tried |= E.Ended == Outcome::Ran || E.Ended == Outcome::Unchanged;
+    Gained |= E.Removed;
+  }
+  if (Tried)
+    Found.Level = Gained ? Severity::Warning : Severity::Note;
+}
+
 static unsigned defaultBudget(const TracedKernel &E) {
   constexpr unsigned ForEachWarning = 12, Most = 36;
   unsigned Warnings =
-      llvm::count_if(E.Observations, [](const Observation &Seen) {
-        return Seen.Found.isWarning();
-      });
+      llvm::count_if(llvm::seq(E.Observations.size()),
+                     [&](size_t Index) { return E.deservesReplays(Index); });
   return std::min(Warnings * ForEachWarning, Most);
 }
 
@@ -78,8 +88,8 @@ static void experimentOn(ArrayRef<TracedKernel *> Kernels, const Replayer &Runs,
     Of.Original = K;
     Of.Budget = Budget.value_or(defaultBudget(*K));
     for (auto [Index, Seen] : llvm::enumerate(K->Observations))
-      if (Of.Budget && (Seen.Found.isWarning() || Budget))
-        (Seen.Found.isWarning() ? Warnings : Notes)
+      if (Of.Budget && (K->deservesReplays(Index) || Budget))
+        (K->deservesReplays(Index) ? Warnings : Notes)
             .push_back(&All.emplace_back(Of, Index, Runs));
   }
 
@@ -106,11 +116,15 @@ static void experimentOn(ArrayRef<TracedKernel *> Kernels, const Replayer &Runs,
     runStep(Warnings, CulpritSearch::Step::Enablers, Runs);
   for (const FindingReplays &Done : All)
     addStockCommand(Done, Runs);
+  for (const FindingReplays &Done : All)
+    if (Done.observation().NeedsTrial)
+      settleTrial(Done.finding());
   if (Runs.Options.Search)
     search::searchKernels(llvm::to_vector(llvm::make_pointer_range(Replayed)),
                           Runs, Remarks);
 
   for (const KernelReplays &Of : Replayed) {
+    Of.Original->rank();
     Of.Original->publish();
     if (Of.Unfaithful)
       Remarks.push_back(

@@ -26,7 +26,9 @@ FindingReplays::FindingReplays(KernelReplays &Of, unsigned Index,
 std::vector<Variant> FindingReplays::plan(CulpritSearch::Step Now,
                                           unsigned Most) {
   std::vector<Variant> Round;
-  if (!Of.Unfaithful)
+  bool IsOver =
+      observation().NeedsTrial && Now != CulpritSearch::Step::Suspects;
+  if (!Of.Unfaithful && !IsOver)
     for (const CulpritSearch::Attempt &A : Search.plan(Now, Most))
       Round.push_back(A.Changes);
   return Round;

@@ -28,7 +28,8 @@ static unsigned counterpart(const TracedKernel &Original, unsigned Index,
   auto IsAlike = [&](const Observation &Other) {
     // Every kernel that uses tensor cores has a note that says how.
     return Other.Found.What == Sought.Found.What &&
-           (Other.Form == Sought.Form || Sought.Found.What != Kind::Tensor);
+           (Other.Form == Sought.Form ||
+            (Sought.Found.What != Kind::Tensor && !Sought.NeedsTrial));
   };
   // A finding may move to another line. It is the same one, unless that line
   // already had its own.
@@ -140,10 +141,12 @@ static std::pair<unsigned, unsigned> nestingOf(const TracedKernel &K,
 }
 
 static bool runsLess(const TracedKernel &Before, unsigned Was,
-                     const TracedKernel &After, unsigned Is) {
+                     const TracedKernel &After, unsigned Is, bool Faster) {
   auto [OldDepth, OldGuards] = nestingOf(Before, Was);
   auto [NewDepth, NewGuards] = nestingOf(After, Is);
-  return After.Traces[Is].Suspects.front().Proves != Effect::RunsLess &&
+  // The ledger still shows a pass that lifted it, if another put it back.
+  return (Faster ||
+          After.Traces[Is].Suspects.front().Proves != Effect::RunsLess) &&
          (NewDepth < OldDepth || NewGuards > OldGuards);
 }
 
@@ -183,7 +186,8 @@ static Judgement::Result relief(const TracedKernel &Before, unsigned Was,
   constexpr unsigned LongerLead = 3;
   bool IsPressure =
       hasTrait(Before.Observations[Was].Found.What, trait::Pressure);
-  if ((Sought == Effect::RunsLess && runsLess(Before, Was, After, Is)) ||
+  if ((Sought == Effect::RunsLess &&
+       runsLess(Before, Was, After, Is, J.Improves)) ||
       (J.RunsLeft <= Negligible && !IsPressure && !isFaster(Before, After)))
     return Judgement::Result::RunsLess;
   if (Sought == Effect::WaitsLess &&
@@ -207,6 +211,35 @@ static bool isDisguised(const TracedKernel &Before, const Observation &Was,
     });
   };
   return Unknown(*After.Facts) && !Unknown(*Before.Facts);
+}
+
+bool isHarm(const TracedKernel &Original, const Observation &Seen,
+            const Judgement &Replay) {
+  auto IsSame = [&](const Observation &Earlier) {
+    return Earlier.Found.What == Seen.Found.What &&
+           !Earlier.Found.isWarning() && sharesLine(Earlier.Found, Seen.Found);
+  };
+  return Seen.Found.isWarning() &&
+         !(Replay.Improves &&
+           (Seen.NeedsTrial || llvm::any_of(Original.Observations, IsSame)));
+}
+
+/// Such a finding goes by its cure's very nature, so the time decides.
+static void judgeTrial(const TracedKernel &Original, const Finding &Was,
+                       const TracedKernel &Replayed, unsigned Left,
+                       Judgement &J) {
+  double Before = estimateOf(*Original.Facts).microseconds();
+  double After = estimateOf(*Replayed.Facts).microseconds();
+  J.Microseconds = {Before, After};
+  // The gain between two estimates may be a few points too high.
+  constexpr double LeastGain = WorthAWarning + 0.03;
+  if (After <= 0 || After > (1 - LeastGain) * Before)
+    J.What = Judgement::Result::NoGain;
+  else if (Left != NoIndex &&
+           Replayed.Observations[Left].Found.Cost >= Was.Cost)
+    J.What = Judgement::Result::Remains;
+  else
+    J.What = Judgement::Result::Goes;
 }
 
 Judgement judge(const TracedKernel &Original, unsigned Index,
@@ -240,16 +273,20 @@ Judgement judge(const TracedKernel &Original, unsigned Index,
     J.What = Verdict::SameCode;
     return J;
   }
+  J.Improves = isFaster(Replayed, Original);
   for (const Observation &Other : Replayed.Observations)
-    if (Kind What = Other.Found.What; Other.Found.isWarning() &&
+    if (Kind What = Other.Found.What; isHarm(Original, Other, J) &&
                                       !warningsOf(Original, What) &&
                                       !llvm::is_contained(J.NewWarnings, What))
       J.NewWarnings.push_back(What);
-  J.Improves = isFaster(Replayed, Original);
   if (double Runs = executionsOf(Original, Index); Runs > 0)
     J.RunsLeft = Left == NoIndex ? 0 : executionsOf(Replayed, Left) / Runs;
-  if (isGone(Was,
-             Left == NoIndex ? nullptr : &Replayed.Observations[Left].Found, J))
+  if (Seen.NeedsTrial)
+    judgeTrial(Original, Was, Replayed, Left, J);
+  else if (isGone(Was,
+                  Left == NoIndex ? nullptr
+                                  : &Replayed.Observations[Left].Found,
+                  J))
     J.What = isDisguised(Original, Seen, Replayed, J) ? Verdict::NoCure
                                                       : Verdict::Goes;
   else
@@ -267,6 +304,9 @@ static std::vector<Message> priceOf(Kind What, const Judgement &J) {
       Parts.push_back(Words(*Old, *New));
     return Differs;
   };
+  if (J.Microseconds)
+    Parts.push_back(replay::Estimated(text("{0:F1}", J.Microseconds->first),
+                                      text("{0:F1}", J.Microseconds->second)));
   bool Spills = Note(&Figures::SpillBytes, replay::Spills);
   if (!Spills || What == Kind::LocalMemory ||
       J.After.StackBytes > J.After.SpillBytes)
@@ -292,6 +332,8 @@ static Message resultOf(const Judgement &J) {
     return replay::Remains();
   case Judgement::Result::NoCure:
     return replay::NoCure();
+  case Judgement::Result::NoGain:
+    return replay::NoGain();
   case Judgement::Result::RunsLess:
     return replay::RunsLess();
   case Judgement::Result::WaitsLess:

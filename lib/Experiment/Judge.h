@@ -14,6 +14,8 @@ struct Judgement {
     Remains,
     /// The finding only took another form, or its check can no longer see it.
     NoCure,
+    /// The finding needed a trial, and the kernel is no faster.
+    NoGain,
     RunsLess,
     WaitsLess,
     Goes,
@@ -32,6 +34,9 @@ struct Judgement {
   /// The trace of the same finding in the replay, if it is still there.
   const TraceResult *Remaining = nullptr;
 
+  /// The estimates before and after, for a finding that needed a trial.
+  std::optional<std::pair<double, double>> Microseconds;
+
   bool cures() const { return What >= Result::RunsLess; }
 };
 
@@ -42,6 +47,11 @@ Judgement judge(const TracedKernel &Original, unsigned Index,
 
 /// What \p After no longer does at all, or nothing.
 Message lostWork(const Kernel &Before, const Kernel &After);
+
+/// Whether \p Seen, a finding in a replay, counts against it. In a faster
+/// kernel, a note may come to matter, and there may be a next thing to try.
+bool isHarm(const TracedKernel &Original, const Observation &Seen,
+            const Judgement &Replay);
 
 /// \p Verdict on a finding of kind \p What, as a report has it.
 Experiment describeExperiment(const Message &Change, Kind What,

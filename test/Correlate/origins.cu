@@ -171,7 +171,7 @@ KERNEL closed_form(long *out, const int *in) {
   out[THREAD] = sum;
 }
 
-// CHECK-DAG: lone_load: source - inferred []: a trip has one load
+// CHECK-DAG: lone_load: llvm loop-unroll traced missed [loop-unroll]: loop-unroll left the loop at line {{[0-9]+}} rolled: its trip count needs a division
 KERNEL lone_load(float *out, const float *__restrict__ in, long n, long step) {
   float sum = 0;
   for (long i = THREAD; i < n; i += step)

@@ -48,6 +48,23 @@ enum class Subkind : uint8_t {
   NeedlessBarrier,
   // divergence
   DuplicatedCode,
+  // stall
+  FewInFlight,
+  LoadsBehindBranches,
+  // expansion
+  EmulatedIntrinsic,
+  ExactRoot,
+  RegisterArray,
+  // missed-idiom
+  CountsOnes,
+  FindsHighestBit,
+  FindsLowestBit,
+  // conversion
+  RoundTrip,
+  SmallIntegers,
+  ConvertedCounter,
+  // reconvergence
+  VaryingMask,
 };
 
 struct Observation {
@@ -62,6 +79,8 @@ struct Observation {
   ///   register-pressure  one group: the instruction at the peak
   ///   stall          the loads of a chain in order, or the barrier
   ///   divergence     the branch, then the instructions of its sides
+  ///   aliasing       the accesses that repeat; then any loads that wait
+  ///   strong-atomic  the atomic, then its fences
   ///   any other      one group for each operation of the source
   std::vector<SmallVector<unsigned, 4>> Groups;
   Evidence Grounds = Evidence::Doubtful;
@@ -69,6 +88,9 @@ struct Observation {
   WhatIf Cure;
   /// What to try, as far as the SASS tells; the cause may know better.
   std::vector<Message> Advice;
+  /// Only a compile with its cure can show that it matters. Once one is made,
+  /// it is a warning if that compile is faster by estimate, and else a note.
+  bool NeedsTrial = false;
 };
 
 /// The finding that \p Faster, another compile of the kernel on the same

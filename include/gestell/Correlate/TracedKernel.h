@@ -51,6 +51,13 @@ struct TracedKernel {
   void add(Observation Seen, TraceResult Traced);
   /// Puts the findings back in order, the costliest warning first.
   void rank();
+  /// Whether a finding gets replays unasked: a warning, or a note that one
+  /// could show to be worth a warning.
+  bool deservesReplays(size_t Index) const {
+    const Observation &Seen = Observations[Index];
+    return Seen.Found.isWarning() ||
+           (Seen.NeedsTrial && !Traces[Index].Suspects.front().Test.empty());
+  }
   Language language() const;
   /// Puts each conclusion into words, as its finding's origin and advice, and
   /// marks the findings that share a cause. A verified fix stays as it is.

@@ -589,6 +589,90 @@ GESTELL_MESSAGE(
             "loop may still need one")
         .caveat("different pointer parameters must not overlap"));
 
+GESTELL_MESSAGE(UnrollBy,
+                Wording("unroll-by", "put #pragma unroll {0} on the loop")
+                    .inIR("give the loop an llvm.loop.unroll.count of {0}")
+                    .inMlir("unroll the loop by {0}"));
+GESTELL_MESSAGE(CountableLoop, Wording("countable-loop",
+                                       "compute the number of trips before the "
+                                       "loop, count up to that, and unroll"));
+GESTELL_MESSAGE(ReadAllFirst, Wording("read-all-first",
+                                      "read all the values first, each under "
+                                      "its own condition, and then use them"));
+
+// Aliasing.
+GESTELL_MESSAGE(
+    KeepInVariable,
+    Wording("keep-in-variable",
+            "keep the values in local variables while the loop runs")
+        .caveat("the loop's stores must not overlap what it reads"));
+GESTELL_MESSAGE(RestrictParameters,
+                Wording("restrict-parameters",
+                        "pass the pointers to the kernel as __restrict__ "
+                        "parameters, or read through __ldg()"));
+
+// The strength of atomics, and contention.
+GESTELL_MESSAGE(RelaxAtomic,
+                Wording("relax-atomic",
+                        "name the order that it needs, such as "
+                        "cuda::memory_order_relaxed, and the scope")
+                    .inIR("give it the order that it needs, such as monotonic, "
+                          "and a syncscope")
+                    .inMlir("give it the order that it needs, such as "
+                            "monotonic, and a syncscope")
+                    .caveat("a relaxed atomic orders no other access"));
+GESTELL_MESSAGE(ScopedSwap,
+                Wording("scoped-swap",
+                        "call atomicCAS_system(), or atomicCAS_block() on "
+                        "shared memory, which clang compiles with no fence")
+                    .caveat("as under nvcc, it then orders no other access, so "
+                            "a lock needs __threadfence()"));
+GESTELL_MESSAGE(
+    CombineLanes,
+    Wording("combine-lanes", "combine the values of the lanes with shuffles, "
+                             "and let one lane do the atomic")
+        .caveat("floating-point sums are then rounded in another order"));
+
+// Needless work.
+GESTELL_MESSAGE(ComputeUnderBranch,
+                Wording("compute-under-branch",
+                        "if whole warps seldom want it, compute it under a "
+                        "branch that is marked as unlikely"));
+GESTELL_MESSAGE(WordArithmetic,
+                Wording("word-arithmetic",
+                        "write it as arithmetic on the whole word, with masks "
+                        "between the lanes, or compile this file with nvcc"));
+GESTELL_MESSAGE(CallBitIntrinsic,
+                Wording("call-bit-intrinsic",
+                        "call {0:select=__popc|__clz|__ffs}{1:select=|ll}()")
+                    .inIR("call llvm.{0:select=ctpop|ctlz|cttz}")
+                    .inMlir("use "
+                            "{0:select=math.ctpop|math.ctlz|math.cttz}"));
+GESTELL_MESSAGE(StayInOneType,
+                Wording("stay-in-one-type",
+                        "keep the value in one type, and round it with "
+                        "truncf() or rintf() if it must be whole")
+                    .caveat("values beyond the range of the other type are no "
+                            "longer clamped or rounded"));
+GESTELL_MESSAGE(
+    ConvertByBits,
+    Wording("convert-by-bits",
+            "put each integer into the low bits of the float 8388608 with "
+            "__byte_perm(), and subtract that number; bias signed ones first"));
+GESTELL_MESSAGE(FloatCounter,
+                Wording("float-counter",
+                        "step a floating-point counter beside the integer one")
+                    .caveat("a float counts exactly only up to 16777216"));
+GESTELL_MESSAGE(FullMask,
+                Wording("full-mask", "name all lanes in the mask, and give the "
+                                     "size of the group as the width")
+                    .caveat("all 32 lanes must then reach the call"));
+GESTELL_MESSAGE(
+    ShareWarpIndex,
+    Wording("share-warp-index",
+            "pass the index that steers the warp through __shfl_sync(~0u, "
+            "index, 0), which tells ptxas that the lanes share it"));
+
 } // namespace gestell::advice
 
 #endif

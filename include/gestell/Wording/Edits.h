@@ -98,6 +98,39 @@ GESTELL_MESSAGE(
         .caveat("an FMA rounds once, so results can differ in the last "
                 "bit"));
 
+GESTELL_MESSAGE(WordArithmetic,
+                Wording("word-arithmetic",
+                        "arithmetic on the whole word in place of {0}"));
+GESTELL_MESSAGE(CountBits, Wording("count-bits", "{0}() in {1:loop}"));
+
+// Branches and the ends of loops.
+GESTELL_MESSAGE(SignedStep,
+                Wording("signed-step", "a step of type int in {0:loop}")
+                    .caveat("the index must not overflow"));
+GESTELL_MESSAGE(
+    Continue,
+    Wording("continue", "continue in place of the break{0:at}")
+        .caveat("once its condition holds, it must hold in all later trips"));
+GESTELL_MESSAGE(
+    Unlikely,
+    Wording("unlikely", "__builtin_expect on the condition{0:at}")
+        .caveat("it pays only if whole warps seldom meet the condition"));
+
+// Read-only data, atomics and warps.
+GESTELL_MESSAGE(ReadOnlyLoads,
+                Wording("read-only-loads", "__ldg() on the reads of {0}")
+                    .caveat("nothing may write to {0} while the kernel runs"));
+GESTELL_MESSAGE(ScopedSwap,
+                Wording("scoped-swap", "{0} in place of atomicCAS{1:at}")
+                    .caveat("as under nvcc, it then orders no other access, so "
+                            "a lock needs __threadfence()"));
+GESTELL_MESSAGE(
+    SumInWarp,
+    Wording("sum-in-warp", "a sum within the warp before the atomicAdd{0:at}")
+        .caveat("floating-point sums are rounded in another order"));
+GESTELL_MESSAGE(FullMask, Wording("full-mask", "a mask of all lanes{0:at}")
+                              .caveat("all 32 lanes must reach the call"));
+
 } // namespace gestell::edit
 
 #endif

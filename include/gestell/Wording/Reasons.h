@@ -868,6 +868,76 @@ GESTELL_MESSAGE(DoubleWidens,
                 Wording("double-widens",
                         "a double in the expression widens all of it"));
 
+// Loads that could overlap.
+GESTELL_MESSAGE(
+    UncountableLoop,
+    Wording("uncountable-loop",
+            "the trips of {0:loop} cannot be counted before it starts, as when "
+            "its step is unsigned and the index may wrap")
+        .singular());
+GESTELL_MESSAGE(StepMayWrap,
+                Wording("step-may-wrap",
+                        "the step is unsigned, so the index may wrap and the "
+                        "trips cannot be counted beforehand"));
+GESTELL_MESSAGE(BranchesBetweenLoads,
+                Wording("branches-between-loads",
+                        "a branch may skip each load, so none may start before "
+                        "its branch is decided"));
+GESTELL_MESSAGE(RestrictIgnored,
+                Wording("restrict-ignored",
+                        "clang ignores __restrict__ on a local variable or a "
+                        "member, such as {0}")
+                    .singular());
+GESTELL_MESSAGE(
+    NotMarkedReadOnly,
+    Wording(
+        "not-marked-read-only",
+        "{0} is __restrict__, but {pass} marks a load as read-only only if it "
+        "can follow the address to such a parameter of the kernel itself")
+        .singular());
+
+// The strength of atomics, and contention.
+GESTELL_MESSAGE(HeaderOrdersSwap,
+                Wording("header-orders-swap",
+                        "clang makes atomicCAS sequentially consistent across "
+                        "the system, where CUDA defines it as relaxed")
+                    .singular());
+GESTELL_MESSAGE(DefaultOrder,
+                Wording("default-order",
+                        "the source asks for sequential consistency across the "
+                        "system, which is the default"));
+GESTELL_MESSAGE(MadeAtomic,
+                Wording("made-atomic", "{pass} made the atomic operation"));
+GESTELL_MESSAGE(SharedAddress,
+                Wording("shared-address",
+                        "the source gives the lanes the same address"));
+
+// Needless work.
+GESTELL_MESSAGE(ComputedBeforeChoice,
+                Wording("computed-before-choice",
+                        "the source computes the value before it chooses"));
+GESTELL_MESSAGE(
+    NoFastPopcount,
+    Wording("no-fast-popcount",
+            "{pass} makes such a loop one instruction only if the target says "
+            "that it counts bits fast, and NVPTX does not say so"));
+GESTELL_MESSAGE(
+    SourceGoesBitByBit,
+    Wording("source-goes-bit-by-bit",
+            "the source goes bit by bit, in a form that no pass knows"));
+GESTELL_MESSAGE(SourceConverts, Wording("source-converts",
+                                        "the source asks for the conversion"));
+GESTELL_MESSAGE(MadeConversion,
+                Wording("made-conversion", "{pass} made the conversion"));
+GESTELL_MESSAGE(MaskVaries,
+                Wording("mask-varies",
+                        "the source computes a mask for each lane"));
+GESTELL_MESSAGE(
+    SteeredByThread,
+    Wording("steered-by-thread",
+            "a condition on the thread's index or on its data leads here, and "
+            "ptxas cannot tell that the whole warp shares it"));
+
 } // namespace gestell::reason
 
 #endif

@@ -48,6 +48,7 @@ GESTELL_MESSAGE(WaitsLess,
                         "the load starts well before its use again"));
 GESTELL_MESSAGE(Remains, Wording("remains", "it remains"));
 GESTELL_MESSAGE(NoCure, Wording("no-cure", "no cure"));
+GESTELL_MESSAGE(NoGain, Wording("no-gain", "it gains too little"));
 GESTELL_MESSAGE(SameCode, Wording("same-code", "the SASS is the same"));
 GESTELL_MESSAGE(Priced, Wording("priced", "{0}: {1}"));
 GESTELL_MESSAGE(DoesNotCount,
@@ -71,6 +72,7 @@ GESTELL_MESSAGE(NoneCounts,
                         "No experiment on the passes of {0} counts: {1}."));
 
 // Prices.
+GESTELL_MESSAGE(Estimated, Wording("estimated", "estimated time {0} → {1} µs"));
 GESTELL_MESSAGE(Spills, Wording("spills", "spills {0} → {1} bytes"));
 GESTELL_MESSAGE(Stack, Wording("stack", "stack {0} → {1} bytes"));
 GESTELL_MESSAGE(Flagged,

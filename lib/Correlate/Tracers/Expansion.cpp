@@ -95,6 +95,15 @@ TraceResult traceExpansion(const TraceContext &T, const Observation &Seen) {
   if (!T.isWatched())
     return {};
   ArrayRef<unsigned> Sequence = Seen.Groups.front();
+  // nvcc's headers have short sequences where clang's have video instructions.
+  if (StringRef Function = functionOfClang(T, Sequence);
+      Seen.Form == Subkind::EmulatedIntrinsic && !Function.empty())
+    return blameFrontEnd(reason::HeaderEmulates(Function))
+        .advising(advice::WordArithmetic());
+  if (Seen.Form == Subkind::RegisterArray)
+    for (const Decision &D : T.Log.decisionsOn(T.irNode(Sequence.front())))
+      if (D.Why == Reason::StackObject && D.Related)
+        return traceStackObject(T, D.Related);
   std::optional<Suspect> Library = inLibrary(T, Sequence.front());
   if (!Library)
     return unlessRunMoreOften(T, Seen, authorOfSequence(T, Sequence));

@@ -1,6 +1,7 @@
 // stall: who put the loads where nothing hides their wait.
 
 #include "../Tracers.h"
+#include "gestell/Correlate/RolledLoops.h"
 
 namespace gestell {
 
@@ -11,6 +12,8 @@ static Message reasonForStall(Subkind Form) {
     return reason::DependentLoads();
   case Subkind::LoadsBehindStores:
     return reason::PointersMayOverlap();
+  case Subkind::LoadsBehindBranches:
+    return reason::BranchesBetweenLoads();
   case Subkind::LoneLoad:
     return reason::LoneLoad();
   case Subkind::NeedlessBarrier:
@@ -53,7 +56,38 @@ static std::optional<Suspect> authorOfWait(const TraceContext &T,
   return std::nullopt;
 }
 
+/// Who kept the loop from being unrolled further.
+static TraceResult authorOfRolledLoop(const TraceContext &T,
+                                      const Observation &Seen) {
+  std::optional<RolledLoop> Loop =
+      rolledLoopOf(T.Facts, T.Log, *Seen.Found.Loop);
+  if (!Loop)
+    return {};
+  if (Loop->Why == Reason::UnrollAsAsked)
+    return blameSource(Loop->reason());
+  // More copies would each keep their test, with their loads behind it.
+  if (Loop->Why == Reason::UnrollUnknownTrips)
+    return blameSource(reason::UncountableLoop(Loop->Place),
+                       Confidence::Inferred)
+        .advising(advice::CountableLoop());
+  Suspect Unroller = blameMissed(T, "loop-unroll", Loop->reason());
+  if (Unroller.Cause.Where == Stage::Llvm)
+    Unroller.Test =
+        Loop->unrollBy(unsigned(Seen.Found.Metrics.at("better_copies")));
+  return Unroller;
+}
+
 TraceResult traceStall(const TraceContext &T, const Observation &Seen) {
+  if (Seen.Form == Subkind::FewInFlight) {
+    for (unsigned Inst : Seen.Groups.front())
+      if (std::optional<Suspect> Author = authorOfWait(T, Inst);
+          Author && Author->Cause.Sure == Confidence::Traced)
+        return *Author;
+    return authorOfRolledLoop(T, Seen);
+  }
+  if (Seen.Form == Subkind::LoadsBehindStores)
+    if (std::optional<Suspect> Lost = lostRestrict(T, evidenceOf(Seen)))
+      return *Lost;
   Suspect Source = blameSource(reasonForStall(Seen.Form), Confidence::Inferred);
   TraceResult Found = Source;
   Found.Otherwise = Source.Cause;

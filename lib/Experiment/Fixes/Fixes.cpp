@@ -44,12 +44,13 @@ Variant variantOf(const Remedy &R) {
   return Changes;
 }
 
-static bool addsWarning(const TracedKernel &Before, const TracedKernel &After) {
+static bool addsWarning(const TracedKernel &Before, const TracedKernel &After,
+                        const Judgement &Verdict) {
   std::map<Kind, int> Gain;
   for (const Observation &Seen : Before.Observations)
     Gain[Seen.Found.What] -= Seen.Found.isWarning();
   return llvm::any_of(After.Observations, [&](const Observation &Seen) {
-    return (Gain[Seen.Found.What] += Seen.Found.isWarning()) > 0;
+    return (Gain[Seen.Found.What] += isHarm(Before, Seen, Verdict)) > 0;
   });
 }
 
@@ -85,7 +86,8 @@ Experiment &record(const FindingReplays &Subject, const Compiled &C,
   const Message &What = C.Edit->What;
   Experiment Tried =
       describeExperiment(replay::WithEdit(What), Found.What, Verdict);
-  if (Verdict.cures() && !addsWarning(*C.Of->Original, C.Result->Traced)) {
+  if (Verdict.cures() &&
+      !addsWarning(*C.Of->Original, C.Result->Traced, Verdict)) {
     Found.Remedy = {render(What), /*Verified=*/true,  C.Edit->Edits,
                     Tried.Price,  renderCaveat(What), What.code().str()};
     Found.Remedy.CodeSha256 = Tried.CodeSha256 =
@@ -159,7 +161,8 @@ void FixSearch::finish() {
     for (auto [Index, Result] : llvm::zip(Askers, Results)) {
       const FindingReplays &I = *Findings[Index];
       Compiled C{&I.kernel(), &Choices[Index][Round], Result};
-      Judgement Verdict = judge(*C.Of->Original, I.index(), *Result);
+      Judgement Verdict =
+          judge(*C.Of->Original, I.index(), *Result, C.Edit->Sought);
       record(I, C, Verdict).Proof =
           Verdict.cures() && confirms(C, I.conclusion().Cause);
       if (I.finding().Remedy.Verified)

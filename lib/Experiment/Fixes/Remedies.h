@@ -22,6 +22,7 @@ struct Remedy {
   std::vector<Message> Shows;
   /// There is no edit, since the source already follows that advice.
   bool AlreadyThere = false;
+  Effect Sought = Effect::Removes;
 
   explicit operator bool() const { return !Edits.empty(); }
   /// Both remedies at once; nothing unless both fit.
@@ -45,7 +46,16 @@ Remedy unrollLess(const Site &At);
 Remedy unrollMore(const Site &At);
 /// \p Count 0 unrolls in full.
 Remedy unrollBy(const Site &At, const SourceLine &Loop, unsigned Count);
+/// Nothing for a loop that has a pragma, or enough copies.
+Remedy unrollForLoads(const Site &At);
 
+/// Lets the compiler count the trips of a loop whose step may wrap.
+Remedy signStep(const Site &At);
+Remedy continueForBreak(const Site &At);
+Remedy keepBranch(const Site &At);
+
+/// For loads that stay behind stores: __restrict__, and __ldg().
+std::vector<Remedy> freeLoads(const Site &At);
 Remedy restrictPointers(const Site &At);
 Remedy alignAccesses(const Site &At);
 Remedy copyByFields(const Site &At);
@@ -53,6 +63,7 @@ Remedy keepParametersConstant(const Site &At);
 
 Remedy useSinglePrecision(const Site &At);
 Remedy fuseByName(const Site &At);
+Remedy useWordArithmetic(const Site &At);
 
 Remedy forceInlining(const Site &At);
 

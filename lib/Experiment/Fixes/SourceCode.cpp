@@ -211,4 +211,25 @@ SourceEdit SourceCode::lineBefore(unsigned Index, const Twine &New) const {
   return replace(Indent.take_front(0), Indent + New + "\n");
 }
 
+std::optional<SourceEdit> SourceCode::declareBefore(unsigned Index,
+                                                    StringRef Lines) const {
+  unsigned First = 0;
+  for (unsigned Token : outermost(all())) {
+    unsigned End = Code[Token] == "{" ? inside(Token).End : Token;
+    if (End >= Index)
+      break;
+    if (endsStatement(Code[Token]))
+      First = End + 1;
+  }
+  if (!startsLine(First))
+    return std::nullopt;
+  size_t Line = lineOf(First) - 1;
+  auto TextOf = [&](size_t Own) {
+    return Text.drop_front(LineStarts[Own] - Text.begin());
+  };
+  while (Line && TextOf(Line - 1).ltrim(" \t").starts_with("//"))
+    --Line;
+  return replace(TextOf(Line).take_front(0), Lines + "\n");
+}
+
 } // namespace gestell::fixes

@@ -75,6 +75,10 @@ public:
   bool startsLine(unsigned Index) const;
   /// A line of its own, indented like the token's, which must start its line.
   SourceEdit lineBefore(unsigned Index, const Twine &New) const;
+  /// \p Lines, outside all brackets and before the declaration that holds the
+  /// token, with its comment. Nothing if that does not start a line.
+  std::optional<SourceEdit> declareBefore(unsigned Index,
+                                          StringRef Lines) const;
 
 private:
   std::optional<Declaration> declarationAt(unsigned Name) const;

@@ -142,13 +142,29 @@ Remedy unrollLess(const Site &At) {
                   {&advice::UnrollLess, &advice::KeepRolled});
 }
 
+/// As many as LLVM makes of a short loop.
+static constexpr unsigned ForLoads = 8;
+
+Remedy unrollForLoads(const Site &At) {
+  unsigned Loop = At.Found.Loop.value_or(NoIndex);
+  LoopStatement Statement(At, placeOfLoop(At, Loop));
+  if (!Statement || Statement.hasPragma() ||
+      At.Facts.loopFacts(Loop).Unroll >= ForLoads)
+    return {};
+  return pragmaOn(Statement, ForLoads, {});
+}
+
 Remedy unrollMore(const Site &At) {
   if (!At.Found.Loop)
     return {};
+  if (auto Better = At.Found.Metrics.find("better_copies");
+      Better != At.Found.Metrics.end())
+    return pragmaOn(LoopStatement(At, placeOfLoop(At, *At.Found.Loop)),
+                    unsigned(Better->second), {&advice::UnrollBy});
   if (At.Facts.loopFacts(*At.Found.Loop).Unroll > 1U)
     return {{}, {}, {&advice::UnrollMore}, {}, /*AlreadyThere=*/true};
   // A rotation of two, three or four values comes round in twelve trips.
-  constexpr unsigned ForLoads = 8, ForRotations = 12;
+  constexpr unsigned ForRotations = 12;
   return pragmaOn(LoopStatement(At, placeOfLoop(At, *At.Found.Loop)),
                   At.Found.What == Kind::Stall ? ForLoads : ForRotations,
                   {&advice::UnrollMore, &advice::UnrollRotation});

@@ -95,7 +95,9 @@ def main() -> int:
     expected = list(read_expectations(Path(source)))
     if not expected:
         sys.exit(f"{source} expects nothing")
-    command = [tool, source, "--format=json", "--experiments=0", *options]
+    if not any(option.startswith("--experiments=") for option in options):
+        options.insert(0, "--experiments=0")
+    command = [tool, source, "--format=json", *options]
     kernels = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)[
         "kernels"
     ]

@@ -82,6 +82,7 @@ __global__ void insert(unsigned *table, const unsigned *keys) {
   unsigned key = keys[THREAD];
   for (unsigned slot = key * 2654435761u >> 12;; slot = (slot + 1) & 0xfffff) {
     // no: atomic-loop
+    // warning: strong-atomic
     unsigned seen = atomicCAS(&table[slot], 0, key);
     if (seen == 0 || seen == key)
       return;
@@ -92,6 +93,7 @@ __global__ void locked(int *lock, volatile float *total, const float *x) {
   if (threadIdx.x)
     return;
   // no: atomic-loop
+  // warning: strong-atomic
   while (atomicCAS(lock, 0, 1)) {
   }
   *total = *total + x[blockIdx.x];

@@ -145,6 +145,7 @@ __global__ void table(float *out, const int *index) {
 
 __global__ void one_counter(int *out, const int *in) {
   // no: bank-conflict
+  // warning(sm_75): atomic-contention
   out[THREAD] = atomicMax((int *)room + X % 2, in[THREAD]);
 }
 

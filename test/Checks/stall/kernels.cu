@@ -86,7 +86,7 @@ __global__ void one_in_flight(float *out, const float *in, int n) {
   float sum = 0;
 #pragma unroll 1
   for (int i = 0; i < n; ++i)
-    // note: stall: one load is in flight
+    // note: stall: 1 load is in flight
     sum += in[i * 4096 + THREAD];
   out[THREAD] = sum;
 }

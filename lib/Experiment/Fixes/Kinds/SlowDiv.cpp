@@ -1,5 +1,5 @@
 // slow-div: no unrolling where that made the division, and all of it where that
-// makes the divisor a constant.
+// makes the divisor a constant; or the branch that a pass took away.
 
 #include "../Remedies.h"
 
@@ -7,7 +7,7 @@ namespace gestell::fixes {
 
 std::vector<Remedy> remediesForSlowDiv(const Site &At) {
   if (At.wasWatched() && At.obstacles(Obstacle::Type::UnrolledLoop).empty())
-    return {unrollInFull(At), forceInlining(At)};
+    return {keepBranch(At), unrollInFull(At), forceInlining(At)};
   return {unrollLess(At)};
 }
 
