@@ -108,9 +108,8 @@ void examineAddresses(const KernelFacts &Facts, unsigned Loop,
   leadWithBusiestLine(Facts, Code);
   Observation Seen = observe(Facts, Kind::AddressArithmetic, {Code});
   Finding &Found = Seen.Found;
-  Found.Message = text("{0} of {1}{2} compute addresses, for {3}", Count,
-                       counted(Body.size(), "instruction"),
-                       eachTrip(Facts, Seen), counted(Accesses, "access"));
+  Found.Message = render(finding::ComputeAddresses(
+      Count, Body.size(), eachTrip(Facts, Seen), Accesses));
   Found.Metrics = {{"address_instructions", Count},
                    {"instructions", Body.size()},
                    {"accesses", Accesses}};

@@ -89,12 +89,8 @@ void checkAtomicLoop(const KernelFacts &Facts, std::vector<Observation> &Out) {
       return Facts.instruction(Index).is("MEMBAR");
     });
     Finding &Found = Seen.Found;
-    Found.Message =
-        text("an atomic update{0} retries a compare-and-swap ({1}) in a loop "
-             "of {2}{3}",
-             Swap.space() == Space::Shared ? " of shared memory" : "",
-             Swap.Opcode, counted(First.size(), "instruction"),
-             Fenced ? ", with a memory fence in each try" : "");
+    Found.Message = render(finding::Retries(Swap.space() == Space::Shared,
+                                            Swap.Opcode, First.size(), Fenced));
     Found.Metrics = {{"loops", Seen.Groups.size()},
                      {"instructions", First.size()}};
     Seen.Advice = {adviseOnUpdate(updateOf(Facts, Swap), Swap.space())};

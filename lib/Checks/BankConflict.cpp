@@ -152,10 +152,9 @@ void checkBankConflict(const KernelFacts &Facts,
     Observation Seen = observe(Facts, Kind::BankConflict, std::move(Cause));
     Finding &Found = Seen.Found;
     unsigned Ways = P.Actual / P.Ideal;
-    Found.Message = text(
-        "{0}-way bank conflict: a warp's {1} takes {2} where {3} would do{4}",
-        Ways, accessNoun(Facts.instruction(Leader)),
-        counted(P.Actual, "wavefront"), P.Ideal, proviso(P));
+    Found.Message = render(
+        finding::BankConflict(Ways, accessNoun(Facts.instruction(Leader)),
+                              P.Actual, P.Ideal, proviso(P)));
     Found.Metrics["ways"] = Ways;
     Found.Metrics["wavefronts"] = P.Actual;
     Found.Metrics["ideal_wavefronts"] = P.Ideal;

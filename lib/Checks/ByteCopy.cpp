@@ -94,10 +94,9 @@ void report(const KernelFacts &Facts, ArrayRef<ByteStore> All, Subkind Form,
     }
 
     Observation Seen = observe(Facts, Kind::ByteCopy, {Members}, Form);
-    Seen.Found.Message =
-        text("memory is {0} a byte at a time: {1}{2}",
-             Fill ? "filled" : "copied", counted(Count, "one-byte store"),
-             Seen.Found.Loop ? eachTrip(Facts, Seen) : " in each thread");
+    Seen.Found.Message = render(finding::ByteAtATime(
+        Fill, Count,
+        Seen.Found.Loop ? eachTrip(Facts, Seen) : finding::EachThread()));
     Seen.Found.Metrics["byte_stores"] = Written.size();
     Seen.Advice = {advice::MoveWide(Fill)};
     constexpr double MinShare = 0.03;

@@ -58,26 +58,25 @@ double workOf(const KernelFacts &Facts, const Instruction &Call) {
   return Work / std::max(1.0, Facts.weight(Callee.Begin));
 }
 
-std::pair<std::string, Message> wordsFor(CalleeKind Callee, StringRef Name) {
+std::pair<Message, Message> wordsFor(CalleeKind Callee, StringRef Name) {
   std::string Plain = llvm::demangle(Name);
   switch (Callee) {
   case CalleeKind::Function:
-    return {"to " + Plain, advice::Inline()};
+    return {finding::ToFunction(Plain), advice::Inline()};
   case CalleeKind::Pointer:
-    return {"through a pointer", advice::ChooseStatically()};
+    return {finding::ThroughPointer(), advice::ChooseStatically()};
   case CalleeKind::Recursive:
-    return {"from " + Plain + " to itself", advice::WriteAsLoop()};
+    return {finding::ToItself(Plain), advice::WriteAsLoop()};
   case CalleeKind::Library:
-    return {"into the maths library (" + Plain + ")",
-            advice::CheaperFunction()};
+    return {finding::IntoLibrary(Plain), advice::CheaperFunction()};
   case CalleeKind::Heap:
-    return {"to " + Plain, advice::AllocateBefore()};
+    return {finding::ToFunction(Plain), advice::AllocateBefore()};
   case CalleeKind::Print:
-    return {"to printf", advice::DropPrintf()};
+    return {finding::ToFunction("printf"), advice::DropPrintf()};
   case CalleeKind::External:
     break;
   }
-  return {"to " + Plain + ", in another file", advice::DefineInHeader()};
+  return {finding::ToOtherFile(Plain), advice::DefineInHeader()};
 }
 
 bool matters(const KernelFacts &Facts, const Observation &Seen,
@@ -120,14 +119,13 @@ void checkCall(const KernelFacts &Facts, std::vector<Observation> &Out) {
     double Work = workOf(Facts, Facts.instruction(Seen.Groups[0][0]));
     auto [Target, Advice] = wordsFor(Callee, Name);
     Finding &Found = Seen.Found;
-    Found.Message =
-        text("{0} {1}{2}", counted(countPerTrip(Facts, Seen), "call"), Target,
-             eachTrip(Facts, Seen));
+    auto Rounded = static_cast<uint64_t>(Work);
+    Found.Message = render(
+        finding::Calls(countPerTrip(Facts, Seen), Target, eachTrip(Facts, Seen),
+                       Rounded ? finding::CalleeRuns(Rounded) : Message()));
     Found.Metrics["calls"] = Seen.Groups.size();
-    if (auto Rounded = static_cast<uint64_t>(Work)) {
-      Found.Message += "; it runs about " + counted(Rounded, "instruction");
+    if (Rounded)
       Found.Metrics["callee_instructions"] = static_cast<double>(Rounded);
-    }
     Seen.Advice = {Advice};
     // Inlining saves the call's overhead, and a buffer saves the heap's work.
     // The estimate follows neither a recursion nor a pointer, so it cannot

@@ -93,14 +93,14 @@ bool isGridStride(const KernelFacts &Facts, unsigned LoopIndex);
 unsigned countPerTrip(const KernelFacts &Facts, const Observation &Seen);
 
 /// "37%".
-std::string percent(double Share);
+Message percent(double Share);
 
 /// Whether \p Seen is hot, and at least \p MinShare of what a thread executes.
 bool isSubstantial(const KernelFacts &Facts, const Observation &Seen,
                    double MinShare = 0.05);
 
 /// " in each trip of the loop at line 12", or nothing outside a loop.
-std::string eachTrip(const KernelFacts &Facts, const Observation &Seen);
+Message eachTrip(const KernelFacts &Facts, const Observation &Seen);
 
 /// Whether the block, the grid and the arguments that matter were all given.
 bool isLaunchKnown(const KernelFacts &Facts);

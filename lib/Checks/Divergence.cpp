@@ -155,11 +155,9 @@ Observation describeSplit(const KernelFacts &Facts, const BranchSides &Sides,
     return std::round(Sides.weight(Side) / Facts.weight(Branch));
   };
   Finding &Found = Seen.Found;
-  Found.Message = text(
-      "{0} run {1} in turn: about {2:f0} and {3:f0} instructions",
-      OnData ? "where their data differs, lanes of a warp" : "lanes of a warp",
-      Duplicated ? "two copies of the same code" : "both sides of this branch",
-      Work(Ways[0]), Work(Ways[1]));
+  Found.Message =
+      render(finding::TakeTurns(OnData, Duplicated, std::llround(Work(Ways[0])),
+                                std::llround(Work(Ways[1]))));
   Found.Metrics["longer_side_instructions"] = Work(Ways[0]);
   Found.Metrics["shorter_side_instructions"] = Work(Ways[1]);
   Seen.Advice = {Duplicated ? advice::OneCopy()

@@ -16,7 +16,7 @@ namespace {
 constexpr unsigned MinInstructions = 10;
 
 struct Sequence {
-  std::string What;
+  Message What;
   std::vector<Message> Advice;
   /// Whether the same result can be had for much less.
   bool Avoidable = false;
@@ -136,9 +136,8 @@ private:
     if (StringRef Line = Facts.sourceText(Seen.Groups[0][0]); !Line.empty())
       Reported.insert(Line.data());
     Finding &Found = Seen.Found;
-    Found.Message = text("{0}: {1}, {2} of the kernel's work", Long.What,
-                         counted(Found.Offsets.size(), "instruction"),
-                         percent(shareOf(Facts, Seen)));
+    Found.Message = render(finding::LongSequence(
+        Long.What, Found.Offsets.size(), percent(shareOf(Facts, Seen))));
     Found.Metrics["instructions"] = Found.Offsets.size();
     Seen.Advice = Long.Advice;
     // What takes its place is a few instructions, but seldom just one.
@@ -162,10 +161,9 @@ private:
         leadWithBusiestLine(Facts, All.emplace_back(Body.begin(), Body.end()));
     }
     for (Occurrences &Cause : foldByPlace(Facts, std::move(All)))
-      report(std::move(Cause),
-             {"a 128-bit division runs as a loop, one bit in each trip",
-              {advice::DivideInLimbs()},
-              /*Avoidable=*/true});
+      report(std::move(Cause), {finding::LongDivision(),
+                                {advice::DivideInLimbs()},
+                                /*Avoidable=*/true});
   }
 
   void findLibraryFunctions() {
@@ -182,7 +180,7 @@ private:
             Name.starts_with("fast_") || varietyOf(Members) < MinMnemonics)
           continue;
         report({std::move(Members)},
-               {text("{0} is computed to full precision", Name),
+               {finding::FullPrecision(Name),
                 {Power ? advice::PowerAsProduct() : advice::CheaperFormula()},
                 Power});
       }
@@ -195,11 +193,9 @@ private:
     Arch Target = Facts.kernel().Target;
     bool LacksBrainFloats = Target.Number < FirstWithBrainFloats;
     auto Report = [&](Group Line, StringRef Type) {
-      report({std::move(Line)},
-             {text("{0} is emulated with integer instructions on {1}", Type,
-                   Target.name()),
-              {advice::NativeConversion()},
-              /*Avoidable=*/true});
+      report({std::move(Line)}, {finding::EmulatedType(Type, Target.name()),
+                                 {advice::NativeConversion()},
+                                 /*Avoidable=*/true});
     };
     for (Group &Line : linesOf([&](const Instruction &I) {
            StringRef Type = headerTypeOf(I);
@@ -253,8 +249,7 @@ private:
       Subkind Form = formOfStatement(Mnemonic);
       for (Occurrences &Cause : foldByPlace(Facts, std::move(All)))
         report(std::move(Cause),
-               {text("{0} has no instruction of its own on {1}", Mnemonic,
-                     Facts.kernel().Target.name()),
+               {finding::NoInstruction(Mnemonic, Facts.kernel().Target.name()),
                 {advice::NativeOperations()},
                 Form == Subkind::EmulatedIntrinsic,
                 Form});
@@ -279,7 +274,7 @@ private:
       bool Long = Cause.front().size() >= MinToWarn &&
                   isInHotLoop(Facts, Cause.front().front());
       report(std::move(Cause),
-             {"a run-time index into an array in registers tests each element",
+             {finding::RegisterArray(),
               {advice::ConstantIndices(), advice::UseSharedMemory()},
               Long,
               Subkind::RegisterArray});
@@ -314,8 +309,8 @@ private:
       for (StringRef Type : {"__int128", "__int128_t", "__uint128_t", "u128"})
         Wide = Wide || usesVariableOfType(Facts, First, Type);
       if (Wide)
-        report({std::move(Line)}, {"128-bit arithmetic runs in 32-bit pieces",
-                                   {advice::NarrowerType()}});
+        report({std::move(Line)},
+               {finding::WideArithmetic(), {advice::NarrowerType()}});
     }
   }
 

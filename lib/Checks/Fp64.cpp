@@ -214,12 +214,8 @@ void report(const KernelFacts &Facts, Occurrences Cause, Subkind Form,
   }
   bool Deliberate = Form == Subkind::DeliberateDouble;
   Finding &Found = Seen.Found;
-  Found.Message =
-      text("{0}: {1} and {2}{3}",
-           Deliberate ? "float data is mixed with doubles"
-                      : "single-precision work runs in double precision",
-           counted(Math, "FP64 instruction"),
-           counted(Conversions, "conversion"), eachTrip(Facts, Seen));
+  Found.Message = render(
+      finding::InDouble(Deliberate, Math, Conversions, eachTrip(Facts, Seen)));
   Found.Metrics = {{"fp64_instructions", Math}, {"conversions", Conversions}};
   StringRef Literal = doubleLiteral(codeOf(Facts, Seen.Groups[0][0]));
   Seen.Advice = {Deliberate                  ? advice::FloatThroughout()

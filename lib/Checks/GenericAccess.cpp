@@ -42,13 +42,8 @@ Pointee pointeeOf(const KernelFacts &Facts, unsigned Access) {
 void describe(const KernelFacts &Facts, Observation &Seen, Pointee From) {
   unsigned Count = countPerTrip(Facts, Seen);
   const Instruction &First = Facts.instruction(Seen.Groups.front().front());
-  StringRef Pointer =
-      From == Pointee::Shared   ? "a pointer that may be to shared memory"
-      : From == Pointee::Loaded ? "a pointer that was loaded from memory"
-                                : "a pointer of unknown address space";
-  Seen.Found.Message =
-      text("{0} ({1}) through {2}{3}", counted(Count, "generic access"),
-           First.Mnemonic, Pointer, eachTrip(Facts, Seen));
+  Seen.Found.Message = render(finding::GenericAccesses(
+      Count, First.Mnemonic, int(From), eachTrip(Facts, Seen)));
   Seen.Found.Metrics["accesses"] = Seen.Groups.size();
   Seen.Advice = {From == Pointee::Shared ? advice::OneAddressSpace()
                                          : advice::StateAddressSpace()};

@@ -105,20 +105,21 @@ unsigned countPerTrip(const KernelFacts &Facts, const Observation &Seen) {
   });
 }
 
-std::string eachTrip(const KernelFacts &Facts, const Observation &Seen) {
+Message eachTrip(const KernelFacts &Facts, const Observation &Seen) {
   if (!Seen.Found.Loop)
-    return "";
+    return {};
   const Frame *Source = Facts.loopFacts(*Seen.Found.Loop).Source;
   if (Source && Source->Line)
-    return text(" in each trip of the loop at line {0}", Source->Line);
+    return finding::EachTrip(Source->Line);
   const Block &Header =
       Facts.flow().block(Facts.loops()[*Seen.Found.Loop].Header);
-  return text(" in each trip of the loop at {0:x}",
-              Facts.instruction(Header.Begin).Offset);
+  return finding::EachTripAt(
+      text("{0:x}", Facts.instruction(Header.Begin).Offset));
 }
 
-std::string percent(double Share) {
-  return Share < 0.005 ? "under 1%" : text("{0}%", std::lround(100 * Share));
+Message percent(double Share) {
+  return Share < 0.005 ? finding::UnderOnePercent()
+                       : finding::Percent(std::lround(100 * Share));
 }
 
 } // namespace gestell

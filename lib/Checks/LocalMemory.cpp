@@ -26,26 +26,22 @@ Callees calleesOf(const KernelFacts &Facts) {
   return Found;
 }
 
-std::string describe(const KernelFacts &Facts, const Observation &Seen,
-                     bool Indexed) {
+Message describe(const KernelFacts &Facts, const Observation &Seen,
+                 bool Indexed) {
   unsigned Loop = Seen.Found.Loop.value_or(NoIndex);
   unsigned Loads = 0;
   unsigned Stores = 0;
   for (unsigned Index : instructionsOf(Seen.Groups))
     if (Facts.loopOf(Index) == Loop)
       ++(Facts.instruction(Index).isLoad() ? Loads : Stores);
-  StringRef Subject = Seen.Form == Subkind::CallFrame
-                          ? "data for a call goes through"
-                      : Indexed ? "an array with a run-time index lives in"
-                                : "a variable lives in";
   std::optional<unsigned> Bytes = Facts.kernel().StackBytes;
-  std::string Traffic =
-      !Loads    ? counted(Stores, "store")
-      : !Stores ? counted(Loads, "load")
-                : counted(Loads, "load") + " and " + counted(Stores, "store");
-  return text("{0} local memory{1}: {2}{3}", Subject,
-              Bytes ? text(" (a {0}-byte frame)", *Bytes) : "", Traffic,
-              eachTrip(Facts, Seen));
+  Message Traffic =
+      !Loads    ? finding::Stores(Stores)
+      : !Stores ? finding::Loads(Loads)
+                : finding::Both(finding::Loads(Loads), finding::Stores(Stores));
+  return finding::InLocalMemory(Seen.Form == Subkind::CallFrame ? 2 : Indexed,
+                                Bytes ? finding::FrameSize(*Bytes) : Message(),
+                                Traffic, eachTrip(Facts, Seen));
 }
 
 } // namespace
@@ -74,7 +70,7 @@ void checkLocalMemory(const KernelFacts &Facts, std::vector<Observation> &Out) {
   Observation Seen = observe(Facts, Kind::LocalMemory, std::move(Groups),
                              Frame ? Subkind::CallFrame : Subkind::Plain);
   Finding &Found = Seen.Found;
-  Found.Message = describe(Facts, Seen, !Traffic.Indexed.empty());
+  Found.Message = render(describe(Facts, Seen, !Traffic.Indexed.empty()));
   Found.Metrics = {{"indexed_accesses", Traffic.Indexed.size()},
                    {"fixed_accesses", Traffic.Fixed.size()}};
   if (Facts.kernel().StackBytes)

@@ -62,26 +62,23 @@ bool mattersWhenNarrow(const KernelFacts &Facts, const Observation &Seen,
 }
 
 /// "4 adjacent 32-bit loads could be one of 128 bits".
-std::string describeRun(const KernelFacts &Facts, const AdjacentRun &Run) {
-  const Instruction &First = Facts.instruction(Run.Accesses.front());
-  SmallVector<unsigned> Bits;
+Message describeRun(const KernelFacts &Facts, const AdjacentRun &Run,
+                    size_t Runs) {
+  Message Noun = accessNoun(Facts.instruction(Run.Accesses.front()));
+  std::vector<std::string> Bits;
   for (unsigned Index : Run.Accesses)
-    Bits.push_back(8 * Facts.instruction(Index).accessBytes());
-  std::string Words =
+    Bits.push_back(std::to_string(8 * Facts.instruction(Index).accessBytes()));
+  return finding::CouldBeOne(
       llvm::all_equal(Bits)
-          ? text("{0} adjacent {1}-bit {2}s", Bits.size(), Bits.front(),
-                 accessNoun(First))
-          : text("{0} adjacent {1}s of {2:$[ + ]} bits", Bits.size(),
-                 accessNoun(First), llvm::make_range(Bits.begin(), Bits.end()));
-  Words += text(" could be one of {0} bits", 8 * Run.WindowBytes);
-  if (Run.CoveredBytes < Run.WindowBytes)
-    Words += text(", with the {0} bytes that they leave out",
-                  Run.WindowBytes - Run.CoveredBytes);
-  if (!isSurelyAligned(Facts, Run))
-    Words += text(", if the sizes given at run time keep them aligned to {0} "
-                  "bytes",
-                  Run.WindowBytes);
-  return Words;
+          ? finding::EqualAccesses(Bits.size(), Bits.front(), Noun)
+          : finding::UnequalAccesses(Bits.size(), Noun, Bits),
+      8 * Run.WindowBytes,
+      Run.CoveredBytes < Run.WindowBytes
+          ? finding::WithGap(Run.WindowBytes - Run.CoveredBytes)
+          : Message(),
+      isSurelyAligned(Facts, Run) ? Message()
+                                  : finding::IfAligned(Run.WindowBytes),
+      Runs > 1 ? finding::SuchRuns(Runs) : Message());
 }
 
 Message adviseOnWidth(const KernelFacts &Facts, const AdjacentRun &Run) {
@@ -120,9 +117,7 @@ void checkNarrowAccess(const KernelFacts &Facts,
       std::rotate(Candidates.begin(), Telling, std::next(Telling));
     const AdjacentRun &Run = ByLeader.at(Seen.Groups.front().front());
     Finding &Found = Seen.Found;
-    Found.Message = describeRun(Facts, Run);
-    if (Seen.Groups.size() > 1)
-      Found.Message += text(" ({0} such runs)", Seen.Groups.size());
+    Found.Message = render(describeRun(Facts, Run, Seen.Groups.size()));
     Found.Metrics["bytes"] =
         Facts.instruction(Run.Accesses.front()).accessBytes();
     Found.Metrics["wide_bytes"] = Run.WindowBytes;

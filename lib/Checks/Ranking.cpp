@@ -75,9 +75,7 @@ void noteSmallGrid(const KernelFacts &Facts, Observation &Seen) {
   if (Gain < WorthAGuess)
     return;
   Seen.Found.Metrics["small_grid_gain"] = asCost(Gain);
-  Seen.Found.Message += text("; a cure gains {0} only if the grid is too small "
-                             "to fill the GPU (--grid)",
-                             percent(Gain));
+  Seen.Found.Message += render(finding::OnlyOnSmallGrid(percent(Gain)));
 }
 
 } // namespace

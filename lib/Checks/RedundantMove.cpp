@@ -41,14 +41,8 @@ Purpose purposeOf(const KernelFacts &Facts, unsigned Move) {
 void describe(const KernelFacts &Facts, Observation &Seen, Purpose Why,
               size_t Among) {
   size_t Moves = Seen.Groups.front().size();
-  StringRef Reason =
-      Why == Purpose::Rotation ? "; they hand values on to the next trip"
-      : Why == Purpose::Vector ? "; they line values up for a wide store or a "
-                                 "matrix instruction"
-                               : "";
   Seen.Found.Message =
-      text("{0} of {1}{2} only copy a register{3}", Moves,
-           counted(Among, "instruction"), eachTrip(Facts, Seen), Reason);
+      render(finding::OnlyCopy(Moves, Among, eachTrip(Facts, Seen), int(Why)));
   Seen.Found.Metrics = {{"moves", Moves}, {"instructions", Among}};
   Seen.Advice = {Why == Purpose::Rotation ? advice::UnrollRotation()
                  : Why == Purpose::Vector ? advice::KeepOperandOrder()

@@ -96,22 +96,20 @@ void checkRegisterPressure(const KernelFacts &Facts,
 
   Observation Seen = observe(Facts, Kind::RegisterPressure, {{Peak}});
   Finding &Found = Seen.Found;
-  Found.Message = text("{0} registers limit occupancy to {1}%; {2} fewer would "
-                       "give {3}%",
-                       Registers, Fit->percent(), *Fit->RegistersToShed,
-                       100 * Fit->WarpsIfShed / Fit->MaxWarps);
+  std::vector<Message> Holding;
   Occurrences Holders = holdersAt(Facts, Peak);
   for (auto [Position, Line] :
        llvm::enumerate(ArrayRef(Holders).take_front(MaxHolders))) {
     SourceLine Place = placeOf(Facts, Line.front());
-    Found.Message += text(Position ? ", line {0} holds {1}"
-                                   : "; at the peak, line {0} holds {1}",
-                          Place.Line, Line.size());
+    Holding.push_back(finding::LineHolds(Place.Line, Line.size()));
     (Position ? Found.AlsoAt.emplace_back() : Found.Source) = std::move(Place);
   }
   bool Accumulates = 3 * Held.Accumulators >= Registers;
-  if (Accumulates)
-    Found.Message += text("; {0} are accumulators", Held.Accumulators);
+  Found.Message = render(finding::LimitOccupancy(
+      Registers, Fit->percent(), *Fit->RegistersToShed,
+      100 * Fit->WarpsIfShed / Fit->MaxWarps,
+      Holding.empty() ? Message() : finding::AtPeak(Holding),
+      Accumulates ? finding::Accumulators(Held.Accumulators) : Message()));
   Found.Metrics = {{"registers", Registers},
                    {"registers_to_shed", *Fit->RegistersToShed},
                    {"occupancy_percent", Fit->percent()},

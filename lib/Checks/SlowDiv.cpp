@@ -97,19 +97,16 @@ Message adviseOnDivision(const Division &D) {
 
 void describe(const KernelFacts &Facts, Observation &Seen, const Division &D) {
   constexpr unsigned Wide = 64;
-  std::string What =
-      D.IsFloat
-          ? text("exact {0} division", D.Bits == Wide ? "double" : "float")
-          : text("{0}-bit integer division by a run-time value", D.Bits);
+  Message What = D.IsFloat ? finding::FloatDivision(D.Bits == Wide)
+                           : finding::IntegerDivision(D.Bits);
   bool Calls = llvm::any_of(instructionsOf(Seen.Groups), [&](unsigned Index) {
     return Facts.instruction(Index).isCall();
   });
   Finding &Found = Seen.Found;
   unsigned Count = countPerTrip(Facts, Seen);
   Found.Message =
-      text("{0} takes {1}{2}{3}, {4} of the kernel's work", What,
-           counted(Count, "instruction"), Calls ? " and a subroutine" : "",
-           eachTrip(Facts, Seen), percent(shareOf(Facts, Seen)));
+      render(finding::DivisionTakes(What, Count, Calls, eachTrip(Facts, Seen),
+                                    percent(shareOf(Facts, Seen))));
   Found.Metrics = {{"instructions", Count}, {"bits", D.Bits}};
   Seen.Advice = {adviseOnDivision(D)};
 }

@@ -24,18 +24,19 @@ std::optional<unsigned> registerCap(const KernelFacts &Facts) {
   return K.Registers && *K.Registers < HardwareCap ? K.Registers : std::nullopt;
 }
 
-std::string describe(const KernelFacts &Facts, const Observation &Seen) {
+Message describe(const KernelFacts &Facts, const Observation &Seen) {
   unsigned Loop = Seen.Found.Loop.value_or(NoIndex);
   unsigned Reloads = 0;
   unsigned Stores = 0;
   for (unsigned Index : Seen.Groups.front())
     if (Facts.loopOf(Index) == Loop)
       ++(Facts.instruction(Index).isLoad() ? Reloads : Stores);
-  std::string What = counted(Reloads, "spill reload");
-  if (Stores)
-    What = Reloads ? What + " and " + counted(Stores, "store")
-                   : counted(Stores, "spill store");
-  return What + (Seen.Found.Loop ? eachTrip(Facts, Seen) : " in each thread");
+  Message What = !Stores    ? finding::SpillReloads(Reloads)
+                 : !Reloads ? finding::SpillStores(Stores)
+                            : finding::Both(finding::SpillReloads(Reloads),
+                                            finding::Stores(Stores));
+  return finding::Spills(What, Seen.Found.Loop ? eachTrip(Facts, Seen)
+                                               : finding::EachThread());
 }
 
 } // namespace
@@ -59,7 +60,7 @@ void checkSpill(const KernelFacts &Facts, std::vector<Observation> &Out) {
   if (const Frame *Source =
           Loop == NoIndex ? nullptr : Facts.loopFacts(Loop).Source)
     Found.Source = {Source->File, Source->Line, Source->Column};
-  Found.Message = describe(Facts, Seen);
+  Found.Message = render(describe(Facts, Seen));
   Found.Metrics = {{"reloads", Reloads.size()},
                    {"stores", All.size() - Reloads.size()}};
   if (Facts.kernel().SpillBytes)

@@ -48,25 +48,18 @@ bool reportSerialLoads(const KernelFacts &Facts, unsigned Loop,
                                   : Alone         ? Subkind::LoneLoad
                                                   : Subkind::LoadsBehindStores);
   Finding &Found = Seen.Found;
-  std::string Each = eachTrip(Facts, Seen);
+  Message Each = eachTrip(Facts, Seen);
   if (Trips.Dependent == Waits) {
-    Found.Message = text("the loads{0} form a chain: each needs the result of "
-                         "the one before",
-                         Each);
+    Found.Message = render(finding::Chain(Each));
     Seen.Advice = {advice::SeveralChains()};
   } else if (Trips.Dependent) {
-    Found.Message = text("{0} wait for one another{1}: one gives the address "
-                         "of the next",
-                         counted(Waits, "load"), Each);
+    Found.Message = render(finding::Dependent(Waits, Each));
     Seen.Advice = {advice::IndicesFirst(), advice::UnrollMore()};
   } else if (Alone) {
-    Found.Message =
-        text("one load is in flight{0}, and the trip waits for it", Each);
+    Found.Message = render(finding::LoneLoad(Each));
     Seen.Advice = {advice::UnrollMore()};
   } else {
-    Found.Message = text("{0} go to memory one at a time{1}: each stays behind "
-                         "a store that may overlap it",
-                         counted(Waits, "load"), Each);
+    Found.Message = render(finding::BehindStores(Waits, Each));
     Seen.Advice = {advice::UseRestrict(), advice::ReadBeforeWriting()};
   }
   // A loop that the compiler chose to unroll is no worse than the rolled one.
@@ -106,13 +99,10 @@ void reportFewWarps(const KernelFacts &Facts, unsigned Loop,
   Observation Seen = observeChain(Facts, Trips, Subkind::FewWarps);
   Finding &Found = Seen.Found;
   bool Shared = Fit->Limit == Limiter::Shared;
-  Found.Message = text(
-      "only {0} of {1} warps are resident to hide the wait for {2}{3}: {4}",
-      Fit->Warps, Fit->MaxWarps, counted(Trips.Loads, "load"),
-      eachTrip(Facts, Seen),
-      Shared ? text("a block of {0} threads takes {1} bytes of shared memory",
-                    Fit->Demand.Threads, Fit->Demand.SharedBytes)
-             : text("a block has {0} threads", Fit->Demand.Threads));
+  Found.Message = render(finding::FewWarps(
+      Fit->Warps, Fit->MaxWarps, Trips.Loads, eachTrip(Facts, Seen),
+      Shared ? finding::BlockTakes(Fit->Demand.Threads, Fit->Demand.SharedBytes)
+             : finding::BlockHas(Fit->Demand.Threads)));
   Found.Metrics["warps"] = Fit->Warps;
   Seen.Advice = {advice::LargerBlocks(Shared), advice::UnrollMore()};
   grade(Facts, Seen,
@@ -133,9 +123,7 @@ void reportBarriers(const KernelFacts &Facts, unsigned Loop,
     Observation Seen =
         observe(Facts, Kind::Stall, std::move(Cause), Subkind::NeedlessBarrier);
     Finding &Found = Seen.Found;
-    Found.Message = text("a barrier{0} orders nothing that the loop's threads "
-                         "share",
-                         eachTrip(Facts, Seen));
+    Found.Message = render(finding::NeedlessBarrier(eachTrip(Facts, Seen)));
     Found.Metrics["barriers"] = Seen.Groups.size();
     Seen.Advice = {advice::DropBarrier()};
     double Work = shareOf(Facts, Facts.flow().instructionsOf(Loop));

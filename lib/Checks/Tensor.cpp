@@ -47,43 +47,43 @@ Feed feedOf(const KernelFacts &Facts, Group Products) {
   return Found;
 }
 
-/// "LDSM.16.M88.4 and LDS".
-std::string mnemonicsOf(const KernelFacts &Facts, ArrayRef<unsigned> Among) {
+std::vector<std::string> mnemonicsOf(const KernelFacts &Facts,
+                                     ArrayRef<unsigned> Among) {
   llvm::SmallSetVector<StringRef, 4> Names;
   for (unsigned Index : Among)
     Names.insert(Facts.instruction(Index).Mnemonic);
-  return llvm::join(Names, " and ");
+  return {Names.begin(), Names.end()};
 }
 
 /// How tiles reach shared memory, or nothing.
-StringRef stagingOf(const KernelFacts &Facts) {
-  StringRef Found;
+Message stagingOf(const KernelFacts &Facts) {
+  Message Found;
   for (const Instruction &I : Facts.instructions()) {
     if (I.isAny({"UTMALDG", "UBLKCP"}))
-      return "TMA";
+      return finding::Staging(0);
     if (I.is("LDGSTS"))
-      Found = "cp.async (LDGSTS)";
-    else if (Found.empty() && I.is("STS"))
-      Found = "stores from registers (STS)";
+      Found = finding::Staging(1);
+    else if (!Found && I.is("STS"))
+      Found = finding::Staging(2);
   }
   return Found;
 }
 
 void reportSelection(const KernelFacts &Facts, const Feed &Fed,
-                     StringRef Staging, std::vector<Observation> &Out) {
+                     const Message &Staging, std::vector<Observation> &Out) {
   Observation Seen =
       observe(Facts, Kind::Tensor, {Fed.Products}, Subkind::TensorSelected);
   const Instruction &First = Facts.instruction(Fed.Products.front());
   Finding &Found = Seen.Found;
-  Found.Message = text(
-      "{0} {1}{2}, fed {3}", Fed.Products.size(),
-      mnemonicsOf(Facts, Fed.Products), eachTrip(Facts, Seen),
-      readsMemoryItself(First) ? "from shared memory by descriptors"
-      : Fed.Loads.empty()      ? "from registers"
-                          : text("by {0} {1}", Fed.Loads.size(),
-                                 mnemonicsOf(Facts, Fed.Loads.getArrayRef())));
-  if (!Staging.empty())
-    Found.Message += text("; shared memory is filled by {0}", Staging);
+  Found.Message = render(finding::Products(
+      Fed.Products.size(), mnemonicsOf(Facts, Fed.Products),
+      eachTrip(Facts, Seen),
+      readsMemoryItself(First) ? finding::FedByDescriptors()
+      : Fed.Loads.empty()
+          ? finding::FedFromRegisters()
+          : finding::FedByLoads(Fed.Loads.size(),
+                                mnemonicsOf(Facts, Fed.Loads.getArrayRef())),
+      Staging));
   Found.Metrics = {{"matrix_instructions", Fed.Products.size()},
                    {"operand_loads", Fed.Loads.size()}};
   unsigned Number = Facts.kernel().Target.Number;
@@ -112,10 +112,9 @@ void reportScalarFeed(const KernelFacts &Facts, const Feed &Fed,
   Observation Seen = observe(Facts, Kind::Tensor, {Scalar}, Subkind::ScalarFed);
   bool Shared = Facts.instruction(Scalar.front()).space() == Space::Shared;
   Finding &Found = Seen.Found;
-  Found.Message =
-      text("{0} ({1}) feed {2} {3}{4}", counted(Scalar.size(), "scalar load"),
-           mnemonicsOf(Facts, Scalar), Products, Product.Mnemonic,
-           eachTrip(Facts, Seen));
+  Found.Message = render(
+      finding::ScalarFed(Scalar.size(), mnemonicsOf(Facts, Scalar), Products,
+                         Product.Mnemonic, eachTrip(Facts, Seen)));
   Found.Metrics = {{"scalar_loads", Scalar.size()},
                    {"matrix_instructions", Products}};
   Seen.Advice = {Shared ? advice::LoadMatrix() : advice::StageTiles()};
@@ -163,11 +162,10 @@ void reportSerialised(const KernelFacts &Facts, const Group &Products,
   Observation Seen =
       observe(Facts, Kind::Tensor, {Products}, Subkind::Serialised);
   Finding &Found = Seen.Found;
-  Found.Message =
-      text("{0} {1}{2} run one at a time", Products.size(),
-           Facts.instruction(Products.front()).Opcode, eachTrip(Facts, Seen));
-  if (!Why.empty())
-    Found.Message += text(": ptxas serialised them, for \"{0}\"", Why);
+  Found.Message = render(finding::OneAtATime(
+      Products.size(), Facts.instruction(Products.front()).Opcode,
+      eachTrip(Facts, Seen),
+      Why.empty() ? Message() : finding::SerialisedFor(Why)));
   Found.Metrics["matrix_instructions"] = Products.size();
   const auto *Call =
       llvm::find_if(Facts.instructions(), [](const Instruction &I) {
@@ -189,21 +187,21 @@ void reportSerialised(const KernelFacts &Facts, const Group &Products,
 }
 
 /// What a matrix statement of the PTX became, if not its own instruction.
-std::string fallbackOf(const KernelFacts &Facts, const Instruction &I) {
+Message fallbackOf(const KernelFacts &Facts, const Instruction &I) {
   if (I.isCall() && I.Callee.starts_with("__cuda_") && I.Callee.contains("mma"))
-    return "a subroutine that emulates it";
+    return finding::Subroutine();
   const PtxStatement *Statement =
       I.is("HMMA") ? Facts.ptxOf(I.index()) : nullptr;
   if (Statement && Statement->is("mma") &&
       (Statement->has("e4m3") || Statement->has("e5m2")))
-    return text("conversions to FP16 and {0}", I.Mnemonic);
+    return finding::ThroughHalves(I.Mnemonic);
   return {};
 }
 
 void reportFallbacks(const KernelFacts &Facts, std::vector<Observation> &Out) {
   Occurrences All;
   for (const Instruction &I : Facts.instructions()) {
-    if (!runs(Facts, I.index()) || fallbackOf(Facts, I).empty())
+    if (!runs(Facts, I.index()) || !fallbackOf(Facts, I))
       continue;
     Group &Members = All.emplace_back(Group{I.index()});
     if (const PtxStatement *Statement = Facts.ptxOf(I.index()))
@@ -218,10 +216,10 @@ void reportFallbacks(const KernelFacts &Facts, std::vector<Observation> &Out) {
     const Instruction &First = Facts.instruction(Seen.Groups[0][0]);
     const PtxStatement *Statement = Facts.ptxOf(First.index());
     Finding &Found = Seen.Found;
-    Found.Message = text("{0} has no unit for {1}: it runs as {2}",
-                         Facts.kernel().Target.name(),
-                         Statement ? Statement->Mnemonic : First.Callee,
-                         fallbackOf(Facts, First));
+    Found.Message =
+        render(finding::NoUnit(Facts.kernel().Target.name(),
+                               Statement ? Statement->Mnemonic : First.Callee,
+                               fallbackOf(Facts, First)));
     Found.Metrics["matrix_instructions"] = Seen.Groups.size();
     Seen.Advice = {First.isCall() ? advice::NativeShape()
                                   : advice::ReachFp8Units()};
@@ -241,8 +239,8 @@ void checkTensor(const KernelFacts &Facts, std::vector<Observation> &Out) {
   for (const Instruction &I : Facts.instructions())
     // ptxas closes an empty group with a product into RZ.
     if (I.isTensor() && runs(Facts, I.index()) &&
-        Facts.anchorOf(I.index()) == I.index() &&
-        fallbackOf(Facts, I).empty() && !(isWarpgroup(I) && I.Defs.empty()))
+        Facts.anchorOf(I.index()) == I.index() && !fallbackOf(Facts, I) &&
+        !(isWarpgroup(I) && I.Defs.empty()))
       ByLoop[Facts.loopOf(I.index())].push_back(I.index());
   if (ByLoop.empty())
     return;
@@ -251,7 +249,7 @@ void checkTensor(const KernelFacts &Facts, std::vector<Observation> &Out) {
   Occurrences All;
   for (auto &[Loop, Products] : ByLoop)
     leadWithBusiestLine(Facts, All.emplace_back(std::move(Products)));
-  StringRef Staging = stagingOf(Facts);
+  Message Staging = stagingOf(Facts);
   for (Occurrences &Cause : foldByPlace(Facts, std::move(All))) {
     Feed Fed = feedOf(
         Facts, *llvm::max_element(Cause, [&](const Group &A, const Group &B) {

@@ -92,14 +92,12 @@ double Traffic::waste(ArrayRef<Group> Groups) const {
   return Waste;
 }
 
-StringRef accessNoun(const Instruction &I) {
-  if (I.isAsyncCopy())
-    return "copy";
-  return I.isAtomic() ? "atomic" : I.isStore() ? "store" : "load";
+Message accessNoun(const Instruction &I) {
+  return finding::Access(I.isAsyncCopy() ? 3 : I.isAtomic() ? 2 : I.isStore());
 }
 
-std::string proviso(const AccessPattern &P) {
-  return P.Condition.empty() ? "" : ", " + P.Condition;
+Message proviso(const AccessPattern &P) {
+  return P.Condition.empty() ? Message() : finding::Proviso(P.Condition);
 }
 
 } // namespace gestell

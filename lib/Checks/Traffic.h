@@ -30,10 +30,10 @@ private:
 };
 
 /// "load", "store", "atomic" or "copy".
-StringRef accessNoun(const Instruction &I);
+Message accessNoun(const Instruction &I);
 
 /// ", if parameter 3 is 1024", or nothing.
-std::string proviso(const AccessPattern &P);
+Message proviso(const AccessPattern &P);
 
 } // namespace gestell
 

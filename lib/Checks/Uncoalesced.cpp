@@ -108,18 +108,16 @@ void checkUncoalesced(const KernelFacts &Facts, std::vector<Observation> &Out) {
     double Share = Sectors.waste(Cause) / std::max(Sectors.total(), 1e-9);
     Observation Seen = observe(Facts, Kind::Uncoalesced, std::move(Cause));
     Finding &Found = Seen.Found;
-    Found.Message = text("a warp's {0} touches {1} where {2} would do",
-                         accessNoun(Facts.instruction(Leader)),
-                         counted(P.Actual, "sector"), P.Ideal);
+    Message Apart;
     // A larger one is a product of sizes that were only guessed.
     constexpr uint64_t LargestStride = uint64_t(1) << 32;
     if (uint64_t Stride = P.usualStride(); Stride && Stride < LargestStride) {
-      Found.Message += text(": lanes are {0} bytes apart", Stride);
+      Apart = finding::LanesApart(Stride);
       Found.Metrics["stride_bytes"] = double(Stride);
     }
-    Found.Message += proviso(P);
-    if (Guessed && P.RestsOn != Premise::BlockShape)
-      Found.Message += "; the block's shape is assumed (--block)";
+    Found.Message = render(finding::SpareSectors(
+        accessNoun(Facts.instruction(Leader)), P.Actual, P.Ideal, Apart,
+        proviso(P), Guessed && P.RestsOn != Premise::BlockShape));
     Found.Metrics["sectors"] = P.Actual;
     Found.Metrics["ideal_sectors"] = P.Ideal;
     Seen.Advice = {adviseOnLayout(P)};

@@ -122,15 +122,9 @@ void describe(const KernelFacts &Facts, Observation &Seen, Excuse Why) {
     return Facts.loopOf(Pair.front()) == Loop;
   });
   const Group &First = Seen.Groups.front();
-  constexpr const char *Excuses[] = {
-      "", "; the source asks for each to be rounded",
-      "; the product is computed once, before the loop",
-      "; the product has other uses too"};
-  Seen.Found.Message = text(
-      "{0} ({1}) {2} a product ({3}) without fusing with it{4}{5}",
-      counted(Pairs, "addition"), Facts.instruction(First[0]).Opcode,
-      Pairs == 1 ? "takes" : "each take", Facts.instruction(First[1]).Opcode,
-      eachTrip(Facts, Seen), Excuses[static_cast<size_t>(Why)]);
+  Seen.Found.Message = render(finding::Unfused(
+      Pairs, Facts.instruction(First[0]).Opcode, Pairs == 1,
+      Facts.instruction(First[1]).Opcode, eachTrip(Facts, Seen), int(Why)));
   Seen.Found.Metrics["pairs"] = Seen.Groups.size();
   Seen.Advice = {Why == Excuse::Rounded ? advice::AllowRounding()
                  : Why == Excuse::None  ? advice::FuseByName()

@@ -58,7 +58,7 @@ __global__ void approximate(float *v, int n) {
   float x = v[THREAD];
   for (int i = 0; i < n; ++i)
     // no: slow-div
-    x = __fdividef(i, x + 1);
+    x = __fdividef(x - 3, x + 1);
   v[THREAD] = x;
 }
 

@@ -1,18 +1,19 @@
-// On an H100, on such launches, the first kernel runs 1.21 times as fast when its
-// loop is unrolled by 8, and no variant speeds up the second.
+// The first kernel has too few warps to hide its arithmetic, which no check sees,
+// and more copies of its loop overlap it. No variant speeds up the second.
 // RUN: %check-kernels --arch=sm_90 --search --block=256 --grid=pull:64 --grid=mix:4096 --param=bodies=16384 --param=rounds=256
 
 #define THREAD int(blockIdx.x * blockDim.x + threadIdx.x)
 
-__global__ void pull(float *__restrict__ out, const float *__restrict__ x,
-                     const float *__restrict__ y,
-                     const float *__restrict__ mass, int bodies) {
-  float mx = x[THREAD], my = y[THREAD], fx = 0, fy = 0;
+__global__ void pull(float *__restrict__ out, const float4 *__restrict__ in, int bodies) {
+  __shared__ float4 body[256];
+  body[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  float mx = in[THREAD].x, my = in[THREAD].y, fx = 0, fy = 0;
   // warning: slow-lowering: #pragma unroll [48] on the loop
   for (int j = 0; j < bodies; ++j) {
-    float dx = x[j] - mx, dy = y[j] - my;
+    float dx = body[j & 255].x - mx, dy = body[j & 255].y - my;
     float near = rsqrtf(dx * dx + dy * dy + 0.01f);
-    float force = mass[j] * near * near * near;
+    float force = body[j & 255].z * near * near * near;
     fx += force * dx;
     fy += force * dy;
   }
