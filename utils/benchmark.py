@@ -25,7 +25,7 @@ from reference import ROOT, Failed, Source, Tools, parse_arguments, run
 
 SMALL = ROOT / "test/Cases/clean/saxpy/kernel.cu"
 FAULTY = ROOT / "test/Cases/faulty/gemm-tile"
-PARTS = ("plugin", "trace", "cache", "cubin", "culprit", "estimate", "scale", "diff")
+PARTS = ("plugin", "trace", "cache", "cubin", "culprit", "estimate", "search", "scale", "diff")
 Command = Sequence[str]
 
 
@@ -211,6 +211,18 @@ class Bench:
         (whole,) = self.times([self.tools.lower(source, "--no-cache")])
         return Row("the estimate / the default run", source.path.name, ours, whole, "s", 0.05)
 
+    def search(self) -> Iterator[Row]:
+        """On a small grid, where each of these kernels has a gain to find, prove and fix."""
+        options = "--search", "--no-cache", "--grid=64", "--block=256", "--param=n=4096"
+        one, few, many = (self.generated(kernels, 1) for kernels in (1, 4, 16))
+        for source in one, Source(SMALL, "sm_90", []):
+            ours = self.tools.lower(source, *(options if source is one else options[:2]))
+            seconds = self.times([ours], self.plain(source))
+            work = "a search / clang + ptxas + nvdisasm"
+            yield Row(work, source.path.name, *pair(seconds), "s", 4)
+        seconds = self.times(*([self.tools.lower(source, *options)] for source in (many, few)))
+        yield Row("a search", "4 times the kernels", *pair(seconds), "s", 4.4)
+
     def own_work(self, kernels: int, steps: int) -> Callable[..., Cost]:
         """gestell-lower on annotated PTX, with only the results of ptxas and nvdisasm cached."""
         source = self.generated(kernels, steps)
@@ -280,6 +292,8 @@ def rows(bench: Bench, sources: list[Source], options: argparse.Namespace) -> It
     if "estimate" in parts:
         gemm = Source(ROOT / "test/Cases/clean/sgemm-regtile/kernel.cu", "sm_90", [])
         yield from map(bench.estimate, sources or [gemm, bench.generated(100, 8)])
+    if "search" in parts:
+        yield from bench.search()
     if "scale" in parts:
         yield from bench.scale()
     if "diff" in parts:

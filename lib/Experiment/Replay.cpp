@@ -6,6 +6,7 @@
 #include "gestell/Cost/Estimate.h"
 #include "gestell/Provenance/LedgerText.h"
 #include "gestell/Toolchain/Toolchain.h"
+#include "gestell/Wording/Phrases.h"
 #include "gestell/Wording/Replays.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -221,10 +222,20 @@ void Replayer::assemble(Job &J) const {
     J.fail(std::move(E));
 }
 
+void Replayer::showProgress(StringRef Step, ArrayRef<Job *> Jobs,
+                            size_t Index) const {
+  if (Options.Progress)
+    Options.Progress(text("{0} {1} of {2}: {3} {4}", Step, Index + 1,
+                          Jobs.size(),
+                          functionName(Jobs[Index]->original().Name),
+                          render(Jobs[Index]->Asked.Changes.describe())));
+}
+
 /// Takes each job as far as its cubin.
 void Replayer::build(ArrayRef<Job *> Jobs) const {
   inParallel(Jobs.size(), [&](size_t Index) {
     Job &J = *Jobs[Index];
+    showProgress("replaying", Jobs, Index);
     if (Error E = readPtx(toPtx(J.Asked), *J.Result))
       J.fail(std::move(E));
   });
@@ -248,7 +259,10 @@ void Replayer::build(ArrayRef<Job *> Jobs) const {
     else
       Fresh.push_back(J);
   }
-  inParallel(Fresh.size(), [&](size_t Index) { assemble(*Fresh[Index]); });
+  inParallel(Fresh.size(), [&](size_t Index) {
+    showProgress("assembling", Fresh, Index);
+    assemble(*Fresh[Index]);
+  });
   for (Job *J : Jobs)
     if (J->Twin) {
       J->Result->Code = J->Twin->Result->Code;
@@ -341,11 +355,6 @@ std::vector<Replay *> Replayer::compile(ArrayRef<Request> Batch) const {
       Baselines.push_back({{R.Of, {}}});
     }
   }
-  if (Options.Progress && !Jobs.empty())
-    Options.Progress(
-        text("replaying {0} {1}{2}", Jobs[0].original().Name,
-             render(Jobs[0].Asked.Changes.describe()),
-             Jobs.size() > 1 ? text(", and {0} more", Jobs.size() - 1) : ""));
   std::vector<Job *> All;
   for (Job &J : llvm::concat<Job>(Baselines, Jobs))
     All.push_back(&J);

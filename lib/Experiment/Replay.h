@@ -106,6 +106,7 @@ private:
   static bool startsFromIR(const Request &R);
   Expected<std::string> compileToPtx(const Request &R) const;
   Expected<std::string> toPtx(const Request &R) const;
+  void showProgress(StringRef Step, ArrayRef<Job *> Jobs, size_t Index) const;
   void build(ArrayRef<Job *> Jobs) const;
   void assemble(Job &J) const;
   void disassemble(ArrayRef<Job *> Jobs) const;

@@ -200,6 +200,12 @@ static void addPtxasOptions(const Kernel &K, Variants &Out) {
     Out.push_back(registerCap(128));
 }
 
+/// A parameter is read from constant memory too, but at a fixed address.
+static bool isIndexedConstant(const Instruction &I) {
+  return I.space() == Space::Constant &&
+         I.Uses.size() > size_t(I.isPredicated());
+}
+
 static void addLowerings(const KernelFacts &Facts, Variants &Out) {
   auto Runs = [&](auto Holds) {
     return llvm::any_of(Facts.instructions(), [&](const Instruction &I) {
@@ -211,8 +217,7 @@ static void addLowerings(const KernelFacts &Facts, Variants &Out) {
     Out.push_back(Change{&change::RelaxAtomics});
   if (Runs([](const Instruction &I) {
         return I.space() == Space::Shared || I.space() == Space::Local ||
-               (I.is("LDC") && I.sources().size() &&
-                I.Uses.size() > I.isPredicated());
+               isIndexedConstant(I);
       }))
     Out.push_back(Change{&change::ShortPointers});
 }

@@ -149,7 +149,10 @@ static void conclude(Reported &R, Attribution Cause, Experiment Proof,
   llvm::erase_if(Found.Experiments,
                  [&](const Experiment &E) { return E.Change == Proof.Change; });
   for (Experiment &Earlier : Found.Experiments)
-    Earlier.Proof &= !Proof.Proof;
+    if (Proof.Proof) {
+      Earlier.Proof = false;
+      Earlier.Command.clear();
+    }
   Found.Experiments.push_back(std::move(Proof));
 }
 
@@ -205,15 +208,22 @@ static void attach(Reported &R, const Replay &Faster, const Replayer &Runs,
   Proof.CodeSha256 = G.Faster->Gave->Sha256;
   if (G.Over)
     Proof.OverSha256 = G.Over->Gave->Sha256;
-  Proof.Command =
-      stockCommand(Runs, R.Of->kernel(), Changes, [&](const Replay &Stock) {
-        return isAsGood(R.speedupOf(Stock), G.speedup());
-      }).Command;
+  StockProof Stock =
+      stockCommand(Runs, R.Of->kernel(), Changes, [&](const Replay &Other) {
+        return isAsGood(R.speedupOf(Other), G.speedup());
+      });
+  Proof.Command = Stock.Command;
   Attribution Cause = causeOf(*R.Of, G, Traced, Lines);
   if (Difference)
     Cause.Reasons.push_back(std::move(Difference));
-  Cause.Advice = adviceFor(G.Cause, Runs.Compile, !Proof.Command.empty());
+  Cause.Advice = adviceFor(G.Cause, Runs.Compile, !Stock.Command.empty());
   conclude(R, std::move(Cause), std::move(Proof), IsNew);
+  if (Stock.Other) {
+    Experiment Broader = experimentOf(R, Stock.Changes.describe(), *Stock.Other,
+                                      R.speedupOf(*Stock.Other));
+    Broader.Command = std::move(Stock.Command);
+    Found.Experiments.push_back(std::move(Broader));
+  }
 
   R.conclusion().Faster = Changes;
   if (Runs.Compile.FromSource && K.language() == Language::Cuda &&
