@@ -76,35 +76,44 @@ static bool sharesCode(const Finding &A, const Finding &B) {
          });
 }
 
-/// The finding of a check that accounts for \p Loss, or NoIndex. Either it is
-/// on the same code and has the same culprit, or \p Faster is rid of it and its
-/// own cost is much of the gain.
+/// Whether the finding at \p Index accounts for \p Loss. It must be on the same
+/// code, and have the same culprit or be gone from \p Faster.
+static bool explains(const Reported &R, unsigned Index, const Finding &Loss,
+                     const Replay &Faster) {
+  const TracedKernel &K = R.kernel();
+  const Observation &Seen = K.Observations[Index];
+  const Conclusion &Known = K.Conclusions[Index];
+  const Change &Lead = R.G.Cause.changes().front();
+  if (!Known.Faster.empty() || !sharesCode(Seen.Found, Loss))
+    return false;
+  // A cheap finding may go by the way, as much does when a loop is unrolled.
+  bool Costly = 2 * Seen.Found.Cost >= Loss.Cost;
+  bool SameCulprit =
+      Lead.is(change::Nvcc)
+          ? Costly && blamesCompiler(Known.Cause)
+          : isSameCulprit(Known.Cause.Where, Known.Cause.Pass, Lead);
+  if (SameCulprit && Seen.Found.isWarning())
+    return true;
+  // Any faster code counts as the cure of a finding that needs a trial.
+  if (Seen.NeedsTrial)
+    return SameCulprit && !Lead.is(change::Nvcc);
+  return !R.G.Over && (SameCulprit || Costly) &&
+         judge(K, Index, Faster).cures();
+}
+
+/// The costliest finding that explains \p Loss, or NoIndex.
 static unsigned explanationOf(const Reported &R, const Finding &Loss,
                               const Replay &Faster) {
-  const TracedKernel &K = R.kernel();
-  const Change &Lead = R.G.Cause.changes().front();
-  for (auto [Index, Seen, Known] :
-       llvm::enumerate(K.Observations, K.Conclusions)) {
-    const Finding &Found = Seen.Found;
-    if (!Known.Faster.empty() || !sharesCode(Found, Loss))
-      continue;
-    bool SameCulprit =
-        Lead.is(change::Nvcc)
-            ? blamesCompiler(Known.Cause)
-            : isSameCulprit(Known.Cause.Where, Known.Cause.Pass, Lead);
-    bool Costly = 2 * Found.Cost >= Loss.Cost;
-    if ((SameCulprit && Found.isWarning() &&
-         (Costly || !Lead.is(change::Nvcc))) ||
-        (!R.G.Over && (SameCulprit || Costly) &&
-         (Costly || !Lead.is(change::Nvcc)) && judge(K, Index, Faster).cures()))
-      return Index;
-  }
-  return NoIndex;
+  auto All = llvm::seq<unsigned>(R.kernel().Observations.size());
+  auto Found = llvm::find_if(
+      All, [&](unsigned Index) { return explains(R, Index, Loss, Faster); });
+  return Found == All.end() || R.G.Size != Grid::Given ? NoIndex : *Found;
 }
 
 static Experiment experimentOf(const Reported &R, const Message &Change,
                                const Replay &Result, double Speedup) {
   Judgement Verdict = judge(R.kernel(), R.Index, Result);
+  Verdict.Microseconds.reset();
   // No instruction marks this kind, so there are none to count.
   if (R.finding().What == Kind::SlowLowering)
     Verdict.Before.Flagged = Verdict.After.Flagged = std::nullopt;
@@ -183,8 +192,7 @@ static void attach(Reported &R, const Replay &Faster, const Replayer &Runs,
   std::vector<SourceLine> Lines = linesOf(Loss.Found);
   double Cost = Loss.Found.Cost;
 
-  R.Index =
-      G.Size == Grid::Given ? explanationOf(R, Loss.Found, Faster) : NoIndex;
+  R.Index = explanationOf(R, Loss.Found, Faster);
   bool IsNew = R.Index == NoIndex;
   TraceResult Traced = K.trace(Loss);
   if (IsNew) {
@@ -264,9 +272,11 @@ static std::vector<const Replay *> replaysOf(ArrayRef<Reported> All,
 
 void reportGains(ArrayRef<Trials *> Kernels, const Replayer &Runs) {
   std::vector<Reported> All;
-  for (Trials *Of : Kernels)
+  for (Trials *Of : Kernels) {
+    Of->original().rank();
     for (Gain &G : chooseGains(*Of))
       All.push_back({Of, std::move(G)});
+  }
   fixes::Library Files;
   std::vector<const Replay *> Faster = replaysOf(All, Runs);
   for (auto [R, Result] : llvm::zip_equal(All, Faster))
@@ -281,7 +291,6 @@ void reportGains(ArrayRef<Trials *> Kernels, const Replayer &Runs) {
     recordFix(R, *Result);
 
   for (Trials *Of : Kernels) {
-    Of->original().rank();
     llvm::stable_sort(Of->original().Variants,
                       [](const VariantReport &A, const VariantReport &B) {
                         return std::pair(!A.Estimated, A.Estimated) <
