@@ -104,18 +104,34 @@ static void addLoopDecisions(const KernelFacts &Facts,
     });
     if (IsInner && ++Inner > MostInner)
       continue;
+    if (L.Size * tripsOf(Facts, L) <= MostInstructions)
+      Out.push_back(unrollChange(Costly.Place, Unrolling::InFull));
     unsigned Copies = Facts.loopFacts(Costly.Index).Unroll.value_or(1);
     if (IsInner)
       for (unsigned Wanted : {8, 4, 2, 1})
         if (L.Size * Wanted <= MostInstructions * Copies &&
             (Wanted > 1 || Copies > 1))
           Out.push_back(unrollChange(Costly.Place, Wanted));
-    if (L.Size * tripsOf(Facts, L) <= MostInstructions)
-      Out.push_back(unrollChange(Costly.Place, Unrolling::InFull));
     // ptxas keeps more loads in flight only if it may use more registers.
     if (IsInner && Inner == 1)
       Out.push_back(both(unrollChange(Costly.Place, 8), registerCap(64)));
   }
+}
+
+/// The loops that LLVM left and ptxas unrolled in full, which is too late for
+/// LLVM to fold their constants or to keep their arrays in registers.
+static std::vector<SourceLine> loopsThatPtxasUnrolled(const TracedKernel &K) {
+  const KernelFacts &Facts = *K.Facts;
+  std::set<LoopKey> InSass;
+  for (unsigned Index : llvm::seq<unsigned>(Facts.loops().size()))
+    if (auto Rolled = rolledLoopOf(Facts, *K.History.Log, Index))
+      InSass.insert(keyOf(Rolled->Place));
+  constexpr size_t Most = 3;
+  std::vector<SourceLine> Gone;
+  for (const RolledLoop &L : rolledLoopsOf(Facts, *K.History.Log))
+    if (Gone.size() < Most && !InSass.count(keyOf(L.Place)))
+      Gone.push_back(L.Place);
+  return Gone;
 }
 
 /// The limits reach many loops at once, and those that have no place.
@@ -232,16 +248,19 @@ Variants firstCandidates(const Trials &Of) {
   }
   std::vector<CostlyLoop> Loops = costlyLoops(Of.original());
   addLoopDecisions(Facts, Loops, Out);
+  std::vector<SourceLine> Late = loopsThatPtxasUnrolled(Of.original());
+  for (const SourceLine &Loop : Late)
+    Out.push_back(unrollChange(Loop, Unrolling::InFull));
   addInlining(Facts, *Log, Out);
   addLowerings(Facts, Out);
   addPtxasOptions(Facts.kernel(), Out);
   // An array that a cheap loop indexes stays in memory for the costly code too.
-  if (llvm::any_of(llvm::seq<unsigned>(Facts.loops().size()),
-                   [&](unsigned L) {
-                     return shareOfLoop(Facts, L) >= LeastShare ||
-                            Facts.kernel().StackBytes > 0U;
-                   }) ||
-      !Loops.empty()) {
+  auto Matters = [&](unsigned Loop) {
+    return shareOfLoop(Facts, Loop) >= LeastShare ||
+           Facts.kernel().StackBytes > 0U;
+  };
+  if (!Loops.empty() || !Late.empty() ||
+      llvm::any_of(llvm::seq<unsigned>(Facts.loops().size()), Matters)) {
     addUnrollLimits(Out);
     Out.push_back(Change{&change::DropNoUnroll});
   }
@@ -269,6 +288,10 @@ static void addNarrowed(const Trials &Of, const Trial &Broad, Variants &Out) {
         Costly.add(C);
         Out.push_back(C);
       }
+  // With few loops, any one of them may have the whole gain.
+  constexpr size_t Few = 3;
+  if (Differences.size() <= Few)
+    llvm::append_range(Out, Differences);
   llvm::append_values(Out, Costly, All);
 }
 

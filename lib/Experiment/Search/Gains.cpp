@@ -115,12 +115,23 @@ static std::vector<Gain> ownGains(const Trials &Of, Grid Size) {
       First = Joint;
     return First ? std::vector{*First} : std::vector<Gain>();
   }
+  // A second cause may do best beside another cure of the first.
   const Trial *Lead = First->Faster;
+  auto FirstPartOf = [&](const Trial &T) {
+    Variant Part;
+    for (const Change &C : T.Changes.changes())
+      if (overlaps(Lead->Changes, C))
+        Part.add(C);
+    return Of.find(Part);
+  };
   const Trial *More = chooseAmong(Of, Size, [&](const Trial &T) {
-    return T.Changes.includes(Lead->Changes) &&
+    const Trial *Part = FirstPartOf(T);
+    return Part && Part != &T &&
+           isAsGood(Of.speedup(*Part, Size), First->speedup()) &&
            T.Gave->on(Size) * TellingSpeedup <= Lead->Gave->on(Size);
   });
-  if (std::optional<Gain> Second = gainOf(Of, Size, More, Lead))
+  if (std::optional<Gain> Second =
+          gainOf(Of, Size, More, More ? FirstPartOf(*More) : nullptr))
     return {*First, *Second};
   return {*First};
 }
