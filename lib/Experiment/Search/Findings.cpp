@@ -128,41 +128,69 @@ static Experiment experimentOf(const Reported &R, const Message &Change,
   return E;
 }
 
-/// Whether the search's cause takes the place of what a tracer concluded.
-static bool outranks(const Attribution &New, const Attribution &Old) {
-  if (!blamesCompiler(Old))
-    return blamesCompiler(New) || Old.Sure != Confidence::Confirmed;
-  return New.Sure > Old.Sure;
+/// Whether the kernel was compiled without the pass of \p Old, and that gave
+/// little of the gain.
+static bool isRefuted(const Reported &R, const Attribution &Old) {
+  const Trial *Without = R.Of->find(Change{&change::SkipPass, Old.Pass});
+  return Without && !Old.Missed &&
+         !isHalfOf(R.Of->speedup(*Without), R.G.speedup());
 }
 
-static void conclude(Reported &R, Attribution Cause, Experiment Proof,
-                     bool IsNew) {
+/// Whether the search's cause takes the place of what a tracer concluded.
+static bool outranks(const Reported &R, const Attribution &New,
+                     const Attribution &Old) {
+  if (!blamesCompiler(Old))
+    return blamesCompiler(New) || Old.Sure != Confidence::Confirmed;
+  return New.Sure > Old.Sure || isRefuted(R, Old);
+}
+
+/// Joins \p Cause to what was known of the finding. Says whether the faster
+/// variant is now the proof.
+static bool conclude(const Reported &R, Attribution Cause, bool IsNew) {
   Attribution &Known = R.conclusion().Cause;
-  Finding &Found = R.finding();
   const Change &Lead = R.G.Cause.changes().front();
-  if (isSameCulprit(Known.Where, Known.Pass, Lead) && !IsNew &&
-      !Lead.is(change::Nvcc)) {
+  bool ByNvcc = Lead.is(change::Nvcc);
+  if (!IsNew && !ByNvcc && isSameCulprit(Known.Where, Known.Pass, Lead)) {
     // The tracer knows more of what that pass did.
     Known.Sure = std::max(Known.Sure, Cause.Sure);
     if (Known.Advice.empty() || unrollsOneLoop(Lead))
-      Known.Advice = Cause.Advice;
-  } else if (IsNew || outranks(Cause, Known)) {
-    Known = std::move(Cause);
-  } else {
-    if (!Cause.Pass.empty() && !Lead.is(change::Nvcc) &&
-        !llvm::is_contained(Known.Enablers, Cause.Pass))
-      Known.Enablers.push_back(Cause.Pass);
-    Proof.Proof = llvm::none_of(Found.Experiments,
-                                [](const Experiment &E) { return E.Proof; });
+      Known.Advice = std::move(Cause.Advice);
+    return true;
   }
-  llvm::erase_if(Found.Experiments,
-                 [&](const Experiment &E) { return E.Change == Proof.Change; });
-  for (Experiment &Earlier : Found.Experiments)
-    if (Proof.Proof) {
-      Earlier.Proof = false;
+  if (IsNew || outranks(R, Cause, Known)) {
+    Known = std::move(Cause);
+    return true;
+  }
+  if (!Cause.Pass.empty() && !ByNvcc &&
+      !llvm::is_contained(Known.Enablers, Cause.Pass))
+    Known.Enablers.push_back(Cause.Pass);
+  return llvm::none_of(R.finding().Experiments,
+                       [](const Experiment &E) { return E.Proof; });
+}
+
+/// Adds the faster variant to the finding's experiments.
+static void recordGain(const Reported &R, const Replay &Faster,
+                       const StockProof &Stock, bool IsProof) {
+  const Gain &G = R.G;
+  Experiment Own =
+      experimentOf(R, G.Faster->Changes.describe(), Faster, G.speedup());
+  Own.Proof = IsProof;
+  Own.Command = IsProof ? Stock.Command : "";
+  Own.CodeSha256 = G.Faster->Gave->Sha256;
+  Own.OverSha256 = G.Over ? G.Over->Gave->Sha256 : "";
+  std::vector<Experiment> &All = R.finding().Experiments;
+  llvm::erase_if(All, [&](const Experiment &E) {
+    return E.Change == Own.Change ||
+           (IsProof && !E.Proof && !E.Command.empty());
+  });
+  for (Experiment &Earlier : All)
+    if (IsProof && std::exchange(Earlier.Proof, false))
       Earlier.Command.clear();
-    }
-  Found.Experiments.push_back(std::move(Proof));
+  All.push_back(std::move(Own));
+  if (IsProof && Stock.Other)
+    All.emplace_back(experimentOf(R, Stock.Changes.describe(), *Stock.Other,
+                                  R.speedupOf(*Stock.Other)))
+        .Command = Stock.Command;
 }
 
 /// Whether the finding has a verified fix that gives the gain.
@@ -211,27 +239,15 @@ static void attach(Reported &R, const Replay &Faster, const Replayer &Runs,
   Found.Metrics["faster_us"] = toDigits(G.After, 4);
 
   const Variant &Changes = G.Faster->Changes;
-  Experiment Proof = experimentOf(R, Changes.describe(), Faster, G.speedup());
-  Proof.Proof = true;
-  Proof.CodeSha256 = G.Faster->Gave->Sha256;
-  if (G.Over)
-    Proof.OverSha256 = G.Over->Gave->Sha256;
   StockProof Stock =
       stockCommand(Runs, R.Of->kernel(), Changes, [&](const Replay &Other) {
         return isAsGood(R.speedupOf(Other), G.speedup());
       });
-  Proof.Command = Stock.Command;
   Attribution Cause = causeOf(*R.Of, G, Traced, Lines);
   if (Difference)
     Cause.Reasons.push_back(std::move(Difference));
   Cause.Advice = adviceFor(G.Cause, Runs.Compile, !Stock.Command.empty());
-  conclude(R, std::move(Cause), std::move(Proof), IsNew);
-  if (Stock.Other) {
-    Experiment Broader = experimentOf(R, Stock.Changes.describe(), *Stock.Other,
-                                      R.speedupOf(*Stock.Other));
-    Broader.Command = std::move(Stock.Command);
-    Found.Experiments.push_back(std::move(Broader));
-  }
+  recordGain(R, Faster, Stock, conclude(R, std::move(Cause), IsNew));
 
   R.conclusion().Faster = Changes;
   if (Runs.Compile.FromSource && K.language() == Language::Cuda &&
