@@ -170,21 +170,28 @@ static void addInlining(const KernelFacts &Facts, const Ledger &Log,
   llvm::append_values(Out, All, Limit, both(Limit, fullLimit(2000)));
 }
 
-/// The optional passes behind the instructions that run, by the time that those
-/// take.
+/// The optional passes behind the functions that run, by the time of the
+/// instructions that each touched.
 static std::vector<StringRef> passesThatMatter(const KernelFacts &Facts,
                                                const Ledger &Log) {
   std::vector<NodeId> Roots, Renumbered;
   std::map<StringRef, double> Times;
-  for (unsigned Inst : llvm::seq<unsigned>(Facts.instructions().size()))
-    if (const PtxStatement *S = Facts.ptxOf(Inst);
-        S && S->Node && *S->Node < Log.Nodes.size())
-      for (StringRef Pass : Log.passes(*S->Node))
-        Times[Pass] += estimateOf(Facts).microseconds(Inst);
+  std::set<unsigned> Functions;
+  for (unsigned Inst : llvm::seq<unsigned>(Facts.instructions().size())) {
+    const PtxStatement *S = Facts.ptxOf(Inst);
+    if (!S || !S->Node || *S->Node >= Log.Nodes.size() ||
+        estimateOf(Facts).executions(Inst) == 0)
+      continue;
+    Functions.insert(S->Function);
+    for (StringRef Pass : Log.passes(*S->Node))
+      Times[Pass] += estimateOf(Facts).microseconds(Inst);
+  }
   // A pass may have changed only what ptxas later folded into something else.
-  for (const PtxStatement &S : Facts.ptx()->statements(*Facts.ptxFunction()))
-    if (S.Node && *S.Node < Log.Nodes.size())
-      Roots.push_back(*S.Node);
+  const PtxModule &Ptx = *Facts.ptx();
+  for (unsigned Function : Functions)
+    for (const PtxStatement &S : Ptx.statements(Ptx.Functions[Function]))
+      if (S.Node && *S.Node < Log.Nodes.size())
+        Roots.push_back(*S.Node);
   Ledger Own = Log.slice(Roots, Renumbered);
   llvm::StringSet<> InLlvm;
   for (const Step &S : Own.Steps)
