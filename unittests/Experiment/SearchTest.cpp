@@ -14,8 +14,8 @@ namespace {
 TEST(SearchChoice, AnUnsureEstimateMustPromiseMore) {
   EXPECT_EQ(severityOf(1.02, /*Unsure=*/false), std::nullopt);
   EXPECT_EQ(severityOf(1.06, /*Unsure=*/false), Severity::Note);
-  EXPECT_EQ(severityOf(1.08, /*Unsure=*/false), Severity::Warning);
-  EXPECT_EQ(severityOf(1.08, /*Unsure=*/true), Severity::Note);
+  EXPECT_EQ(severityOf(1.09, /*Unsure=*/false), Severity::Warning);
+  EXPECT_EQ(severityOf(1.09, /*Unsure=*/true), Severity::Note);
   EXPECT_EQ(severityOf(1.5, /*Unsure=*/true), Severity::Warning);
 }
 

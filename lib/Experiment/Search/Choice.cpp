@@ -9,7 +9,7 @@ std::optional<Severity> severityOf(double Speedup, bool Unsure) {
   // A warning should be worth 5%. The best of some thirty estimates is likely
   // to err on the good side, so it must promise more; and twice as much where
   // made-up data chose the path.
-  constexpr double ForNote = 1.05, ForWarning = 1.07, IfUnsure = 1.10;
+  constexpr double ForNote = 1.05, ForWarning = 1.08, IfUnsure = 1.10;
   if (Speedup < ForNote)
     return std::nullopt;
   return Speedup >= (Unsure ? IfUnsure : ForWarning) ? Severity::Warning

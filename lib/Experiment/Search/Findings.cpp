@@ -94,6 +94,9 @@ static bool explains(const Reported &R, unsigned Index, const Finding &Loss,
           : isSameCulprit(Known.Cause.Where, Known.Cause.Pass, Lead);
   if (SameCulprit && Seen.Found.isWarning())
     return true;
+  // A small gain is no reason to give another culprit's warning a new one.
+  if (Seen.Found.Level > R.G.Level)
+    return false;
   // Any faster code counts as the cure of a finding that needs a trial.
   if (Seen.NeedsTrial)
     return SameCulprit && !Lead.is(change::Nvcc);

@@ -27,7 +27,7 @@ bool overlaps(const Variant &Changes, const Change &C) {
 std::vector<const Trial *> fasterTrials(const Trials &Of, Grid Size) {
   std::vector<const Trial *> Faster;
   for (const Trial &T : Of.all())
-    if (Of.speedup(T, Size) >= TellingSpeedup)
+    if (Of.speedup(T, Size) >= TellingSpeedup && !T.Gave->HidesSpaces)
       Faster.push_back(&T);
   llvm::stable_sort(Faster, [&](const Trial *A, const Trial *B) {
     return A->Gave->on(Size) < B->Gave->on(Size);

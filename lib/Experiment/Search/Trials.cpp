@@ -94,6 +94,11 @@ void Trials::estimate(Code &New) const {
   Replay &R = *New.Compiled;
   if (!R.wasTraced())
     placeInstructions(R.Code, R.Made);
+  auto IsGeneric = [](const Instruction &I) {
+    return I.accessesMemory() && I.space() == Space::Generic;
+  };
+  New.HidesSpaces = llvm::any_of(R.Code.Instructions, IsGeneric) &&
+                    llvm::none_of(original().Code->Instructions, IsGeneric);
   for (auto [Index, Shape] : llvm::enumerate(Launches)) {
     KernelFacts Facts(R.Code, *Shape, R.Made.Ptx, R.Made.Sources);
     New.Microseconds[Index] = estimateOf(Facts).microseconds();

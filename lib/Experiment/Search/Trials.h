@@ -23,6 +23,9 @@ struct Code {
   /// By Grid; 0 where there is no estimate.
   std::array<double, 2> Microseconds = {};
   bool Unsure = false;
+  /// Only it has accesses with no address space. The estimate charges nothing
+  /// for finding their space, so it is no ground for a finding.
+  bool HidesSpaces = false;
   /// The first replay that gave it, until that is released.
   Replay *Compiled = nullptr;
 
