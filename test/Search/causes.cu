@@ -7,16 +7,18 @@
 // RUN:   --param=unlaunched:count=33554432 --format=json -o %t.json
 // RUN: %gestell-lower %t.json --format=facts > %t.facts
 // RUN: grep -E ' warning from |slow-lowering' %t.facts \
-// RUN:   | FileCheck %s --implicit-check-not=warning
+// RUN:   | FileCheck %s --implicit-check-not=warning --implicit-check-not=slow-lowering
 // RUN: FileCheck %s --check-prefix=VARIANT < %t.facts
 // RUN: %gestell-lower %t.json --notes > %t.txt
 // RUN: FileCheck %s --check-prefix=TEXT < %t.txt
 // RUN: %gestell-lower %t.json --format=json | cmp - %t.json
 
 #define THREAD int(blockIdx.x * blockDim.x + threadIdx.x)
+#define EVERYONE int(gridDim.x * blockDim.x)
 
 // 3.5 times as fast with relaxed atomics.
-// CHECK: bid sm_90: {{.*}} warning from frontend
+// CHECK: bid sm_90: atomic-loop warning from source
+// CHECK: bid sm_90: strong-atomic warning from frontend
 // VARIANT: bid sm_90: faster with relaxed atomics
 __global__ void bid(float *best, const float *bids, const int *lots,
                     int count) {
@@ -32,7 +34,7 @@ __global__ void bid(float *best, const float *bids, const int *lots,
 }
 
 // 4.3 times as fast with nvcc, whose SIMD intrinsics are not emulated.
-// CHECK: compare sm_90: {{.*}} warning from frontend
+// CHECK: compare sm_90: expansion warning from frontend
 // VARIANT: compare sm_90: faster with nvcc
 // TEXT-DAG: nvcc's compile would run {{[2-6](\.[0-9])?}}× as fast
 __global__ void compare(unsigned *scores, const unsigned *pixels, int trips) {
@@ -48,7 +50,7 @@ __global__ void compare(unsigned *scores, const unsigned *pixels, int trips) {
 __global__ void pinned(float *sums, const float *samples, int count) {
   float total = 0;
 #pragma unroll 1
-  for (int at = THREAD; at < count; at += gridDim.x * blockDim.x)
+  for (int at = THREAD; at < count; at += EVERYONE)
     total += samples[at];
   sums[THREAD] = total;
 }
@@ -72,7 +74,7 @@ __global__ void rescale(float *out, const float *in, float ceiling, int trips) {
 // TEXT-DAG: note: {{.*}} if its grid has only about {{[0-9]+}} blocks
 __global__ void unlaunched(float *sums, const float *samples, int count) {
   float total = 0;
-  for (int at = THREAD; at < count; at += gridDim.x * blockDim.x)
+  for (int at = THREAD; at < count; at += EVERYONE)
     total += samples[at];
   sums[THREAD] = total;
 }

@@ -94,6 +94,10 @@ static bool explains(const Reported &R, unsigned Index, const Finding &Loss,
           : isSameCulprit(Known.Cause.Where, Known.Cause.Pass, Lead);
   if (SameCulprit && Seen.Found.isWarning())
     return true;
+  // nvcc may be rid of several faults, none of which is half the gain.
+  if (Lead.is(change::Nvcc) && Seen.Found.isWarning() &&
+      blamesCompiler(Known.Cause) && !Seen.NeedsTrial)
+    return judge(K, Index, Faster).cures();
   // A small gain is no reason to give another culprit's warning a new one.
   if (Seen.Found.Level > R.G.Level)
     return false;

@@ -167,6 +167,8 @@ void Trials::describe() const {
   llvm::stable_sort(Sorted, [](const Trial *A, const Trial *B) {
     return breadthOf(A->Changes) < breadthOf(B->Changes);
   });
+  // A fix that gave one of these codes is listed under the search's change.
+  std::vector<VariantReport> Fixes = std::exchange(K.Variants, {});
   for (const Trial *T : Sorted) {
     const Change &First = T->Changes.changes().front();
     bool SkipsOnePass =
@@ -188,6 +190,15 @@ void Trials::describe() const {
     Entry.Symbol = T->Gave->Symbol == K.Code->Name ? "" : T->Gave->Symbol;
     describeCost(T->Gave->on(Grid::Given), T->Gave->Unsure, T->Gave->Registers,
                  Entry);
+  }
+  for (VariantReport &Fix : Fixes) {
+    auto Same = llvm::find_if(K.Variants, [&](const VariantReport &V) {
+      return V.CodeSha256 == Fix.CodeSha256;
+    });
+    if (Same == K.Variants.end())
+      K.Variants.push_back(std::move(Fix));
+    else
+      Same->Alike.push_back(std::move(Fix.Change));
   }
   llvm::sort(Account.IdlePasses);
 }
