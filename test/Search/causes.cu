@@ -4,7 +4,7 @@
 // RUN: %gestell-lower %s --arch=sm_90 --search --block=256 --param=trips=512 \
 // RUN:   --param=ceiling=1e9 --grid=rescale:4096 --grid=compare:4096 --grid=bid:16384 \
 // RUN:   --param=bid:count=4194304 --grid=pinned:64 --param=pinned:count=33554432 \
-// RUN:   --param=unlaunched:count=33554432 --format=json -o %t.json
+// RUN:   --format=json -o %t.json
 // RUN: %gestell-lower %t.json --format=facts > %t.facts
 // RUN: grep -E ' warning from |slow-lowering' %t.facts \
 // RUN:   | FileCheck %s --implicit-check-not=warning --implicit-check-not=slow-lowering
@@ -45,7 +45,7 @@ __global__ void compare(unsigned *scores, const unsigned *pixels, int trips) {
 }
 
 // The unroller did as it was told.
-// CHECK: pinned sm_90: {{.*}} warning from source
+// CHECK: pinned sm_90: stall warning from source
 // TEXT-DAG: forbids unrolling the loop at line [[#@LINE+4]]
 __global__ void pinned(float *sums, const float *samples, int count) {
   float total = 0;
@@ -72,11 +72,16 @@ __global__ void rescale(float *out, const float *in, float ceiling, int trips) {
 // With no grid given, a gain that needs a small one is no warning.
 // CHECK: unlaunched sm_90: slow-lowering note from loop-unroll
 // TEXT-DAG: note: {{.*}} if its grid has only about {{[0-9]+}} blocks
-__global__ void unlaunched(float *sums, const float *samples, int count) {
-  float total = 0;
-  for (int at = THREAD; at < count; at += EVERYONE)
-    total += samples[at];
-  sums[THREAD] = total;
+__global__ void unlaunched(float *out, const float *__restrict__ x, int trips) {
+  float own = x[THREAD], sum = 0;
+  for (int t = 0; t < trips; ++t) {
+    float v = x[t] - own;
+#pragma unroll
+    for (int term = 2; term < 64; ++term)
+      v = v * own + term;
+    sum += v;
+  }
+  out[THREAD] = sum;
 }
 
 // TEXT: What each pass does to the speed of 5 kernels

@@ -92,6 +92,9 @@ static bool explains(const Reported &R, unsigned Index, const Finding &Loss,
       Lead.is(change::Nvcc)
           ? Costly && blamesCompiler(Known.Cause)
           : isSameCulprit(Known.Cause.Where, Known.Cause.Pass, Lead);
+  SameCulprit |=
+      unrollsOneLoop(Lead) && (Known.Cause.isFor(reason::UnrollForbidden) ||
+                               Known.Cause.isFor(reason::UnrollCountGiven));
   if (SameCulprit && Seen.Found.isWarning())
     return true;
   // nvcc may be rid of several faults, none of which is half the gain.

@@ -149,13 +149,14 @@ std::vector<Gain> chooseGains(const Trials &Of) {
         warns(gainOf(Of, Grid::Given, Rival, Gains.back().Faster)))
       Gains.push_back(*Theirs);
   }
-  if (!Gains.empty() || !Of.factsOn(Grid::Small))
+  if (!Of.factsOn(Grid::Small) || llvm::any_of(Gains, warns))
     return Gains;
   // The grid is a guess, so only a large gain is worth even a note.
-  for (Gain &G : ownGains(Of, Grid::Small))
-    if (!G.Over && std::exchange(G.Level, Severity::Note) == Severity::Warning)
-      Gains.push_back(G);
-  return Gains;
+  std::vector<Gain> IfSmall = ownGains(Of, Grid::Small);
+  if (IfSmall.empty() || !warns(IfSmall.front()))
+    return Gains;
+  IfSmall.front().Level = Severity::Note;
+  return {IfSmall.front()};
 }
 
 } // namespace gestell::search
