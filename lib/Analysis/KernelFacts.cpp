@@ -131,7 +131,8 @@ static Launch completeLaunch(Launch Shape, const Kernel &K) {
   constexpr unsigned UsualThreads = 256;
   if (Shape.Block)
     return Shape;
-  Shape.BlockFrom = K.RequiredThreads ? "kernel" : "assumed";
+  Shape.BlockFrom =
+      K.RequiredThreads ? LaunchSource::Kernel : LaunchSource::Assumed;
   Shape.Block = K.RequiredThreads ? K.RequiredThreads : K.MaxThreads;
   if (!Shape.threads())
     Shape.Block = Dim3{UsualThreads, 1, 1};

@@ -27,9 +27,9 @@ static void compareOccupancy(KernelDiff &D) {
     return;
   const OccupancyReport &Old = *D.Old->Occupancy, &New = *D.New->Occupancy;
   // An assumed block says nothing of what a known one would have given.
-  bool Guessed =
-      !sameLaunch(*D.Old, *D.New) &&
-      (D.Old->BlockFrom == "assumed" || D.New->BlockFrom == "assumed");
+  bool Guessed = !sameLaunch(*D.Old, *D.New) &&
+                 (D.Old->blockSource() == LaunchSource::Assumed ||
+                  D.New->blockSource() == LaunchSource::Assumed);
   // Another architecture may have room for more warps, and hold as many.
   bool Fell = New.Warps < Old.Warps && New.percent() < Old.percent();
   bool Rose = New.Warps > Old.Warps && New.percent() > Old.percent();

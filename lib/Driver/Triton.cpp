@@ -43,9 +43,9 @@ static std::optional<Metadata> readMetadata(StringRef Sibling) {
   int64_t Shared = Fields->getInteger("shared").value_or(0);
   if (Warps < 1 || Warps > 32 || Shared < 0 || Shared > INT32_MAX)
     return std::nullopt;
-  return Metadata{
-      {Dim3{unsigned(Warps) * 32, 1, 1}, "triton", unsigned(Shared)},
-      Fields->getString("triton_version").value_or("").str()};
+  return Metadata{{Dim3{unsigned(Warps) * 32, 1, 1}, LaunchSource::Triton,
+                   unsigned(Shared)},
+                  Fields->getString("triton_version").value_or("").str()};
 }
 
 std::vector<std::string> driver::findTritonCubins(StringRef Path) {

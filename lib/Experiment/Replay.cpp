@@ -326,7 +326,8 @@ static Launch launchOfReplay(const Request &R) {
     return estimateOf(Original).launch();
   // A shape that came from the launch bounds must follow an edit of them.
   Launch Shape = Original.launch();
-  if (Shape.BlockFrom == "assumed" || Shape.BlockFrom == "kernel")
+  if (Shape.BlockFrom == LaunchSource::Assumed ||
+      Shape.BlockFrom == LaunchSource::Kernel)
     Shape.Block.reset();
   return Shape;
 }

@@ -73,7 +73,7 @@ void printHeadline(KernelVariants Variants, StringRef Label, Printer &P) {
   if (std::string Share = across(Variants, occupancyText); Share != "?") {
     const KernelReport &K = *Variants.front();
     P.put(Share + " occupancy");
-    if (K.BlockFrom == "assumed" && K.Occupancy)
+    if (K.blockSource() == LaunchSource::Assumed && K.Occupancy)
       P.put(text(" (assuming blocks of {0})", K.Occupancy->Block), Ink::Faint);
     P.put("  ");
   }
@@ -101,13 +101,13 @@ static std::string resourcesText(const KernelReport &K) {
 }
 
 static std::string blockText(const KernelReport &K) {
-  static constexpr std::pair<StringRef, StringRef> Grounds[] = {
-      {"assumed", "assumed; --block sets it"},
-      {"kernel", "as the kernel declares"},
-      {"launch", "from its launch"},
-      {"file", "from the launch file"},
-      {"profile", "from the profile"},
-      {"triton", "from Triton's metadata"}};
+  static constexpr std::pair<LaunchSource, StringRef> Grounds[] = {
+      {LaunchSource::Assumed, "assumed; --block sets it"},
+      {LaunchSource::Kernel, "as the kernel declares"},
+      {LaunchSource::Site, "from its launch"},
+      {LaunchSource::File, "from the launch file"},
+      {LaunchSource::Profile, "from the profile"},
+      {LaunchSource::Triton, "from Triton's metadata"}};
   ArrayRef<unsigned> Shape = K.Block;
   while (Shape.size() > 1 && Shape.back() == 1)
     Shape = Shape.drop_back();
@@ -116,7 +116,7 @@ static std::string blockText(const KernelReport &K) {
           ? std::to_string(K.Occupancy->Block)
           : text("{0:$[×]}", llvm::make_range(Shape.begin(), Shape.end()));
   for (auto [From, Ground] : Grounds)
-    if (K.BlockFrom == From)
+    if (K.blockSource() == From)
       Result += text(" ({0})", Ground);
   return Result;
 }

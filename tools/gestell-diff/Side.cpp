@@ -64,7 +64,8 @@ void Side::follow(const Report &Other) {
   const KernelReport &First = Other.Kernels.front();
   if (Options.Block.empty() &&
       llvm::all_of(Other.Kernels, [&](const KernelReport &K) {
-        return K.BlockFrom == "option" && K.Block == First.Block;
+        return K.blockSource() == LaunchSource::Option &&
+               K.Block == First.Block;
       }))
     Options.Block = First.Block;
 }

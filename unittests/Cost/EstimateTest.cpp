@@ -38,7 +38,8 @@ Kernel summingKernel() {
 }
 
 Launch launchOfSum(unsigned Blocks, uint32_t Trips, uint32_t Stride = 1) {
-  Launch Shape{Dim3{256, 1, 1}, "option", 0, Dim3{Blocks, 1, 1}, "option"};
+  Launch Shape{Dim3{256, 1, 1}, LaunchSource::Option, 0, Dim3{Blocks, 1, 1},
+               LaunchSource::Option};
   Shape.Arguments.resize(3);
   Shape.Arguments[1].give(0,
                           StringRef(reinterpret_cast<const char *>(&Trips), 4));
@@ -103,7 +104,8 @@ TEST(Estimate, ReadsCapturedContents) {
     @P0 BRA 0x20
     EXIT)"));
   K.Parameters = {{0x210, 8}};
-  Launch Shape{Dim3{32, 1, 1}, "option", 0, Dim3{1, 1, 1}, "option"};
+  Launch Shape{Dim3{32, 1, 1}, LaunchSource::Option, 0, Dim3{1, 1, 1},
+               LaunchSource::Option};
   Shape.Arguments.emplace_back().give(0, StringRef("\0\0\0\0\0\x7f\0\0", 8));
   Shape.Buffers = {{0x7f0000000000, 4}};
   EXPECT_FALSE(KernelFacts(K, Shape).execution().DataBranches.empty());

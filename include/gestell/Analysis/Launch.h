@@ -4,6 +4,7 @@
 #define GESTELL_ANALYSIS_LAUNCH_H
 
 #include "gestell/Binary/Kernel.h"
+#include "gestell/LaunchSource.h"
 
 namespace gestell {
 
@@ -73,12 +74,10 @@ struct GridSample {
 
 struct Launch {
   std::optional<Dim3> Block;
-  /// "option", "file", "profile", "kernel", "launch", "triton" or "assumed".
-  std::string BlockFrom;
+  LaunchSource BlockFrom = LaunchSource::None;
   unsigned DynamicShared = 0;
   std::optional<Dim3> Grid;
-  /// "option", "file", "launch" or "assumed".
-  std::string GridFrom;
+  LaunchSource GridFrom = LaunchSource::None;
   /// By parameter. The list may be shorter than the kernel's.
   std::vector<KernelArgument> Arguments;
   std::vector<Buffer> Buffers;
@@ -95,8 +94,12 @@ struct Launch {
     return Grid ? uint64_t((*Grid)[0]) * (*Grid)[1] * (*Grid)[2] : 0;
   }
   /// Whether the block is assumed.
-  bool isAssumed() const { return !Block || BlockFrom == "assumed"; }
-  bool isGridAssumed() const { return !Grid || GridFrom == "assumed"; }
+  bool isAssumed() const {
+    return !Block || BlockFrom == LaunchSource::Assumed;
+  }
+  bool isGridAssumed() const {
+    return !Grid || GridFrom == LaunchSource::Assumed;
+  }
   /// The \p Size bytes at \p Offset of constant bank 0, if they were given.
   std::optional<uint64_t> givenAt(const Kernel &K, uint32_t Offset,
                                   unsigned Size) const;

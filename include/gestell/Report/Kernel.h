@@ -3,6 +3,7 @@
 #ifndef GESTELL_REPORT_KERNEL_H
 #define GESTELL_REPORT_KERNEL_H
 
+#include "gestell/LaunchSource.h"
 #include "gestell/Report/Estimate.h"
 #include "gestell/Report/Finding.h"
 #include "gestell/Report/History.h"
@@ -238,8 +239,9 @@ struct KernelReport {
   std::optional<unsigned> SharedBytes;
   std::string CodeSha256;
   std::vector<unsigned> Block;
-  /// "option", "file", "profile", "kernel", "launch", "triton" or "assumed".
+  /// The name of a LaunchSource.
   std::string BlockFrom;
+  LaunchSource blockSource() const { return launchSourceNamed(BlockFrom); }
   unsigned DynamicShared = 0;
   std::optional<OccupancyReport> Occupancy;
   /// That of the hottest loop, or of the whole kernel if it has none.

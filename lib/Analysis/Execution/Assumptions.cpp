@@ -198,7 +198,7 @@ void lanes::assumeLaunch(const KernelFacts &Facts, const Dependences &Flow,
   Launch &Used = Into.Used = Facts.launch();
   if (!Used.blocks()) {
     Used.Grid = assumeGrid(Facts, Uses);
-    Used.GridFrom = "assumed";
+    Used.GridFrom = LaunchSource::Assumed;
   }
   Used.Arguments.resize(K.Parameters.size());
   for (auto [Index, P] : llvm::enumerate(K.Parameters))

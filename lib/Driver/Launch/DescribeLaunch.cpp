@@ -90,14 +90,14 @@ void driver::describeLaunch(const KernelFacts &Facts, KernelReport &Into) {
   const Launch &Given = Facts.launch();
   if (Given.Block)
     Into.Block.assign(Given.Block->begin(), Given.Block->end());
-  Into.BlockFrom = Given.BlockFrom;
+  Into.BlockFrom = launchSourceName(Given.BlockFrom);
   Into.DynamicShared = Given.DynamicShared;
 
   LaunchReport &R = Into.Launched.emplace();
   const Launch &Used = Facts.execution().Used;
   if (Used.Grid)
     R.Grid.assign(Used.Grid->begin(), Used.Grid->end());
-  R.GridFrom = Used.GridFrom;
+  R.GridFrom = launchSourceName(Used.GridFrom);
   for (auto [Index, P] : llvm::enumerate(Facts.kernel().Parameters))
     R.Parameters.push_back(describeParameter(P, Index < Given.Arguments.size()
                                                     ? Given.Arguments[Index]
@@ -131,14 +131,14 @@ static std::optional<Dim3> extentsIn(ArrayRef<unsigned> Extents) {
 }
 
 Launch driver::launchIn(const KernelReport &K) {
-  Launch Shape{extentsIn(K.Block), K.BlockFrom, K.DynamicShared};
+  Launch Shape{extentsIn(K.Block), K.blockSource(), K.DynamicShared};
   if (K.Estimate)
     Shape.Gpu = K.Estimate->Gpu;
   if (!K.Launched)
     return Shape;
-  if (K.Launched->GridFrom != "assumed")
-    std::tie(Shape.Grid, Shape.GridFrom) =
-        std::pair(extentsIn(K.Launched->Grid), K.Launched->GridFrom);
+  if (launchSourceNamed(K.Launched->GridFrom) != LaunchSource::Assumed)
+    std::tie(Shape.Grid, Shape.GridFrom) = std::pair(
+        extentsIn(K.Launched->Grid), launchSourceNamed(K.Launched->GridFrom));
   llvm::transform(K.Launched->Parameters, std::back_inserter(Shape.Arguments),
                   argumentIn);
   for (const BufferReport &B : K.Launched->Buffers)

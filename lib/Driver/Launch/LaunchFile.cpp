@@ -153,7 +153,7 @@ static bool fromJSON(const json::Value &Value, RecordedLaunch &Into,
     return false;
   Into.Skipped = Skipped.Text;
   Shape.DynamicShared = Shared;
-  Shape.BlockFrom = Shape.GridFrom = "file";
+  Shape.BlockFrom = Shape.GridFrom = LaunchSource::File;
   return require(Shape.DynamicShared == Shared, At.field("dynamic_shared"),
                  "expected a size that a block can have") &&
          require(Into.Microseconds.value_or(1) > 0, At.field("us"),

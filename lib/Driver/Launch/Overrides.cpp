@@ -119,7 +119,7 @@ bool LaunchOverrides::changes(const KernelReport &K) const {
   return recorded(K) || llvm::any_of(Grids, Applies) ||
          llvm::any_of(Parameters, Applies) || !GpuName.empty() ||
          (!Options->Block.empty() &&
-          (K.BlockFrom == "assumed" ||
+          (K.blockSource() == LaunchSource::Assumed ||
            launchIn(K).Block != blockOf(*Options))) ||
          Options->DynamicShared.value_or(K.DynamicShared) != K.DynamicShared;
 }
@@ -199,12 +199,13 @@ std::vector<std::string> LaunchOverrides::apply(const KernelReport &K,
   }
   if (!Options->Block.empty()) {
     Shape.Block = blockOf(*Options);
-    Shape.BlockFrom = "option";
+    Shape.BlockFrom = LaunchSource::Option;
   }
   Shape.DynamicShared = Options->DynamicShared.value_or(Shape.DynamicShared);
   for (const GridOption &Grid : Grids)
     if (namesKernel(Grid.Kernel, K))
-      std::tie(Shape.Grid, Shape.GridFrom) = std::pair(Grid.Extents, "option");
+      std::tie(Shape.Grid, Shape.GridFrom) =
+          std::pair(Grid.Extents, LaunchSource::Option);
   // check() reports a value that does not fit, once and for the whole run.
   for (const ParameterOption &Option : Parameters)
     if (namesKernel(Option.Kernel, K))

@@ -26,9 +26,11 @@ void UnitLaunches::applySite(const Kernel &K, StringRef Name,
   if (Site.Block && !K.RequiredThreads &&
       (!K.MaxThreads ||
        Launch{Site.Block}.threads() <= Launch{K.MaxThreads}.threads()))
-    std::tie(Shape.Block, Shape.BlockFrom) = std::pair(Site.Block, "launch");
+    std::tie(Shape.Block, Shape.BlockFrom) =
+        std::pair(Site.Block, LaunchSource::Site);
   if (Site.Grid)
-    std::tie(Shape.Grid, Shape.GridFrom) = std::pair(Site.Grid, "launch");
+    std::tie(Shape.Grid, Shape.GridFrom) =
+        std::pair(Site.Grid, LaunchSource::Site);
   if (Site.Arguments.size() != Shape.Arguments.size())
     return;
   for (auto [Text, Given] : llvm::zip_equal(Site.Arguments, Shape.Arguments))
@@ -52,10 +54,11 @@ Launch UnitLaunches::launchOf(const Kernel &K, const KernelReport &Named,
   if (!Shape.Block)
     applySite(K, Name, Shape);
   if (auto Known = U.KnownBlocks.find(K.Name); Known != U.KnownBlocks.end())
-    std::tie(Shape.Block, Shape.BlockFrom) = std::pair(Known->second, "kernel");
+    std::tie(Shape.Block, Shape.BlockFrom) =
+        std::pair(Known->second, LaunchSource::Kernel);
   if (auto Measured = launchShape(U.Run.Measured, K.Name)) {
     std::tie(Shape.Block, Shape.BlockFrom) =
-        std::pair(Measured->Block, "profile");
+        std::pair(Measured->Block, LaunchSource::Profile);
     Shape.DynamicShared = Measured->DynamicShared.value_or(Shape.DynamicShared);
   }
   Remarks = U.Run.Overrides.apply(Named, Shape);

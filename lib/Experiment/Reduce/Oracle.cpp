@@ -16,10 +16,11 @@ Oracle::Oracle(const TracedKernel &Original, unsigned Index, Recipe Compile,
     : Sought(Original.Observations[Index]), KernelName(Original.Code->Name),
       Shape(Original.Facts->launch()), Compile(std::move(Compile)),
       Runs(this->Compile, Tools, Serial), Scratch(Scratch) {
-  if (Shape.BlockFrom == "assumed" || Shape.BlockFrom == "kernel")
+  if (Shape.BlockFrom == LaunchSource::Assumed ||
+      Shape.BlockFrom == LaunchSource::Kernel)
     Shape.Block.reset();
   else
-    Shape.BlockFrom = "option";
+    Shape.BlockFrom = LaunchSource::Option;
 }
 
 Error Oracle::compile(StringRef IR, const Variant &Changes, Replay &Into) {

@@ -21,7 +21,7 @@ Trials::Trials(KernelReplays &Of) : Of(Of) {
     return;
   Launch Small = Facts.launch();
   Small.Grid = {Cost.gpu().Multiprocessors, 1, 1};
-  Small.GridFrom = "option";
+  Small.GridFrom = LaunchSource::Option;
   OnSmallGrid.emplace(Facts.kernel(), Small, Facts.ptx(), Facts.sources());
   const Estimate &Idle = estimateOf(*OnSmallGrid);
   Own.Microseconds[size_t(Grid::Small)] = Idle.microseconds();
