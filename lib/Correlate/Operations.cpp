@@ -56,7 +56,9 @@ TraceResult unlessRunMoreOften(const TraceContext &T, const Observation &Seen,
   });
   // An integer division may trap, so a pass moves one only to where its like
   // runs anyway.
-  const Event *Speculated = Seen.Form == Subkind::IntegerDivision ? nullptr : Moved(Detail::Speculated);
+  const Event *Speculated = Seen.Form == Subkind::IntegerDivision
+                                ? nullptr
+                                : Moved(Detail::Speculated);
   const Event *Hoisted = Moved(Detail::OutOfLoop);
   if (Speculated && !Hoisted) {
     Found =
