@@ -152,6 +152,13 @@ for (const file of ["markup.html", "markup-diff.html"])
     await assertNoMarkupRan(page);
   });
 
+pageTest("a search lists its variants, and what each pass does", "search.html", async (page) => {
+  await openTab(page, "Kernel");
+  assert.match(await textOf(page, ".card.variants"), /unrolled by 8\s+[3-6]\.\d\d\u00d7/);
+  await openTab(page, "Run");
+  assert.match(await textOf(page, ".card.passes"), /loop-reduce\s+1 of 1/);
+});
+
 /** Scrolls the SASS pane from end to end, with new rows in each frame. */
 async function scrollThrough(frames) {
   const list = document.querySelector("#sass .list");
