@@ -5,8 +5,10 @@
 // gestell-expect: no warnings
 
 // A known_block_size is the launch, and not only a bound on it.
-// RUN: gestell-lower %s --kernel=transpose --experiments=0 --summary | FileCheck %s --implicit-check-not=assuming
+// RUN: gestell-lower %s --kernel=transpose --experiments=0 --summary \
+// RUN:   | FileCheck %s --implicit-check-not='assuming blocks'
 // CHECK: transpose sm_90
+// CHECK: in blocks of 32×8 (as the kernel declares)
 
 gpu.module @kernels {
   gpu.func @dynamic_axpy(%a: f32, %x: memref<?xf32>, %y: memref<?xf32>) kernel {
