@@ -62,10 +62,10 @@ Suspect blamePass(const TraceContext &T, const Event &E, Message Reason,
   // Without promotion a kernel lives in local memory, which proves nothing.
   if (T.role(E) == PassRole::Required || At.Unwraps)
     return S;
-  S.Test = Change{InMlir ? &change::SkipMlirPass : &change::SkipPass, Pass};
+  S.Test = Override{InMlir ? &change::SkipMlirPass : &change::SkipPass, Pass};
   // The other runs of a promoter or an enabler give the kernel its very form.
   if (T.role(E) <= PassRole::Enabler && At.When == Phase::Optimizer && At.Run)
-    S.Test = Change{&change::SkipRun, Pass, At.Run};
+    S.Test = Override{&change::SkipRun, Pass, At.Run};
   return S;
 }
 

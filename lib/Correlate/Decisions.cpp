@@ -12,7 +12,7 @@ static std::optional<Suspect> blameForCall(const TraceContext &T,
   case Reason::CalleeTooLarge: {
     Suspect S = blameMissed(T, "inline",
                             reason::CalleeTooLarge(Callee, D.Value, D.Limit));
-    S.Test = Change{&change::Inline, Callee.str()};
+    S.Test = Override{&change::Inline, Callee.str()};
     return S.advising(isLambda(Callee) ? advice::InlineLambda(T.place(D.Where))
                                        : advice::InlineCallee(Callee));
   }
@@ -79,10 +79,10 @@ Suspect blameUnroller(const TraceContext &T, ArrayRef<const Decision *> Loops) {
   for (const Decision *D : Loops)
     // The loop may be in a header, and the replay must find it there.
     if (const Place &P = T.Log.Places[D->Where]; D->Where)
-      S.Test.add(Change{&change::UnrollInFull,
-                        "",
-                        0,
-                        {T.Log.string(P.File).str(), P.Line, P.Column}});
+      S.Test.add(Override{&change::UnrollInFull,
+                          "",
+                          0,
+                          {T.Log.string(P.File).str(), P.Line, P.Column}});
   return S.advising(First.Why == Reason::LoopTooLargeForPragma
                         ? advice::SmallerLoop(Loop)
                         : advice::UnrollInFull(Loop));

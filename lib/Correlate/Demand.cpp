@@ -138,7 +138,7 @@ std::vector<Suspect> withPtxasTests(const Suspect &Blamed) {
   std::vector<Suspect> All;
   for (const char *Flag : {"--register-usage-level=10", "--opt-level=1"}) {
     All.push_back(Blamed);
-    All.back().Test = Change{&change::PtxasFlag, Flag};
+    All.back().Test = Override{&change::PtxasFlag, Flag};
   }
   return All;
 }

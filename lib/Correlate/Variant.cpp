@@ -9,26 +9,26 @@ namespace gestell {
 
 using Flags = std::vector<std::string>;
 
-static Flags namesOf(ArrayRef<Change> All) {
+static Flags namesOf(ArrayRef<Override> All) {
   Flags Names;
-  for (const Change &C : All)
+  for (const Override &C : All)
     Names.push_back(C.Name);
   return Names;
 }
 
-static std::vector<SourceLine> placesOf(ArrayRef<Change> All) {
+static std::vector<SourceLine> placesOf(ArrayRef<Override> All) {
   std::vector<SourceLine> Places;
-  for (const Change &C : All)
+  for (const Override &C : All)
     Places.push_back(C.Place);
   return Places;
 }
 
 const ChangeType change::SkipMlirPass = {
     "skip-mlir-pass",
-    [](const Change &C, CompileSettings &S) {
+    [](const Override &C, CompileSettings &S) {
       S.SkippedMlirPasses.push_back(C.Name);
     },
-    [](ArrayRef<Change> All) { return replay::Without(namesOf(All)); },
+    [](ArrayRef<Override> All) { return replay::Without(namesOf(All)); },
     nullptr,
     Stage::Mlir,
     nullptr,
@@ -36,11 +36,11 @@ const ChangeType change::SkipMlirPass = {
 
 const ChangeType change::SkipPass = {
     "skip-pass",
-    [](const Change &C, CompileSettings &S) {
+    [](const Override &C, CompileSettings &S) {
       S.CompileFlags.push_back("-gestell-skip=" + C.Name);
     },
-    [](ArrayRef<Change> All) { return replay::Without(namesOf(All)); },
-    [](ArrayRef<Change> All, unsigned) {
+    [](ArrayRef<Override> All) { return replay::Without(namesOf(All)); },
+    [](ArrayRef<Override> All, unsigned) {
       Flags Stock, Gated = namesOf(All);
       // The gate knows the code generator's loop passes only by their titles.
       if (llvm::is_contained(Gated, "loop-reduce"))
@@ -56,12 +56,12 @@ const ChangeType change::SkipPass = {
 
 const ChangeType change::SkipRun = {
     "skip-run",
-    [](const Change &C, CompileSettings &S) {
+    [](const Override &C, CompileSettings &S) {
       S.CompileFlags.push_back(text("-gestell-skip={0}@{1}", C.Name, C.Count));
     },
-    [](ArrayRef<Change> All) {
+    [](ArrayRef<Override> All) {
       std::vector<Message> Runs;
-      for (const Change &C : All)
+      for (const Override &C : All)
         Runs.push_back(replay::OneRun(C.Name, C.Count));
       return replay::Without(Runs);
     },
@@ -70,14 +70,14 @@ const ChangeType change::SkipRun = {
 
 const ChangeType change::UnrollInFull = {
     "unroll-in-full",
-    [](const Change &C, CompileSettings &S) {
+    [](const Override &C, CompileSettings &S) {
       S.CompileFlags.push_back(
           text("--force-unroll={0}:{1}", C.Place.Line, C.Place.Column));
     },
-    [](ArrayRef<Change> All) {
+    [](ArrayRef<Override> All) {
       return replay::WithUnrolledInFull(placesOf(All));
     },
-    [](ArrayRef<Change>, unsigned Threshold) {
+    [](ArrayRef<Override>, unsigned Threshold) {
       return Flags{text("-unroll-threshold={0}", Threshold)};
     },
     Stage::Llvm,
@@ -86,20 +86,20 @@ const ChangeType change::UnrollInFull = {
 
 const ChangeType change::UnrollBy = {
     "unroll-by",
-    [](const Change &C, CompileSettings &S) {
+    [](const Override &C, CompileSettings &S) {
       S.CompileFlags.push_back(text("--force-unroll={0}:{1}x{2}", C.Place.Line,
                                     C.Place.Column, C.Count));
     },
-    [](ArrayRef<Change> All) {
+    [](ArrayRef<Override> All) {
       std::vector<Message> Loops;
-      for (const Change &C : All)
+      for (const Override &C : All)
         Loops.push_back(C.Count == 1
                             ? replay::WithKeptRolled(C.Place)
                             : replay::WithUnrolledBy(C.Place, C.Count));
       return replay::List(Loops);
     },
     // Stock LLVM has one number for all loops.
-    [](ArrayRef<Change> All, unsigned Threshold) {
+    [](ArrayRef<Override> All, unsigned Threshold) {
       return Flags{text("-unroll-count={0}", All.front().Count),
                    text("-unroll-partial-threshold={0}", Threshold)};
     },
@@ -107,11 +107,11 @@ const ChangeType change::UnrollBy = {
 
 const ChangeType change::Inline = {
     "inline",
-    [](const Change &C, CompileSettings &S) {
+    [](const Override &C, CompileSettings &S) {
       S.CompileFlags.push_back("--force-inline=" + C.Name);
     },
-    [](ArrayRef<Change> All) { return replay::WithInlined(namesOf(All)); },
-    [](ArrayRef<Change>, unsigned Threshold) {
+    [](ArrayRef<Override> All) { return replay::WithInlined(namesOf(All)); },
+    [](ArrayRef<Override>, unsigned Threshold) {
       return Flags{text("-inline-threshold={0}", Threshold),
                    text("-inline-cold-callsite-threshold={0}", Threshold)};
     },
@@ -121,45 +121,47 @@ const ChangeType change::Inline = {
 
 const ChangeType change::LlvmFlag = {
     "llvm-flag",
-    [](const Change &C, CompileSettings &S) {
+    [](const Override &C, CompileSettings &S) {
       S.CompileFlags.push_back(C.Name);
     },
-    [](ArrayRef<Change> All) { return replay::WithLlvmFlags(namesOf(All)); },
-    [](ArrayRef<Change> All, unsigned) { return namesOf(All); }};
+    [](ArrayRef<Override> All) { return replay::WithLlvmFlags(namesOf(All)); },
+    [](ArrayRef<Override> All, unsigned) { return namesOf(All); }};
 
 const ChangeType change::PtxasFlag = {
     "ptxas-flag",
-    [](const Change &C, CompileSettings &S) { S.PtxasFlags.push_back(C.Name); },
-    [](ArrayRef<Change> All) { return replay::WithPtxasFlags(namesOf(All)); },
-    [](ArrayRef<Change>, unsigned) { return Flags(); },
+    [](const Override &C, CompileSettings &S) {
+      S.PtxasFlags.push_back(C.Name);
+    },
+    [](ArrayRef<Override> All) { return replay::WithPtxasFlags(namesOf(All)); },
+    [](ArrayRef<Override>, unsigned) { return Flags(); },
     Stage::Ptxas,
     nullptr,
     Breadth::Option};
 
 const ChangeType change::Edit = {
     "edit",
-    [](const Change &C, CompileSettings &S) {
+    [](const Override &C, CompileSettings &S) {
       S.Edits.push_back({C.Place, C.Count, C.Name});
     },
-    [](ArrayRef<Change>) { return replay::WithEdits(); },
+    [](ArrayRef<Override>) { return replay::WithEdits(); },
     nullptr,
     Stage::Source,
     nullptr,
     Breadth::Decision};
 
-static Flags limitsOf(ArrayRef<Change> All, unsigned = 0) {
+static Flags limitsOf(ArrayRef<Override> All, unsigned = 0) {
   Flags Options;
-  for (const Change &C : All)
+  for (const Override &C : All)
     Options.push_back(text("{0}={1}", C.Name, C.Count));
   return Options;
 }
 
 const ChangeType change::UnrollLimit = {
     "unroll-limit",
-    [](const Change &C, CompileSettings &S) {
+    [](const Override &C, CompileSettings &S) {
       llvm::append_range(S.CompileFlags, limitsOf(C));
     },
-    [](ArrayRef<Change> All) { return replay::WithLlvmFlags(limitsOf(All)); },
+    [](ArrayRef<Override> All) { return replay::WithLlvmFlags(limitsOf(All)); },
     limitsOf,
     Stage::Llvm,
     "loop-unroll",
@@ -175,21 +177,21 @@ const ChangeType change::InlineLimit = {"inline-limit",
 
 const ChangeType change::ShortPointers = {
     "short-pointers",
-    [](const Change &, CompileSettings &S) {
+    [](const Override &, CompileSettings &S) {
       S.CompileFlags.emplace_back(ShortPointersOption);
     },
-    [](ArrayRef<Change>) { return replay::WithShortPointers(); },
-    [](ArrayRef<Change>, unsigned) { return Flags{ShortPointersOption}; },
+    [](ArrayRef<Override>) { return replay::WithShortPointers(); },
+    [](ArrayRef<Override>, unsigned) { return Flags{ShortPointersOption}; },
     Stage::Frontend,
     nullptr,
     Breadth::Pass};
 
 const ChangeType change::DropNoUnroll = {
     "drop-nounroll",
-    [](const Change &, CompileSettings &S) {
+    [](const Override &, CompileSettings &S) {
       S.PtxRewrites.push_back(withoutNoUnroll);
     },
-    [](ArrayRef<Change>) { return replay::WithoutNoUnroll(); },
+    [](ArrayRef<Override>) { return replay::WithoutNoUnroll(); },
     nullptr,
     Stage::Llvm,
     "loop-unroll",
@@ -197,10 +199,10 @@ const ChangeType change::DropNoUnroll = {
 
 const ChangeType change::RelaxAtomics = {
     "relax-atomics",
-    [](const Change &, CompileSettings &S) {
+    [](const Override &, CompileSettings &S) {
       S.PtxRewrites.push_back(withRelaxedAtomics);
     },
-    [](ArrayRef<Change>) { return replay::WithRelaxedAtomics(); },
+    [](ArrayRef<Override>) { return replay::WithRelaxedAtomics(); },
     nullptr,
     Stage::Frontend,
     nullptr,
@@ -208,34 +210,34 @@ const ChangeType change::RelaxAtomics = {
 
 const ChangeType change::Nvcc = {
     "nvcc",
-    [](const Change &C, CompileSettings &S) {
+    [](const Override &C, CompileSettings &S) {
       S.ByNvcc = true;
       S.WithLines = C.Count == 1;
     },
-    [](ArrayRef<Change>) { return replay::WithNvcc(); }, nullptr};
+    [](ArrayRef<Override>) { return replay::WithNvcc(); }, nullptr};
 
-std::string Change::pass() const {
+std::string Override::pass() const {
   if (Type->Where != Stage::Llvm && Type->Where != Stage::Mlir)
     return "";
   return Type->Pass ? Type->Pass : Name;
 }
 
-std::string Change::key() const {
+std::string Override::key() const {
   assert(Type && "a change has no type");
   return text("{0}\t{1}\t{2}\t{3}:{4}:{5}\n", Type->Name, Name, Count,
               Place.File, Place.Line, Place.Column);
 }
 
-std::vector<Change> Variant::changes(const ChangeType &Type) const {
-  std::vector<Change> Own;
+std::vector<Override> Variant::changes(const ChangeType &Type) const {
+  std::vector<Override> Own;
   llvm::copy_if(Changes, std::back_inserter(Own),
-                [&](const Change &C) { return C.is(Type); });
+                [&](const Override &C) { return C.is(Type); });
   return Own;
 }
 
 std::vector<std::string> Variant::skippedPasses() const {
   std::vector<std::string> Passes;
-  for (const Change &C : Changes)
+  for (const Override &C : Changes)
     if ((C.is(change::SkipMlirPass) || C.is(change::SkipPass) ||
          C.is(change::SkipRun)) &&
         !llvm::is_contained(Passes, C.Name))
@@ -245,7 +247,7 @@ std::vector<std::string> Variant::skippedPasses() const {
 
 std::vector<const ChangeType *> Variant::types() const {
   std::vector<const ChangeType *> Types;
-  for (const Change &C : Changes)
+  for (const Override &C : Changes)
     if (!llvm::is_contained(Types, C.Type))
       Types.push_back(C.Type);
   return Types;
@@ -253,8 +255,8 @@ std::vector<const ChangeType *> Variant::types() const {
 
 bool Variant::add(const Variant &Other) {
   size_t Before = Changes.size();
-  for (const Change &New : Other.Changes)
-    if (llvm::none_of(Changes, [Key = New.key()](const Change &Old) {
+  for (const Override &New : Other.Changes)
+    if (llvm::none_of(Changes, [Key = New.key()](const Override &Old) {
           return Old.key() == Key;
         }))
       Changes.push_back(New);
@@ -267,7 +269,7 @@ bool Variant::includes(const Variant &Other) const {
 
 std::string Variant::key() const {
   Flags Keys;
-  for (const Change &C : Changes)
+  for (const Override &C : Changes)
     Keys.push_back(C.key());
   llvm::sort(Keys);
   return llvm::join(Keys, "");
@@ -275,7 +277,7 @@ std::string Variant::key() const {
 
 CompileSettings Variant::settings() const {
   CompileSettings Settings;
-  for (const Change &C : Changes)
+  for (const Override &C : Changes)
     C.Type->Apply(C, Settings);
   return Settings;
 }

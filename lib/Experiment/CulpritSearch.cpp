@@ -13,7 +13,7 @@ using Purpose = Attempt::Purpose;
 /// Leaving out a pass that rewrites everything changes all that follows, so
 /// only one run of it makes a narrow test.
 static bool isNarrow(const Attempt &A) {
-  const Change &Only = A.Changes.changes().front();
+  const Override &Only = A.Changes.changes().front();
   return Only.is(change::SkipRun) || roleOf(Only.Name) >= PassRole::Transform;
 }
 
@@ -29,7 +29,7 @@ static Variant runOf(const Suspect &S) {
   if (S.Test.empty() || S.Cause.Missed || !S.Cause.Run ||
       S.Cause.When != Phase::Optimizer)
     return {};
-  return Change{&change::SkipRun, S.Cause.Pass, S.Cause.Run};
+  return Override{&change::SkipRun, S.Cause.Pass, S.Cause.Run};
 }
 
 CulpritSearch::CulpritSearch(const TraceResult &Trace, Options How)
@@ -146,7 +146,7 @@ CulpritSearch::Round CulpritSearch::otherPassRound() const {
   if (Next.empty() && Now.Where != Stage::Source)
     for (const std::string &Pass : How.Passes)
       if (isOptional(Pass) && Next.size() < 2 * RoundSize)
-        propose(Next, {Change{&change::SkipPass, Pass}});
+        propose(Next, {Override{&change::SkipPass, Pass}});
   return Next;
 }
 
@@ -157,9 +157,9 @@ CulpritSearch::Round CulpritSearch::enablerRound() const {
     return Next;
   // Rotation changes where code may go without touching that code.
   if (How.HasLoops && llvm::is_contained(How.Passes, "loop-rotate"))
-    propose(Next, {Change{&change::SkipPass, "loop-rotate"}});
+    propose(Next, {Override{&change::SkipPass, "loop-rotate"}});
   for (const std::string &Pass : Trace.Copiers)
-    propose(Next, {Change{&change::SkipPass, Pass}});
+    propose(Next, {Override{&change::SkipPass, Pass}});
   return Next;
 }
 

@@ -49,14 +49,14 @@ std::string stockCommand(const Replayer &Runs, const Kernel &Original) {
 static std::optional<Variant> inStockTerms(const Variant &Changes,
                                            unsigned Threshold) {
   Variant Stock, ForLlvm;
-  for (const Change &C : Changes.changes())
+  for (const Override &C : Changes.changes())
     (C.is(change::SkipMlirPass) || C.is(change::PtxasFlag) ? Stock : ForLlvm)
         .add(C);
   std::optional<std::vector<std::string>> Flags = ForLlvm.stockFlags(Threshold);
   if (!Flags)
     return std::nullopt;
   for (const std::string &Flag : *Flags)
-    Stock.add(Change{&change::LlvmFlag, Flag});
+    Stock.add(Override{&change::LlvmFlag, Flag});
   return Stock;
 }
 

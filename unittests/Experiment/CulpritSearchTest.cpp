@@ -12,7 +12,7 @@ using Ending = Judgement::Result;
 
 Suspect suspectPass(StringRef Pass, Confidence Sure, unsigned Run = 1) {
   Suspect S{{Stage::Llvm, Pass.str(), Sure, {reason::ChangedAndNeeded()}},
-            Change{&change::SkipPass, Pass.str()}};
+            Override{&change::SkipPass, Pass.str()}};
   S.Cause.Run = Run;
   S.Cause.When = Phase::Optimizer;
   return S;

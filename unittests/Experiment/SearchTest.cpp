@@ -58,8 +58,8 @@ Unrolling unrolled(ArrayRef<std::pair<unsigned, int>> Loops) {
 
 TEST(SearchUnrolling, NamesEachLoopThatDiffers) {
   Variant All;
-  for (const Change &C : unrolled({{4, 4}, {9, 2}, {12, 4}})
-                             .changesTo(unrolled({{4, 8}, {7, 0}, {12, 4}})))
+  for (const Override &C : unrolled({{4, 4}, {9, 2}, {12, 4}})
+                               .changesTo(unrolled({{4, 8}, {7, 0}, {12, 4}})))
     All.add(C);
   EXPECT_EQ(render(All.describe()),
             "with the loop at line 4 unrolled by 8, with the loop at line 9 "

@@ -40,8 +40,8 @@ TEST(Message, GivesEachCaveatOfItsPartsOnce) {
 }
 
 TEST(Variant, IsASetOfChanges) {
-  Variant One = Change{&change::SkipPass, "licm"},
-          Two = Change{&change::SkipPass, "loop-reduce"};
+  Variant One = Override{&change::SkipPass, "licm"},
+          Two = Override{&change::SkipPass, "loop-reduce"};
   Variant Both = One, Reversed = Two;
   EXPECT_TRUE(Both.add(Two));
   EXPECT_FALSE(Both.add(One));
@@ -50,7 +50,7 @@ TEST(Variant, IsASetOfChanges) {
   EXPECT_EQ(render(Both.describe()), "without licm and loop-reduce");
   EXPECT_EQ(Both.stockFlags(0),
             (std::vector<std::string>{"-disable-lsr", "-opt-disable=licm"}));
-  Both.add(Change{&change::SkipMlirPass, "cse"});
+  Both.add(Override{&change::SkipMlirPass, "cse"});
   EXPECT_EQ(Both.stockFlags(0), std::nullopt);
 }
 

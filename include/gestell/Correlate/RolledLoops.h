@@ -23,7 +23,7 @@ struct RolledLoop {
   /// "loop-unroll left the loop at line 6 rolled: its trip count needs a
   /// division".
   Message reason() const;
-  Change unrollBy(unsigned Count) const {
+  Override unrollBy(unsigned Count) const {
     return {&change::UnrollBy, "", Count, Place};
   }
 };

@@ -26,11 +26,7 @@ struct CompileSettings {
   }
 };
 
-// A diff has a Change too, and programs link both. The namespace keeps their
-// symbols apart.
-inline namespace variants {
-struct Change;
-} // namespace variants
+struct Override;
 
 /// LLVM's option for 32-bit addresses. clang must be told by a flag of its own.
 constexpr const char *ShortPointersOption = "-nvptx-short-ptr";
@@ -40,19 +36,20 @@ enum class Breadth : uint8_t { Decision = 1, Option, Pass, Limit, Compiler };
 
 struct ChangeType {
   const char *Name;
-  void (*Apply)(const Change &, CompileSettings &);
+  void (*Apply)(const Override &, CompileSettings &);
   /// Words all of a variant's changes of this type at once.
-  Message (*Describe)(ArrayRef<Change>);
+  Message (*Describe)(ArrayRef<Override>);
   /// LLVM's own options that do the same, with \p Threshold for whatever they
   /// must raise. Null if stock tools cannot do it.
-  std::vector<std::string> (*StockFlags)(ArrayRef<Change>, unsigned Threshold);
+  std::vector<std::string> (*StockFlags)(ArrayRef<Override>,
+                                         unsigned Threshold);
   /// Whose decision it overrides. With no pass, a change's name is the pass.
   Stage Where = Stage::Unknown;
   const char *Pass = nullptr;
   Breadth Reach = Breadth::Compiler;
 };
 
-/// Each says which fields of a Change it uses.
+/// Each says which fields of an Override it uses.
 namespace change {
 /// Name is an MLIR pass.
 extern const ChangeType SkipMlirPass;
@@ -86,7 +83,7 @@ extern const ChangeType RelaxAtomics;
 extern const ChangeType Nvcc;
 } // namespace change
 
-struct variants::Change {
+struct Override {
   const ChangeType *Type = nullptr;
   std::string Name;
   unsigned Count = 0;
@@ -102,11 +99,11 @@ struct variants::Change {
 class Variant {
 public:
   Variant() = default;
-  Variant(const Change &Only) : Changes{Only} {}
+  Variant(const Override &Only) : Changes{Only} {}
 
   bool empty() const { return Changes.empty(); }
-  ArrayRef<Change> changes() const { return Changes; }
-  std::vector<Change> changes(const ChangeType &Type) const;
+  ArrayRef<Override> changes() const { return Changes; }
+  std::vector<Override> changes(const ChangeType &Type) const;
   bool has(const ChangeType &Type) const { return !changes(Type).empty(); }
   /// The passes that it leaves out, wholly or in part, in LLVM or in MLIR.
   std::vector<std::string> skippedPasses() const;
@@ -128,7 +125,7 @@ private:
   /// The types of its changes, each once, in the order of the changes.
   std::vector<const ChangeType *> types() const;
 
-  std::vector<Change> Changes;
+  std::vector<Override> Changes;
 };
 
 } // namespace gestell

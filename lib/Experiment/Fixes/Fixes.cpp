@@ -39,7 +39,7 @@ Variant variantOf(const Remedy &R) {
     // matched by their lines.
     if (StringRef(Edit.Text).ends_with("\n"))
       Edit.Text += text("#line {0}\n", Edit.At.Line);
-    Changes.add(Change{&change::Edit, Edit.Text, Edit.Length, Edit.At});
+    Changes.add(Override{&change::Edit, Edit.Text, Edit.Length, Edit.At});
   }
   return Changes;
 }

@@ -11,10 +11,10 @@ static Names calleesOf(const Site &At) {
   for (const Obstacle *Callee : At.obstacles(Obstacle::Type::Callee))
     Callees.insert(Callee->Name);
   if (const CulpritSearch::Attempt *Proof = At.Subject.proof())
-    for (const Change &Forced : Proof->Changes.changes())
+    for (const Override &Forced : Proof->Changes.changes())
       if (Forced.is(change::Inline))
         Callees.insert(Forced.Name);
-  for (const Change &Forced : At.Subject.conclusion().Faster.changes())
+  for (const Override &Forced : At.Subject.conclusion().Faster.changes())
     if (Forced.is(change::Inline))
       Callees.insert(Forced.Name);
   if (!Callees.empty() || (At.wasWatched() && At.Seen.Form == Subkind::Plain))

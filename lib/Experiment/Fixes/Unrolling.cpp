@@ -103,7 +103,7 @@ Remedy unrollInFull(const Site &At) {
   for (const Obstacle *Rolled : At.obstacles(Obstacle::Type::RolledLoop))
     Loops.emplace_back(At, Rolled->Where);
   if (const CulpritSearch::Attempt *Proof = At.Subject.proof())
-    for (const Change &Forced : Proof->Changes.changes(change::UnrollInFull))
+    for (const Override &Forced : Proof->Changes.changes(change::UnrollInFull))
       Loops.emplace_back(At, Forced.Place);
   std::vector<const Wording *> Follows = {&advice::UnrollInFull,
                                           &advice::UnrollIndexing};

@@ -140,18 +140,18 @@ std::optional<Variant> Oracle::cureFor(const TraceResult &Lead) const {
     return std::nullopt;
   constexpr unsigned Threshold = 20000;
   Variant Changes;
-  for (const Change &C : Guilty->Test.changes())
+  for (const Override &C : Guilty->Test.changes())
     if (C.is(change::SkipPass) || C.is(change::PtxasFlag))
       Changes.add(C);
     else
       for (std::string &Flag : Variant(C).stockFlags(Threshold).value_or(
                std::vector<std::string>()))
-        Changes.add(Change{&change::LlvmFlag, std::move(Flag)});
+        Changes.add(Override{&change::LlvmFlag, std::move(Flag)});
   // The passes that redo the culprit's work are the rest of its chain.
   if (Changes.has(change::SkipPass))
     for (const std::string &Pass : Sought.Found.Cause.Chain)
       if (isOptional(Pass))
-        Changes.add(Change{&change::SkipPass, Pass});
+        Changes.add(Override{&change::SkipPass, Pass});
   return Changes.empty() ? std::nullopt : std::optional(Changes);
 }
 

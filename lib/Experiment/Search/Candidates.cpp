@@ -12,30 +12,30 @@ namespace gestell::search {
 
 using Variants = std::vector<Variant>;
 
-static Change partialLimit(unsigned Threshold) {
+static Override partialLimit(unsigned Threshold) {
   return {&change::UnrollLimit, "-unroll-partial-threshold", Threshold};
 }
 
-static Change fullLimit(unsigned Threshold) {
+static Override fullLimit(unsigned Threshold) {
   return {&change::UnrollLimit, "-unroll-threshold", Threshold};
 }
 
-Change generousUnrolling() { return fullLimit(4000); }
+Override generousUnrolling() { return fullLimit(4000); }
 
 static Variant both(Variant First, const Variant &Second) {
   First.add(Second);
   return First;
 }
 
-static Change skipping(StringRef Pass) {
+static Override skipping(StringRef Pass) {
   return {&change::SkipPass, Pass.str()};
 }
 
-static Change registerCap(unsigned Most) {
+static Override registerCap(unsigned Most) {
   return {&change::PtxasFlag, text("--maxrregcount={0}", Most), Most};
 }
 
-static Change registerUse(unsigned Level) {
+static Override registerUse(unsigned Level) {
   return {&change::PtxasFlag, text("--register-usage-level={0}", Level)};
 }
 
@@ -136,14 +136,15 @@ static std::vector<SourceLine> loopsThatPtxasUnrolled(const TracedKernel &K) {
 
 /// The limits reach many loops at once, and those that have no place.
 static void addUnrollLimits(Variants &Out) {
-  Change CostlyCount{&change::UnrollLimit, "-scev-cheap-expansion-budget", 200};
-  Change SeveralExits{&change::UnrollLimit, "-unroll-runtime-multi-exit", 1};
+  Override CostlyCount{&change::UnrollLimit, "-scev-cheap-expansion-budget",
+                       200};
+  Override SeveralExits{&change::UnrollLimit, "-unroll-runtime-multi-exit", 1};
   llvm::append_values(Out, CostlyCount, partialLimit(300), partialLimit(1200),
                       fullLimit(600), generousUnrolling(),
                       both(CostlyCount, partialLimit(300)),
                       both(SeveralExits, partialLimit(300)),
-                      Change{&change::UnrollLimit, "-unroll-count", 4},
-                      Change{&change::UnrollLimit, "-unroll-count", 8},
+                      Override{&change::UnrollLimit, "-unroll-count", 4},
+                      Override{&change::UnrollLimit, "-unroll-count", 8},
                       both(partialLimit(300), skipping("loop-reduce")));
 }
 
@@ -161,12 +162,12 @@ static void addInlining(const KernelFacts &Facts, const Ledger &Log,
                        return D.Why == Reason::CalleeTooLarge &&
                               Log.string(D.Name) == Callee;
                      }) &&
-        All.add(Change{&change::Inline, Callee}))
-      Out.push_back(Change{&change::Inline, Callee});
+        All.add(Override{&change::Inline, Callee}))
+      Out.push_back(Override{&change::Inline, Callee});
   }
   if (All.empty())
     return;
-  Change Limit{&change::InlineLimit, "-inline-threshold", 10000};
+  Override Limit{&change::InlineLimit, "-inline-threshold", 10000};
   llvm::append_values(Out, All, Limit, both(Limit, fullLimit(2000)));
 }
 
@@ -215,7 +216,7 @@ static std::vector<StringRef> passesThatMatter(const KernelFacts &Facts,
 
 static void addPtxasOptions(const Kernel &K, Variants &Out) {
   llvm::append_values(Out, registerCap(64), registerUse(10), registerUse(0),
-                      Change{&change::PtxasFlag, "--opt-level=1"});
+                      Override{&change::PtxasFlag, "--opt-level=1"});
   // A cap is also a target, which ptxas fills if it can gain by that.
   if (K.Registers > 32U)
     Out.push_back(registerCap(32));
@@ -237,18 +238,18 @@ static void addLowerings(const KernelFacts &Facts, Variants &Out) {
   };
   if (Runs([](const Instruction &I) { return I.isAtomic(); }) &&
       Runs([](const Instruction &I) { return I.is("MEMBAR"); }))
-    Out.push_back(Change{&change::RelaxAtomics});
+    Out.push_back(Override{&change::RelaxAtomics});
   if (Runs([](const Instruction &I) {
         return I.space() == Space::Shared || I.space() == Space::Local ||
                isIndexedConstant(I);
       }))
-    Out.push_back(Change{&change::ShortPointers});
+    Out.push_back(Override{&change::ShortPointers});
 }
 
 Variants firstCandidates(const Trials &Of) {
   const KernelFacts &Facts = *Of.original().Facts;
   const Ledger *Log = Of.original().History.Log;
-  Variants Out = {Change{&change::Nvcc}};
+  Variants Out = {Override{&change::Nvcc}};
   if (!Log || !Facts.ptxFunction()) {
     addPtxasOptions(Facts.kernel(), Out);
     return Out;
@@ -269,7 +270,7 @@ Variants firstCandidates(const Trials &Of) {
   if (!Loops.empty() || !Late.empty() ||
       llvm::any_of(llvm::seq<unsigned>(Facts.loops().size()), Matters)) {
     addUnrollLimits(Out);
-    Out.push_back(Change{&change::DropNoUnroll});
+    Out.push_back(Override{&change::DropNoUnroll});
   }
   std::vector<StringRef> Passes = passesThatMatter(Facts, *Log);
   llvm::append_range(Out, llvm::map_range(Passes, skipping));
@@ -281,16 +282,16 @@ Variants firstCandidates(const Trials &Of) {
 
 /// A broad change may be faster only for what it makes an unroller do.
 static void addNarrowed(const Trials &Of, const Trial &Broad, Variants &Out) {
-  std::vector<Change> Differences = Of.ownLoops().changesTo(Broad.Loops);
+  std::vector<Override> Differences = Of.ownLoops().changesTo(Broad.Loops);
   const SourceFiles *Sources = Of.original().History.Sources;
-  llvm::erase_if(Differences, [&](const Change &C) {
+  llvm::erase_if(Differences, [&](const Override &C) {
     return Sources && Sources->isToolchainHeader(C.Place.File);
   });
   Variant All, Costly;
-  for (const Change &C : Differences)
+  for (const Override &C : Differences)
     All.add(C);
   for (const CostlyLoop &L : costlyLoops(Of.original()))
-    for (const Change &C : Differences)
+    for (const Override &C : Differences)
       if (isSamePlace(C.Place, L.Place)) {
         Costly.add(C);
         Out.push_back(C);
@@ -323,7 +324,7 @@ Variants secondCandidates(const Trials &Of) {
   for (const Trial *T : Faster)
     if (Partners.size() < MostPaired && T->Changes.changes().size() == 1 &&
         !T->Changes.has(change::Nvcc) && T->Gave != Lead->Gave)
-      if (const Change &C = T->Changes.changes().front();
+      if (const Override &C = T->Changes.changes().front();
           !overlaps(Lead->Changes, C) &&
           llvm::none_of(Partners,
                         [&](const Variant &V) { return overlaps(V, C); }))

@@ -9,7 +9,7 @@
 namespace gestell::search {
 
 /// The highest -unroll-threshold that is tried.
-Change generousUnrolling();
+Override generousUnrolling();
 
 /// From the kernel's ledger and its estimate.
 std::vector<Variant> firstCandidates(const Trials &Of);

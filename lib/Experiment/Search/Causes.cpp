@@ -12,7 +12,7 @@
 
 namespace gestell::search {
 
-static void blameForLoop(const Trials &Of, const Change &Forced,
+static void blameForLoop(const Trials &Of, const Override &Forced,
                          Attribution &Cause) {
   const SourceLine &Loop = Forced.Place;
   const TracedKernel &K = Of.original();
@@ -53,7 +53,7 @@ static void blameForPass(const Trials &Of, const Gain &G,
   Cause.Reasons = {MadeSlower(Lines)};
   // A skip confirms only an author with no rival.
   for (const Trial &T : Of.all())
-    if (const Change &Other = T.Changes.changes().front();
+    if (const Override &Other = T.Changes.changes().front();
         T.Changes.changes().size() == 1 && Other.is(change::SkipPass) &&
         Other.Name != Cause.Pass && !G.Over &&
         isAsGood(Of.speedup(T, G.Size), G.speedup())) {
@@ -80,7 +80,7 @@ static Message ptxasReason(const Trials &Of, const Gain &G,
 
 Attribution causeOf(const Trials &Of, const Gain &G, const TraceResult &Traced,
                     const std::vector<SourceLine> &Lines) {
-  const Change &Lead = G.Cause.changes().front();
+  const Override &Lead = G.Cause.changes().front();
   if (Lead.is(change::Nvcc))
     return Traced.Suspects.front().Cause;
 
@@ -98,7 +98,7 @@ Attribution causeOf(const Trials &Of, const Gain &G, const TraceResult &Traced,
                      : Lead.is(change::DropNoUnroll)  ? ForbadeUnrolling()
                                                       : StoppedAtLimit()};
   }
-  for (const Change &C : G.Cause.changes().drop_front())
+  for (const Override &C : G.Cause.changes().drop_front())
     if (std::string Pass = C.pass();
         !Pass.empty() && !isSameCulprit(Cause.Where, Cause.Pass, C) &&
         !llvm::is_contained(Cause.Followers, Pass))
@@ -116,7 +116,7 @@ static std::vector<std::string> flagsFor(const Variant &Global,
     Flags.push_back(!ForClang                     ? Flag
                     : Flag == ShortPointersOption ? "-fcuda-short-ptr"
                                                   : "-mllvm " + Flag);
-  for (const Change &C : Global.changes(change::PtxasFlag))
+  for (const Override &C : Global.changes(change::PtxasFlag))
     Flags.push_back((ForClang ? "-Xcuda-ptxas " : "-Xptxas ") + C.Name);
   return Flags;
 }
@@ -125,7 +125,7 @@ std::vector<Message> adviceFor(const Variant &Changes, const Recipe &Compile,
                                bool HasCommand) {
   std::vector<Message> Steps;
   Variant Global;
-  for (const Change &C : Changes.changes())
+  for (const Override &C : Changes.changes())
     if (C.is(change::UnrollInFull))
       Steps.push_back(advice::UnrollInFull(C.Place));
     else if (C.is(change::UnrollBy))

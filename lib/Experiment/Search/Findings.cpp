@@ -83,7 +83,7 @@ static bool explains(const Reported &R, unsigned Index, const Finding &Loss,
   const TracedKernel &K = R.kernel();
   const Observation &Seen = K.Observations[Index];
   const Conclusion &Known = K.Conclusions[Index];
-  const Change &Lead = R.G.Cause.changes().front();
+  const Override &Lead = R.G.Cause.changes().front();
   if (!Known.Faster.empty() || !sharesCode(Seen.Found, Loss))
     return false;
   // A cheap finding may go by the way, as much does when a loop is unrolled.
@@ -141,7 +141,7 @@ static Experiment experimentOf(const Reported &R, const Message &Change,
 /// Whether the kernel was compiled without the pass of \p Old, and that gave
 /// little of the gain.
 static bool isRefuted(const Reported &R, const Attribution &Old) {
-  const Trial *Without = R.Of->find(Change{&change::SkipPass, Old.Pass});
+  const Trial *Without = R.Of->find(Override{&change::SkipPass, Old.Pass});
   return Without && !Old.Missed &&
          !isHalfOf(R.Of->speedup(*Without), R.G.speedup());
 }
@@ -158,7 +158,7 @@ static bool outranks(const Reported &R, const Attribution &New,
 /// variant is now the proof.
 static bool conclude(const Reported &R, Attribution Cause, bool IsNew) {
   Attribution &Known = R.conclusion().Cause;
-  const Change &Lead = R.G.Cause.changes().front();
+  const Override &Lead = R.G.Cause.changes().front();
   bool ByNvcc = Lead.is(change::Nvcc);
   if (!IsNew && !ByNvcc && isSameCulprit(Known.Where, Known.Pass, Lead)) {
     // The tracer knows more of what that pass did.
@@ -235,7 +235,8 @@ static void attach(Reported &R, const Replay &Faster, const Replayer &Runs,
   TraceResult Traced = K.trace(Loss);
   if (IsNew) {
     R.Index = K.Observations.size();
-    if (const Change &Lead = G.Cause.changes().front(); unrollsOneLoop(Lead)) {
+    if (const Override &Lead = G.Cause.changes().front();
+        unrollsOneLoop(Lead)) {
       Loss.Found.Source = Lead.Place;
       Loss.Found.AlsoAt.clear();
     }
@@ -287,7 +288,7 @@ static std::vector<const Replay *> replaysOf(ArrayRef<Reported> All,
   std::vector<Request> Batch;
   for (const Reported &R : All)
     Batch.push_back({&R.Of->kernel(), R.G.Cause.has(change::Nvcc)
-                                          ? Change{&change::Nvcc, "", 1}
+                                          ? Override{&change::Nvcc, "", 1}
                                           : R.G.Faster->Changes});
   std::vector<const Replay *> Results = Runs.run(Batch);
   for (auto [R, Result] : llvm::zip_equal(All, Results))

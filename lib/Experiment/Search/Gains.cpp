@@ -7,17 +7,17 @@
 
 namespace gestell::search {
 
-bool isSameCulprit(Stage Where, StringRef Pass, const Change &C) {
+bool isSameCulprit(Stage Where, StringRef Pass, const Override &C) {
   return Where == C.Type->Where &&
          (Pass == C.pass() || (unrolls(Pass) && unrolls(C.pass())));
 }
 
-static bool haveOneCulprit(const Change &A, const Change &B) {
+static bool haveOneCulprit(const Override &A, const Override &B) {
   return isSameCulprit(A.Type->Where, A.pass(), B);
 }
 
-bool overlaps(const Variant &Changes, const Change &C) {
-  return llvm::any_of(Changes.changes(), [&](const Change &Made) {
+bool overlaps(const Variant &Changes, const Override &C) {
+  return llvm::any_of(Changes.changes(), [&](const Override &Made) {
     if (unrollsOneLoop(Made) && unrollsOneLoop(C))
       return isSamePlace(Made.Place, C.Place);
     return haveOneCulprit(Made, C);
@@ -38,7 +38,7 @@ std::vector<const Trial *> fasterTrials(const Trials &Of, Grid Size) {
 /// A pass that a check already suspects is named before one that nothing else
 /// points at.
 static unsigned breadthGivenFindings(const Trials &Of, const Trial &T) {
-  ArrayRef<Change> Changes = T.Changes.changes();
+  ArrayRef<Override> Changes = T.Changes.changes();
   const TracedKernel &K = Of.original();
   for (auto [Seen, Known] : llvm::zip_equal(K.Observations, K.Conclusions))
     if (Seen.Found.isWarning() && Known.Cause.Sure != Confidence::Inferred &&
@@ -63,7 +63,7 @@ static const Trial *chooseAmong(const Trials &Of, Grid Size,
 
 const Trial *bestSingleCause(const Trials &Of, Grid Size) {
   return chooseAmong(Of, Size, [](const Trial &T) {
-    return llvm::all_of(T.Changes.changes(), [&](const Change &C) {
+    return llvm::all_of(T.Changes.changes(), [&](const Override &C) {
       return haveOneCulprit(T.Changes.changes().front(), C);
     });
   });
@@ -87,15 +87,15 @@ static std::optional<Gain> gainOf(const Trials &Of, Grid Size,
   if (!Level)
     return std::nullopt;
   G.Level = *Level;
-  auto Alone = [&](const Change &C) {
+  auto Alone = [&](const Override &C) {
     const Trial *T = Of.find(C);
     return T ? Of.speedup(*T, Size) : 1;
   };
-  std::vector<Change> Sorted = Faster->Changes.changes();
-  llvm::stable_sort(Sorted, [&](const Change &A, const Change &B) {
+  std::vector<Override> Sorted = Faster->Changes.changes();
+  llvm::stable_sort(Sorted, [&](const Override &A, const Override &B) {
     return Alone(A) > Alone(B);
   });
-  for (const Change &C : Sorted)
+  for (const Override &C : Sorted)
     if (!Over || !Over->Changes.includes(C))
       G.Cause.add(C);
   return G;
@@ -119,7 +119,7 @@ static std::vector<Gain> ownGains(const Trials &Of, Grid Size) {
   const Trial *Lead = First->Faster;
   auto FirstPartOf = [&](const Trial &T) {
     Variant Part;
-    for (const Change &C : T.Changes.changes())
+    for (const Override &C : T.Changes.changes())
       if (overlaps(Lead->Changes, C))
         Part.add(C);
     return Of.find(Part);
@@ -138,7 +138,7 @@ static std::vector<Gain> ownGains(const Trials &Of, Grid Size) {
 
 std::vector<Gain> chooseGains(const Trials &Of) {
   std::vector<Gain> Gains = ownGains(Of, Grid::Given);
-  const Trial *Rival = Of.find(Change{&change::Nvcc});
+  const Trial *Rival = Of.find(Override{&change::Nvcc});
   if (std::optional<Gain> Theirs = gainOf(Of, Grid::Given, Rival)) {
     bool Explained =
         !Gains.empty() && isHalfOf(Gains.front().speedup(), Theirs->speedup());

@@ -32,9 +32,9 @@ std::vector<const Trial *> fasterTrials(const Trials &Of, Grid Size);
 const Trial *bestSingleCause(const Trials &Of, Grid Size);
 
 /// Whether two passes or stages are one culprit. The two unrollers are.
-bool isSameCulprit(Stage Where, StringRef Pass, const Change &C);
+bool isSameCulprit(Stage Where, StringRef Pass, const Override &C);
 /// Whether \p C overrides a decision that \p Changes already do.
-bool overlaps(const Variant &Changes, const Change &C);
+bool overlaps(const Variant &Changes, const Override &C);
 
 } // namespace gestell::search
 

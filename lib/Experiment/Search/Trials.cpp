@@ -118,7 +118,7 @@ void Trials::releaseSlower() {
 
 unsigned breadthOf(const Variant &Changes) {
   unsigned Sum = 0;
-  for (const Change &C : Changes.changes()) {
+  for (const Override &C : Changes.changes()) {
     Sum += unsigned(C.Type->Reach);
     // All that follows such a pass sees other code without it.
     if (C.is(change::SkipPass) && roleOf(C.Name) != PassRole::Transform)
@@ -170,7 +170,7 @@ void Trials::describe() const {
   // A fix that gave one of these codes is listed under the search's change.
   std::vector<VariantReport> Fixes = std::exchange(K.Variants, {});
   for (const Trial *T : Sorted) {
-    const Change &First = T->Changes.changes().front();
+    const Override &First = T->Changes.changes().front();
     bool SkipsOnePass =
         T->Changes.changes().size() == 1 && !T->Changes.skippedPasses().empty();
     if (T->Gave == &own()) {

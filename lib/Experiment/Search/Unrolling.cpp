@@ -28,10 +28,10 @@ unsigned Unrolling::copiesOf(const SourceLine &Loop) const {
   return Known == Copies.end() ? 1 : Known->second;
 }
 
-std::vector<Change> Unrolling::changesTo(const Unrolling &Other) const {
+std::vector<Override> Unrolling::changesTo(const Unrolling &Other) const {
   std::map<LoopKey, unsigned> Either = Copies;
   Either.insert(Other.Copies.begin(), Other.Copies.end());
-  std::vector<Change> Changes;
+  std::vector<Override> Changes;
   for (const auto &[File, Line, Column] : llvm::make_first_range(Either))
     if (SourceLine Loop{File, Line, Column};
         copiesOf(Loop) != Other.copiesOf(Loop))
@@ -39,14 +39,14 @@ std::vector<Change> Unrolling::changesTo(const Unrolling &Other) const {
   return Changes;
 }
 
-Change unrollChange(const SourceLine &Loop, unsigned Copies) {
+Override unrollChange(const SourceLine &Loop, unsigned Copies) {
   assert(Copies && "a loop has at least one copy of its body");
   if (Copies == Unrolling::InFull)
     return {&change::UnrollInFull, "", 0, Loop};
   return {&change::UnrollBy, "", Copies, Loop};
 }
 
-unsigned copiesIn(const Change &C) {
+unsigned copiesIn(const Override &C) {
   assert(unrollsOneLoop(C) && "not a change of one loop");
   return C.is(change::UnrollInFull) ? Unrolling::InFull : C.Count;
 }

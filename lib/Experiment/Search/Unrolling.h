@@ -28,17 +28,17 @@ public:
   /// 1 for a loop that stayed rolled.
   unsigned copiesOf(const SourceLine &Loop) const;
   /// The changes that would unroll the loops as \p Other did.
-  std::vector<Change> changesTo(const Unrolling &Other) const;
+  std::vector<Override> changesTo(const Unrolling &Other) const;
 
 private:
   std::map<LoopKey, unsigned> Copies;
 };
 
 /// The change that makes \p Copies of \p Loop, and the reverse.
-Change unrollChange(const SourceLine &Loop, unsigned Copies);
-unsigned copiesIn(const Change &C);
+Override unrollChange(const SourceLine &Loop, unsigned Copies);
+unsigned copiesIn(const Override &C);
 
-inline bool unrollsOneLoop(const Change &C) {
+inline bool unrollsOneLoop(const Override &C) {
   return C.is(change::UnrollBy) || C.is(change::UnrollInFull);
 }
 

@@ -4,7 +4,7 @@
 
 namespace gestell::fixes {
 
-static Remedy remedyFor(const Site &At, const Change &C) {
+static Remedy remedyFor(const Site &At, const Override &C) {
   if (C.is(change::UnrollBy) || C.is(change::UnrollInFull))
     return unrollBy(At, C.Place, C.Count);
   if (C.is(change::PtxasFlag) && C.Count)
@@ -18,7 +18,7 @@ std::vector<Remedy> remediesForSlowLowering(const Site &At) {
   std::optional<Remedy> All;
   if (Faster.has(change::Inline))
     All = forceInlining(At);
-  for (const Change &C : Faster.changes())
+  for (const Override &C : Faster.changes())
     if (!C.is(change::Inline))
       All = All ? All->with(remedyFor(At, C)) : remedyFor(At, C);
   return {All.value_or(Remedy())};
