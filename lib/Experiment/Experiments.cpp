@@ -65,8 +65,12 @@ static void settleTrial(Finding &Found) {
     Tried |= E.Ended == Outcome::Ran || E.Ended == Outcome::Unchanged;
     Gained |= E.Removed;
   }
-  if (Tried)
-    Found.Level = Gained ? Severity::Warning : Severity::Note;
+  if (!Tried)
+    return;
+  Found.Level = Gained ? Severity::Warning : Severity::Note;
+  // The cost was what the check hoped to gain.
+  if (!Gained)
+    Found.Cost = 0;
 }
 
 static unsigned defaultBudget(const TracedKernel &E) {
