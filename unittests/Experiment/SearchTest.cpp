@@ -11,12 +11,11 @@
 namespace gestell::search {
 namespace {
 
-TEST(SearchChoice, AnUnsureEstimateMustPromiseMore) {
-  EXPECT_EQ(severityOf(1.02, /*Unsure=*/false), std::nullopt);
-  EXPECT_EQ(severityOf(1.06, /*Unsure=*/false), Severity::Note);
-  EXPECT_EQ(severityOf(1.09, /*Unsure=*/false), Severity::Warning);
-  EXPECT_EQ(severityOf(1.09, /*Unsure=*/true), Severity::Note);
-  EXPECT_EQ(severityOf(1.5, /*Unsure=*/true), Severity::Warning);
+TEST(SearchChoice, AWarningMustPromiseMoreThanItIsWorth) {
+  EXPECT_EQ(severityOf(1.02), std::nullopt);
+  EXPECT_EQ(severityOf(1.09), Severity::Note);
+  EXPECT_EQ(severityOf(1.13), Severity::Warning);
+  EXPECT_EQ(severityOf(1.5, /*InDoubt=*/true), Severity::Note);
 }
 
 TEST(SearchChoice, PrefersANarrowChangeOnlyIfItHasTheGain) {

@@ -85,6 +85,8 @@ struct Execution {
   /// For each loop, whether those trips rest on an assumption or on made-up
   /// data.
   std::vector<bool> TripsAreGuessed;
+  /// For each loop, whether loaded data has a say in those trips.
+  std::vector<bool> TripsAreData;
   /// For each access, the most lanes that made it at once.
   std::vector<uint8_t> MostLanes;
   /// For each access, the axes of the block's index that its address follows:

@@ -20,6 +20,10 @@ GESTELL_MESSAGE(OnSmallGrid,
 GESTELL_MESSAGE(RestsOnData,
                 Wording("rests-on-data",
                         ", by an estimate that rests on made-up data"));
+GESTELL_MESSAGE(RestsOnCache,
+                Wording("rests-on-cache",
+                        ", by an estimate that its uncoalesced accesses make "
+                        "unsure"));
 GESTELL_MESSAGE(Times,
                 Wording("times", "estimated time {0} → {1} µs ({2}× as fast)"));
 GESTELL_MESSAGE(OnTopOf, Wording("on-top-of", ", once it is compiled {0}"));

@@ -139,10 +139,12 @@ void Interpreter::access(MemoryUse &Use) {
   MostLanes[Inst->index()] = std::max(MostLanes[Inst->index()], Use.Lanes);
   uint64_t First = At[llvm::countr_zero(Running)];
   Use.Where = Inst->space();
+  // A pointer that was loaded is made up, and as small as one to shared memory.
   if (Use.Where == Space::Generic)
-    Use.Where = First >> 32   ? Space::Global
-                : First >> 31 ? Space::Local
-                              : Space::Shared;
+    Use.Where = First >> 32       ? Space::Global
+                : First >> 31     ? Space::Local
+                : HasSharedMemory ? Space::Shared
+                                  : Space::Global;
   if (Inst->isAtomic())
     Use.Contenders = countAddresses(At, Running).second;
 

@@ -209,8 +209,10 @@ void lanes::assumeLaunch(const KernelFacts &Facts, const Dependences &Flow,
   for (unsigned Index : Into.AssumedParameters)
     for (unsigned At = 0; At < K.Parameters[Index].Size; At += 4)
       Guessed |= parameterTerm(K.Parameters[Index].Offset + At);
-  for (auto [Index, From] : llvm::enumerate(Uses.OfLoop))
+  for (auto [Index, From] : llvm::enumerate(Uses.OfLoop)) {
     Into.TripsAreGuessed[Index] = (From & Guessed) != 0;
+    Into.TripsAreData[Index] = (From & DataTerm) != 0;
+  }
   if (Used.Sample)
     return;
   // A pointer that was given with no buffer starts one.

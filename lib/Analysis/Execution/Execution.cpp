@@ -25,15 +25,20 @@ double WarpRun::length() const {
 static uint64_t countBusyBlocks(BlockRunner &Runner, uint64_t Blocks,
                                 double FirstLength) {
   auto IsIdle = [&](uint64_t Index) {
-    constexpr double IdleShare = 0.25;
+    // A block that computes as long as the first is busy, even if only the
+    // first stores a result.
+    constexpr double IdleShare = 0.25, BusyShare = 0.9;
     Runner.DataBranches.clear();
     Runner.startBlock(Index);
     WarpRun Run = Runner.runWarp(0);
     return Runner.DataBranches.empty() &&
+           Run.length() < BusyShare * FirstLength &&
            (Run.length() < IdleShare * FirstLength ||
-            llvm::none_of(Run.Accesses, [](const MemoryUse &Use) {
-              return Use.Where == Space::Global;
-            }));
+            llvm::none_of(
+                Run.Accesses,
+                [](const MemoryUse &Use) {
+                  return Use.Where == Space::Global;
+                }));
   };
   constexpr uint64_t FewBlocks = 8;
   if (Blocks <= FewBlocks || !IsIdle(Blocks - 1) || !IsIdle(Blocks * 3 / 4) ||
@@ -144,6 +149,7 @@ Execution gestell::execute(const KernelFacts &Facts) {
   Run.Counts.resize(Facts.instructions().size());
   Run.Trips.resize(Facts.instructions().empty() ? 0 : Facts.loops().size());
   Run.TripsAreGuessed.resize(Run.Trips.size());
+  Run.TripsAreData.resize(Run.Trips.size());
   Run.MostLanes.resize(Facts.instructions().size());
   Run.BlockAxes.resize(Facts.instructions().size());
   if (Facts.instructions().empty() || !Run.Used.threads() ||

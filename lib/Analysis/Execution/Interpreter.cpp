@@ -25,6 +25,7 @@ static LaneMask lanesSetIn(const RegisterValue &Value) {
 Interpreter::Interpreter(const KernelFacts &Facts, const Dependences &Flow,
                          Launch &Used)
     : MostLanes(Facts.instructions().size()), Facts(Facts), Flow(Flow),
+      HasSharedMemory(Facts.kernel().SharedBytes || Used.DynamicShared),
       Held(Facts.kernel(), Used), Where{*Used.Block},
       Decoded(Facts.instructions().size()), Registers(WarpState::Slots) {
   True.fill({1});

@@ -119,6 +119,7 @@ private:
 
   const KernelFacts &Facts;
   const Dependences &Flow;
+  const bool HasSharedMemory;
   Memory Held;
   World Where;
   std::vector<DecodedInstruction> Decoded;

@@ -5,15 +5,13 @@
 
 namespace gestell::search {
 
-std::optional<Severity> severityOf(double Speedup, bool Unsure) {
+std::optional<Severity> severityOf(double Speedup, bool InDoubt) {
   // A warning should be worth 5%. The best of some thirty estimates is likely
-  // to err on the good side, so it must promise more; and twice as much where
-  // made-up data chose the path.
-  constexpr double ForNote = 1.05, ForWarning = 1.08, IfUnsure = 1.10;
+  // to err on the good side, so it must promise more.
+  constexpr double ForNote = 1.05, ForWarning = 1.12;
   if (Speedup < ForNote)
     return std::nullopt;
-  return Speedup >= (Unsure ? IfUnsure : ForWarning) ? Severity::Warning
-                                                     : Severity::Note;
+  return Speedup >= ForWarning && !InDoubt ? Severity::Warning : Severity::Note;
 }
 
 bool isAsGood(double Speedup, double Best) {

@@ -8,8 +8,8 @@
 namespace gestell::search {
 
 /// The severity that an estimated speedup earns; nothing if it is too small to
-/// mention.
-std::optional<Severity> severityOf(double Speedup, bool Unsure);
+/// mention. One that is \p InDoubt is at most a note.
+std::optional<Severity> severityOf(double Speedup, bool InDoubt = false);
 
 /// Whether \p Speedup is nearly all of \p Best.
 bool isAsGood(double Speedup, double Best);

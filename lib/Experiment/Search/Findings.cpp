@@ -58,6 +58,7 @@ static Message headlineOf(const Reported &R) {
       G.Size == Grid::Small
           ? OnSmallGrid(estimateOf(R.facts()).gpu().Multiprocessors)
       : G.Over   ? OnTopOf(G.Over->Changes.describe())
+      : G.Doubt  ? G.Doubt
       : G.Unsure ? RestsOnData()
                  : Message();
   if (G.Cause.has(change::Nvcc))
@@ -84,7 +85,8 @@ static bool explains(const Reported &R, unsigned Index, const Finding &Loss,
   const Observation &Seen = K.Observations[Index];
   const Conclusion &Known = K.Conclusions[Index];
   const Override &Lead = R.G.Cause.changes().front();
-  if (!Known.Faster.empty() || !sharesCode(Seen.Found, Loss))
+  if (!Known.Faster.empty() || !sharesCode(Seen.Found, Loss) ||
+      Seen.Found.What == Kind::Query)
     return false;
   // A cheap finding may go by the way, as much does when a loop is unrolled.
   bool Costly = 2 * Seen.Found.Cost >= Loss.Cost;

@@ -3,7 +3,9 @@
 
 #include "Gains.h"
 #include "Choice.h"
+#include "gestell/Analysis/Execution.h"
 #include "gestell/Correlate/PassRoles.h"
+#include "gestell/Wording/Search.h"
 
 namespace gestell::search {
 
@@ -14,6 +16,12 @@ bool isSameCulprit(Stage Where, StringRef Pass, const Override &C) {
 
 static bool haveOneCulprit(const Override &A, const Override &B) {
   return isSameCulprit(A.Type->Where, A.pass(), B);
+}
+
+static bool hasOneCulprit(const Trial &T) {
+  return llvm::all_of(T.Changes.changes(), [&](const Override &C) {
+    return haveOneCulprit(T.Changes.changes().front(), C);
+  });
 }
 
 bool overlaps(const Variant &Changes, const Override &C) {
@@ -62,11 +70,42 @@ static const Trial *chooseAmong(const Trials &Of, Grid Size,
 }
 
 const Trial *bestSingleCause(const Trials &Of, Grid Size) {
-  return chooseAmong(Of, Size, [](const Trial &T) {
-    return llvm::all_of(T.Changes.changes(), [&](const Override &C) {
-      return haveOneCulprit(T.Changes.changes().front(), C);
-    });
+  return chooseAmong(Of, Size, hasOneCulprit);
+}
+
+/// Whether the gain is what made-up data happened to give: only the faster code
+/// branches on it, it says how long a loop is that was unrolled otherwise, or
+/// it chose the path on which several small gains add up.
+static bool isOwedToData(const Trials &Of, const Code &From,
+                         const Trial &Faster) {
+  if (Faster.Gave->Unsure &&
+      (!From.Unsure || (&From == &Of.own() && !hasOneCulprit(Faster))))
+    return true;
+  const TracedKernel &K = Of.original();
+  return llvm::any_of(Faster.Changes.changes(), [&](const Override &C) {
+    if (!unrolls(C.pass()) || C.is(change::UnrollInFull))
+      return false;
+    const Estimate &Cost = estimateOf(*K.Facts);
+    for (auto [Index, IsData] :
+         llvm::enumerate(K.Facts->execution().TripsAreData))
+      if (const Frame *At = K.Facts->loopFacts(Index).Source;
+          IsData && (C.Place ? At && At->Line == C.Place.Line
+                             : 2 * Cost.microsecondsOfLoop(Index) >=
+                                       Cost.microseconds() &&
+                                   K.Facts->loops()[Index].Children.empty()))
+        return true;
+    return false;
   });
+}
+
+/// Lanes that lie far apart evict each other's lines, in ways that depend on
+/// the order of the code and that the estimate does not see.
+static bool isBehindScatteredAccesses(const TracedKernel &K, const Gain &G) {
+  double Scattered = 0;
+  for (const Observation &Seen : K.Observations)
+    if (Seen.Found.What == Kind::Uncoalesced && Seen.Found.isWarning())
+      Scattered += Seen.Found.Cost;
+  return Scattered > 1 - 1 / G.speedup();
 }
 
 /// Nothing if \p Faster gains too little to mention.
@@ -83,7 +122,11 @@ static std::optional<Gain> gainOf(const Trials &Of, Grid Size,
          From.on(Size),
          Faster->Gave->on(Size),
          From.Unsure || Faster->Gave->Unsure};
-  std::optional<Severity> Level = severityOf(G.speedup(), G.Unsure);
+  if (isOwedToData(Of, From, *Faster))
+    G.Doubt = RestsOnData();
+  else if (isBehindScatteredAccesses(Of.original(), G))
+    G.Doubt = RestsOnCache();
+  std::optional<Severity> Level = severityOf(G.speedup(), bool(G.Doubt));
   if (!Level)
     return std::nullopt;
   G.Level = *Level;
@@ -142,8 +185,8 @@ std::vector<Gain> chooseGains(const Trials &Of) {
   if (std::optional<Gain> Theirs = gainOf(Of, Grid::Given, Rival)) {
     bool Explained =
         !Gains.empty() && isHalfOf(Gains.front().speedup(), Theirs->speedup());
-    // A second compiler that finds the gain too makes it surer.
-    if (Explained && warns(Theirs))
+    // The cause that explains nvcc's gain speaks for all of that.
+    if (Explained && warns(Theirs) && !Gains.front().Doubt)
       Gains.front().Level = Severity::Warning;
     if (!Explained ||
         warns(gainOf(Of, Grid::Given, Rival, Gains.back().Faster)))

@@ -17,6 +17,8 @@ struct Gain {
   double Before = 0;
   double After = 0;
   bool Unsure = false;
+  /// What could undo all of it, if anything.
+  Message Doubt;
   Severity Level = Severity::Note;
 
   double speedup() const { return Before / After; }
