@@ -183,14 +183,34 @@ public:
     if (Name != Selector && Name != Printer && S.skips(Name))
       return delete P;
     R.Writer.noteRun(R.Writer.Log.intern(Name));
-    ++Runs[Name];
+    R.Digests.noteCodeGenPass(R.Writer.Log.intern(Name), ++Runs[Name]);
     before(*P, Name, Kind);
+    bool Captured =
+        !Printed && S.Capture.wants(Name, Runs[Name], Phase::CodeGen);
+    if (Captured)
+      capture(Kind, &RunCapture::before);
     PassManager::add(P);
     if (!Printed && !isInert(Name))
       after(Name, Kind, Usage.getPreservesAll());
+    if (Captured)
+      capture(Kind, &RunCapture::after);
   }
 
 private:
+  void capture(PassKind Kind,
+               void (RunCapture::*Side)(Recorder &, const MachineFunction *)) {
+    auto OfIR = [this, Side](auto &) { (S.Capture.*Side)(R, nullptr); };
+    if (Selected && Kind == PT_Function)
+      PassManager::add(new MachineObserver(
+          [this, Side](MachineFunction &MF) { (S.Capture.*Side)(R, &MF); }));
+    else if (Kind == PT_Function)
+      PassManager::add(new FunctionObserver(OfIR));
+    else if (Kind == PT_Loop)
+      PassManager::add(new LoopObserver(OfIR));
+    else
+      PassManager::add(new ModuleObserver(OfIR));
+  }
+
   void before(Pass &P, const std::string &Name, PassKind Kind) {
     // The manager slips loop-simplify in before the loop passes, and the last
     // of those may reach outside its loop.
@@ -301,6 +321,7 @@ Error generatePtx(Session &S, Recorder &R, TargetMachine &TM, raw_ostream &OS) {
       return failure("this LLVM's NVPTX back end cannot print PTX");
     PM.run(M);
   }
+  R.Digests.write(M);
   writeAnnotatedPtx(Printed, R.Writer.Log, OS);
   return Error::success();
 }

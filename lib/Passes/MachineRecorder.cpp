@@ -163,8 +163,21 @@ void MachineRecorder::addNodes(MachineFunction &MF,
   }
 }
 
+/// To erase an instruction or to reorder blocks gives no event.
+void MachineRecorder::noteLayout(const MachineFunction &MF) {
+  uint64_t Digest = 0;
+  for (const MachineBasicBlock &B : MF)
+    for (const MachineInstr &MI : B)
+      if (!MI.isDebugInstr())
+        Digest = mixDigest(Digest, MI.getOpcode());
+  if (std::exchange(Layout, Digest) != Digest)
+    IR.Digests.noteChange(IR.Writer.step(), IR.Writer.Log.intern(MF.getName()),
+                          Digest);
+}
+
 void MachineRecorder::afterSelection(MachineFunction &MF, StringRef Pass) {
   IR.Writer.enter(Pass, Phase::Selection);
+  noteLayout(MF);
   Known.assign(1, {});
   Definers.clear();
   ++Round;
@@ -275,6 +288,7 @@ void MachineRecorder::recordReplacement(const MachineRegisterInfo &Registers,
 void MachineRecorder::afterPass(MachineFunction &MF, StringRef Pass,
                                 unsigned Run) {
   IR.Writer.enter(Pass, Phase::Machine, Run);
+  noteLayout(MF);
   ++Round;
   bool InSsaForm = MF.getRegInfo().isSSA();
   std::vector<NewInstruction> New;

@@ -44,6 +44,7 @@ private:
   };
 
   unsigned indexOf(const llvm::MachineInstr &MI) const;
+  void noteLayout(const llvm::MachineFunction &MF);
   void recognizeBranches(std::vector<NewInstruction> &New);
   void findCopies(llvm::MutableArrayRef<NewInstruction> New);
   NodeId neighbour(const llvm::MachineInstr &MI) const;
@@ -61,6 +62,8 @@ private:
   DenseMap<const llvm::DILocation *, Tag> Tags;
   llvm::DISubprogram *SpareScope = nullptr;
   unsigned Round = 0;
+  /// A digest of the function's opcodes in their order, after the last pass.
+  uint64_t Layout = 0;
   /// Indexed by an instruction's debug number, which LLVM neither copies nor
   /// reuses. Entry 0 is unused.
   std::vector<Tracked> Known;

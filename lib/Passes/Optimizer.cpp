@@ -168,6 +168,7 @@ public:
     Top.Component.assign(U.Component.begin(), U.Component.end());
     Recorder &R = *Top.Records;
     Top.Function = functionOf(U, R);
+    R.Digests.notePass(Top.Function, U.L != nullptr);
     if (isSpecialPass(Class, Containers))
       return;
     StringId Pass = R.Writer.Log.intern(name(Class));
@@ -177,6 +178,9 @@ public:
       markWhatMayBeCopied(Class, U, R.Ids);
     if (RemarkListener::hears(Class))
       Top.Remarks = std::make_shared<RemarkListener>(R);
+    Top.Captured = S->Capture.wants(name(Class), Top.Run, Phase::Optimizer);
+    if (Top.Captured)
+      S->Capture.before(R);
   }
 
   /// \p U is null if the pass deleted its unit.
@@ -191,6 +195,8 @@ public:
     recordChanges(Class, Top, U, Kept);
     if (Top.Remarks)
       Top.Remarks->record();
+    if (Top.Captured)
+      S->Capture.after(*Top.Records);
   }
 
 private:
@@ -199,6 +205,7 @@ private:
     StringId Function = 0;
     unsigned Run = 0;
     bool HasChildren = false;
+    bool Captured = false;
     LoopRegion Region;
     SmallVector<WeakVH, 2> Component;
     std::shared_ptr<RemarkListener> Remarks;

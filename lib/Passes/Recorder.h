@@ -4,6 +4,7 @@
 #define GESTELL_LIB_PASSES_RECORDER_H
 
 #include "Ancestry.h"
+#include "Digests.h"
 #include "LedgerWriter.h"
 #include "Marks.h"
 #include "RunCounter.h"
@@ -62,6 +63,7 @@ public:
   /// The unrollers' decisions that the ledger has: the loop and its copies.
   llvm::DenseSet<std::pair<PlaceId, int64_t>> RemarkedLoops;
   RunCounter Runs;
+  DigestWriter Digests{Writer.Log};
 
 private:
   struct Change {

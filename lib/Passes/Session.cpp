@@ -49,14 +49,17 @@ void Session::start(Module &M) {
   MarksStale = false;
   const NamedMDNode *Stored = M.getNamedMetadata(LedgerName);
   AnnotatesOutput |= Stored != nullptr;
-  if (!Stored)
-    return Active->adopt();
-  Expected<Ledger> Earlier = storedLedger(*Stored);
-  dropLedger(M);
+  std::optional<Ledger> Earlier;
+  if (Stored) {
+    if (Error Damaged = storedLedger(*Stored).moveInto(Earlier))
+      warn(std::move(Damaged), "; its history starts again here");
+    dropLedger(M);
+  }
   if (Earlier)
-    return Active->resume(std::move(*Earlier));
-  warn(Earlier.takeError(), "; its history starts again here");
-  Active->adopt();
+    Active->resume(std::move(*Earlier));
+  else
+    Active->adopt();
+  Active->Digests.start(M);
 }
 
 Recorder *Session::watch(Module &M) {
@@ -82,6 +85,7 @@ void Session::annotate(Module &M) {
   for (Function &F : M)
     for (Instruction &I : instructions(F))
       Alive.push_back(R->node(&I));
+  R->Digests.write(M);
   std::string Text;
   raw_string_ostream OS(Text);
   writeLedger(R->Writer.Log.slice(Alive, NewIds), OS);
@@ -130,7 +134,7 @@ Error Watcher::emitPtx(Module &M, TargetMachine &TM, raw_ostream &OS) {
                    M.getTargetTriple().str());
   Error Result = generatePtx(*State, *R, TM, OS);
   State->end();
-  return Result;
+  return Result ? std::move(Result) : State->Capture.write();
 }
 
 std::vector<std::string> Watcher::neverSkipped() const {

@@ -4,6 +4,7 @@
 #define GESTELL_LIB_PASSES_SESSION_H
 
 #include "Recorder.h"
+#include "RunCapture.h"
 #include "gestell/Passes/Watcher.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -30,6 +31,7 @@ public:
   /// Whether IR is annotated when a pass prints or writes it.
   bool AnnotatesOutput;
   llvm::StringSet<> Skipped;
+  RunCapture Capture{Options.Capture};
 
 private:
   void start(llvm::Module &M);

@@ -112,6 +112,10 @@ bool readRecord(char Kind, Fields F, unsigned Version, uint64_t NodeCount,
   case 'r':
     L.PassesRun.push_back(String());
     break;
+  case 'g':
+    L.Digests.push_back({String(), F.word(), String(), F.enumerator<Phase>(),
+                         F.word(), F.word(), F.word()});
+    break;
   case 'n':
     L.addNode({Where(), String(), String()});
     break;
@@ -178,6 +182,8 @@ void writeLedger(const Ledger &L, raw_ostream &OS, StringRef Prefix) {
     Line('t', S.Pass, S.When, S.Run, S.Unwraps);
   for (StringId Pass : L.PassesRun)
     Line('r', Pass);
+  for (const RunDigest &D : L.Digests)
+    Line('g', D.Kernel, D.Level, D.Pass, D.When, D.Run, D.Position, D.Digest);
   for (NodeId N = 1; N < L.Nodes.size(); ++N) {
     Line('n', L.Nodes[N].Where, L.Nodes[N].Function, L.Nodes[N].Home);
     for (const Event *E : L.events(N)) {

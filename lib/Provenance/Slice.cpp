@@ -94,6 +94,11 @@ Ledger Ledger::slice(ArrayRef<NodeId> Roots,
       Result.Steps.push_back({Copy.string(S.Pass), S.When, S.Run, S.Unwraps});
   for (StringId Pass : PassesRun)
     Result.PassesRun.push_back(Copy.string(Pass));
+  for (RunDigest D : Digests) {
+    D.Kernel = Copy.string(D.Kernel);
+    D.Pass = Copy.string(D.Pass);
+    Result.Digests.push_back(D);
+  }
   for (auto [Old, N] : enumerate(Nodes)) {
     if (!NewIds[Old])
       continue;

@@ -17,8 +17,8 @@ static ArrayRef<KindInfo> rows() {
     __VA_ARGS__                                                                \
   }
   static const KindInfo Rows[] = {
-#define KIND(Id, Name, Uses, Slowdown, Traits, Symptoms, Meaning, Help)        \
-  {Resource::Uses, Slowdown, Traits, GESTELL_LIST Symptoms, Meaning, Help},
+#define KIND(Id, Name, Traits, Symptoms, Meaning, Help)                        \
+  {Traits, GESTELL_LIST Symptoms, Meaning, Help},
 #include "gestell/Report/Kinds.def"
   };
 #undef GESTELL_LIST

@@ -4,6 +4,7 @@
 
 #include "Changes.h"
 #include "Input.h"
+#include "PassNames.h"
 #include "gestell/Passes/WatchFlags.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -67,6 +68,25 @@ cl::opt<bool> Extract("extract",
                       Ours);
 cl::list<std::string> Inlined("force-inline", cl::value_desc("function"),
                               cl::desc("Inline every call of this"), Ours);
+CaptureOptions Capture;
+cl::opt<std::string, true>
+    CapturePass("capture", cl::location(Capture.Pass), cl::value_desc("pass"),
+                cl::desc("Write the IR before and after a run of this pass"),
+                Ours);
+cl::opt<unsigned, true> CaptureRun("capture-run", cl::location(Capture.Run),
+                                   cl::desc("Which run, from 1"), Ours);
+cl::opt<bool, true> CaptureLate("capture-codegen",
+                                cl::location(Capture.InCodeGen),
+                                cl::desc("The code generator's pass"), Ours);
+cl::opt<unsigned, true> CaptureLine("capture-line", cl::location(Capture.Line),
+                                    cl::desc("Prefer a change here"), Ours);
+cl::opt<std::string, true> CaptureInto("capture-into",
+                                       cl::location(Capture.Folder),
+                                       cl::desc("The folder to fill"), Ours);
+cl::opt<bool> NamePasses(
+    "name-passes",
+    cl::desc("The input has a pass's class or title on each line; print names"),
+    Ours);
 
 Expected<std::unique_ptr<TargetMachine>> makeTarget(const Module &M) {
   std::string Problem;
@@ -176,6 +196,11 @@ int main(int Count, char **Arguments) {
     stop(Twine("LLVM cannot compile this module: ") + Reason);
   });
 
+  if (NamePasses) {
+    check(printPassNames(InputPath, outs()));
+    leave(0);
+  }
+
   LLVMContext Context;
   std::unique_ptr<Module> M = check(readModule(InputPath, Context));
   if (PrintTarget) {
@@ -195,7 +220,9 @@ int main(int Count, char **Arguments) {
   }
   Context.setDiscardValueNames(Like == Producer::Clang);
 
-  Watcher W(Watch.options());
+  WatchOptions Options = Watch.options();
+  Options.Capture = Capture;
+  Watcher W(std::move(Options));
   if (!CodeGenOnly)
     check(optimize(*M, *TM, W));
   if (!IRPath.empty()) {

@@ -17,6 +17,20 @@ namespace gestell {
 
 class Session;
 
+/// Asks for the IR just before and just after one run of a pass.
+struct CaptureOptions {
+  std::string Pass;
+  /// From 1; with 0, the run that changed most.
+  unsigned Run = 0;
+  /// The pass is one of the code generator's, and not of the optimiser's.
+  bool InCodeGen = false;
+  /// Among loops and functions, one that has this source line is preferred.
+  unsigned Line = 0;
+  /// Gets before.txt and after.txt, with the function that the run changed, and
+  /// before.ll, with the module.
+  std::string Folder;
+};
+
 struct WatchOptions {
   /// Optional passes that must not run.
   std::vector<std::string> Skip;
@@ -26,6 +40,7 @@ struct WatchOptions {
   bool Timeline = false;
   /// Annotate IR that a pass prints or writes, even without gestell-annotate.
   bool AnnotateOutput = false;
+  CaptureOptions Capture;
 };
 
 /// A module for another target than NVPTX passes through untouched.

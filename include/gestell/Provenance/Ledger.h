@@ -197,6 +197,21 @@ struct IRLine {
   std::string Text;
 };
 
+/// A digest of what one run of a pass did to a kernel, or to functions that it
+/// calls. Unlike events, these are all stored, so two compiles of one input
+/// have equal lists up to the run at which they part.
+struct RunDigest {
+  StringId Kernel = 0;
+  /// Functions that call none have level 0, and a caller is above its callees.
+  uint32_t Level = 0;
+  StringId Pass = 0;
+  Phase When = Phase::Input;
+  uint32_t Run = 0;
+  /// It rises along the pipeline, whether or not passes change anything.
+  uint32_t Position = 0;
+  uint32_t Digest = 0;
+};
+
 /// An event together with the instruction that it happened to.
 struct HistoryEntry {
   NodeId Node;
@@ -263,6 +278,8 @@ public:
   std::vector<IRLine> Listing;
   /// Empty in a ledger of version 1, and in one that carries on from such.
   std::vector<StringId> PassesRun;
+  /// For each kernel: its input, and then its runs by level and position.
+  std::vector<RunDigest> Digests;
 
   // Strings refers into StringIds, which a copy would not carry along.
   Ledger(Ledger &&) = default;

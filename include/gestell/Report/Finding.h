@@ -80,6 +80,10 @@ struct Origin {
   /// Which run of the pass it was, from 1, and in which phase; 0 if not known.
   unsigned Run = 0;
   std::string RunPhase;
+  /// The function that this run changed, just before and just after it. They
+  /// are captured only on request.
+  std::string IRBefore;
+  std::string IRAfter;
 
   template <typename Fields> void fields(Fields &F) {
     F("stage", Where);
@@ -93,6 +97,8 @@ struct Origin {
     F("clauses", Clauses);
     F.orNull("run", Run);
     F.orNull("phase", RunPhase);
+    F.orNull("ir_before", IRBefore);
+    F.orNull("ir_after", IRAfter);
   }
 };
 

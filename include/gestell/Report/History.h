@@ -31,6 +31,28 @@ struct HistoryStep {
   }
 };
 
+/// A digest of what one run of a pass did, to the kernel or to its callees. The
+/// first two are of the input, with "code" and "hints" for a pass.
+struct DigestReport {
+  /// A caller's is above those of its callees.
+  unsigned Level = 0;
+  std::string Pass;
+  std::string Phase;
+  unsigned Run = 0;
+  /// It rises along the pipeline, whether or not passes change anything.
+  unsigned Position = 0;
+  uint32_t Digest = 0;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("level", Level);
+    F("pass", Pass);
+    F("phase", Phase);
+    F("run", Run);
+    F("position", Position);
+    F("digest", Digest);
+  }
+};
+
 /// One line of a kernel's IR or PTX.
 struct StageLine {
   /// For PTX, the line in the file that ptxas read; for IR, counted from 1

@@ -99,7 +99,7 @@ private:
     constexpr bool OneLine =
         llvm::is_one_of<T, InstructionReport, StageLine, HistoryStep,
                         SourceLine, SourceEdit, Figures, OccupancyStep,
-                        LiveValues>::value;
+                        LiveValues, DigestReport>::value;
     // `fields` is not const because it serves the reader too.
     object([&] { const_cast<T &>(Value).fields(*this); }, OneLine);
   }

@@ -270,6 +270,8 @@ struct KernelReport {
   /// Each other code that a search or a verified fix gave, the fastest first.
   std::vector<VariantReport> Variants;
   std::optional<SearchReport> Search;
+  /// By level, and then in the order of the pipeline.
+  std::vector<DigestReport> Digests;
 
   /// Whether its variants were timed on a GPU.
   bool hasTimedVariants() const {
@@ -327,6 +329,7 @@ struct KernelReport {
     F("ir", IR);
     F("ptx", Ptx);
     F("steps", Steps);
+    F("digests", Digests);
     F("profile", Measured);
   }
 };

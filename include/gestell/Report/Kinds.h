@@ -7,14 +7,6 @@
 
 namespace gestell {
 
-/// What a fault uses up. It costs most when the kernel is short of that.
-enum class Resource : uint8_t {
-  Issue,     ///< Instruction slots and arithmetic pipes.
-  LoadStore, ///< The load and store unit, and the caches.
-  Bandwidth, ///< Traffic to and from device memory.
-  Overlap,   ///< The work that hides a wait.
-};
-
 namespace trait {
 constexpr unsigned None = 0;
 /// It is about the kernel's registers, so which line it names is up to the
@@ -39,9 +31,6 @@ constexpr unsigned AnyInstruction = 1 << 8;
 } // namespace trait
 
 struct KindInfo {
-  Resource Uses;
-  /// Slow time over fast time, for a kernel that the fault dominates.
-  double Slowdown;
   unsigned Traits;
   /// The kinds that are mere symptoms where they lie on a finding of this one.
   std::vector<Kind> Symptoms;

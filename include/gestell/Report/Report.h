@@ -18,6 +18,8 @@ struct InputReport {
   std::vector<std::string> PtxasFlags;
   /// Why it gave no kernels, in a run that went on past it.
   std::string Failure;
+  /// The passes that ran on it, even to no effect; empty if that is not known.
+  std::vector<std::string> Passes;
 
   template <typename Fields> void fields(Fields &F) {
     F("path", Path);
@@ -26,6 +28,7 @@ struct InputReport {
     F("flags", Flags);
     F("ptxas_flags", PtxasFlags);
     F.orNull("failure", Failure);
+    F("passes", Passes);
   }
 };
 

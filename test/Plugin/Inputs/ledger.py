@@ -17,6 +17,7 @@ REFERENCES = {
     "h": "ss",
     "t": "s",
     "r": "s",
+    "g": "s.s",
     "n": "pss",
     "e": "t..hps",
     "d": "n.np..s",
