@@ -85,7 +85,7 @@ void TracedKernel::publish() {
   for (auto [Index, Seen, Known] : llvm::enumerate(Observations, Conclusions)) {
     Finding &Found = Seen.Found;
     Found.Cause = describeCause(Known.Cause, Written);
-    if (!Found.Remedy.Verified) {
+    if (!Found.Remedy.Verified && Found.What != Kind::Query) {
       Message Advice = chooseAdvice(Known, Seen.Advice);
       MessageContext Context{Written, Known.Cause.Pass};
       Found.Remedy.Text = render(Advice, Context);
@@ -96,7 +96,9 @@ void TracedKernel::publish() {
     }
     Found.SharedCause = 0;
     for (size_t Earlier = 0; Earlier != Index && !Found.SharedCause; ++Earlier)
-      if (isOneCause(Known.Cause, Conclusions[Earlier].Cause)) {
+      if (Found.What != Kind::Query &&
+          Observations[Earlier].Found.What != Kind::Query &&
+          isOneCause(Known.Cause, Conclusions[Earlier].Cause)) {
         unsigned &Number = Observations[Earlier].Found.SharedCause;
         Found.SharedCause = Number = Number ? Number : ++SharedCauses;
       }

@@ -27,6 +27,11 @@ public:
     if (T.isWatched())
       for (auto [Inst, Entry] : llvm::enumerate(Into.Instructions))
         writeInstruction(Inst, Entry);
+    for (const RunDigest &D : Log.Digests)
+      if (Log.string(D.Kernel) == Into.Name)
+        Into.Digests.push_back({D.Level, Log.string(D.Pass).str(),
+                                spelling(D.When).str(), D.Run, D.Position,
+                                D.Digest});
   }
 
 private:

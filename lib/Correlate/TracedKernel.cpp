@@ -1,6 +1,7 @@
 // Takes one kernel from its SASS to findings with suspects.
 
 #include "Tracers.h"
+#include "gestell/Report/Kinds.h"
 
 namespace gestell {
 
@@ -108,6 +109,29 @@ void TracedKernel::add(Observation Seen, TraceResult Traced) {
   Traces.push_back(std::move(Traced));
   Conclusions.push_back({Traces.back().Suspects.front().Cause});
   Observations.push_back(std::move(Seen));
+}
+
+void TracedKernel::answer(ArrayRef<Question> Asked, bool InReplay) {
+  Questions = Asked;
+  for (auto [Index, Each] : llvm::enumerate(Asked)) {
+    std::optional<Observation> Seen = observeQuestion(*Facts, Each, InReplay);
+    if (!Seen)
+      continue;
+    Seen->Question = Index;
+    // The tracer of a fault knows more of its instructions.
+    auto Fault = llvm::find_if(Observations, [&](const Observation &Other) {
+      return Other.Found.isWarning() && !Other.NeedsTrial &&
+             !hasTrait(Other.Found.What,
+                       trait::AccessPattern | trait::Indirect) &&
+             llvm::includes(Other.Found.Offsets, Seen->Found.Offsets);
+    });
+    TraceResult Traced = Fault == Observations.end()
+                             ? trace(*Seen)
+                             : Traces[Fault - Observations.begin()];
+    add(std::move(*Seen), std::move(Traced));
+  }
+  if (!Asked.empty())
+    publish();
 }
 
 void TracedKernel::rank() {

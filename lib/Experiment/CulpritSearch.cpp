@@ -152,6 +152,14 @@ CulpritSearch::Round CulpritSearch::otherPassRound() const {
 
 CulpritSearch::Round CulpritSearch::enablerRound() const {
   Round Next;
+  // The question is which passes' absence removes it, whoever the author is.
+  if (How.What == Kind::Query) {
+    for (const Suspect &S : Trace.Authors)
+      propose(Next, {S.Test});
+    for (const std::string &Pass : Trace.Copiers)
+      propose(Next, {Override{&change::SkipPass, Pass}});
+    return Next;
+  }
   if (Attribution Cause = conclusion();
       Cause.Where != Stage::Llvm || Cause.Missed || !proof())
     return Next;
@@ -199,7 +207,8 @@ const Attempt *CulpritSearch::suspectProof() const {
 bool CulpritSearch::implicates(const Attempt &A) const {
   return A.For != Purpose::Suspect && A.Tests && A.cures() &&
          !isDistorted(*A.Verdict) &&
-         (A.Verdict->Improves || firstSuspect().Where != Stage::Source);
+         (A.Verdict->Improves || firstSuspect().Where != Stage::Source ||
+          How.What == Kind::Query);
 }
 
 /// One attempt for each pass that is implicated.

@@ -73,12 +73,27 @@ static void settleTrial(Finding &Found) {
     Found.Cost = 0;
 }
 
+/// To force the decision that a pass missed is the cure itself. If that gains
+/// nothing on the real launch, the pass was right.
+static void settleMissedDecision(const FindingReplays &Done) {
+  const CulpritSearch::Attempt *Proof = Done.proof();
+  const Estimate &Cost = estimateOf(*Done.kernel().Original->Facts);
+  Finding &Found = Done.finding();
+  if (!Proof || !Done.conclusion().Cause.Missed || Proof->Verdict->Improves ||
+      !Cost.isKnown() || !Cost.assumed().empty() || !Found.isWarning())
+    return;
+  Found.Level = Severity::Note;
+  Found.Cost = 0;
+  Found.Message += render(replay::YetNoFaster(Proof->Changes.describe()));
+}
+
 static unsigned defaultBudget(const TracedKernel &E) {
   constexpr unsigned ForEachWarning = 12, Most = 36;
   unsigned Warnings =
       llvm::count_if(llvm::seq(E.Observations.size()),
                      [&](size_t Index) { return E.deservesReplays(Index); });
-  return std::min(Warnings * ForEachWarning, Most);
+  return std::min(Warnings * ForEachWarning, Most) +
+         E.Questions.size() * ForEachWarning;
 }
 
 static void experimentOn(ArrayRef<TracedKernel *> Kernels, const Replayer &Runs,
@@ -116,13 +131,18 @@ static void experimentOn(ArrayRef<TracedKernel *> Kernels, const Replayer &Runs,
             MoreToDo ? Reserve : 0);
     Fixes.finish();
   }
-  if (Budget)
-    runStep(Warnings, CulpritSearch::Step::Enablers, Runs);
+  if (!Budget)
+    llvm::erase_if(Warnings, [](const FindingReplays *Each) {
+      return Each->finding().What != Kind::Query;
+    });
+  runStep(Warnings, CulpritSearch::Step::Enablers, Runs);
   for (const FindingReplays &Done : All)
     addStockCommand(Done, Runs);
   for (const FindingReplays &Done : All)
     if (Done.observation().NeedsTrial)
       settleTrial(Done.finding());
+    else
+      settleMissedDecision(Done);
   if (Runs.Options.Search)
     search::searchKernels(llvm::to_vector(llvm::make_pointer_range(Replayed)),
                           Runs, Remarks);

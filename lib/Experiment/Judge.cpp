@@ -1,6 +1,7 @@
 // Says whether a replay removed a finding, and at what price.
 
 #include "Judge.h"
+#include "Search/Choice.h"
 #include "gestell/Cost/Estimate.h"
 #include "gestell/Report/Kinds.h"
 #include "gestell/Wording/Replays.h"
@@ -28,6 +29,7 @@ static unsigned counterpart(const TracedKernel &Original, unsigned Index,
   auto IsAlike = [&](const Observation &Other) {
     // Every kernel that uses tensor cores has a note that says how.
     return Other.Found.What == Sought.Found.What &&
+           Other.Question == Sought.Question &&
            (Other.Form == Sought.Form ||
             (Sought.Found.What != Kind::Tensor && !Sought.NeedsTrial));
   };
@@ -231,9 +233,7 @@ static void judgeTrial(const TracedKernel &Original, const Finding &Was,
   double Before = estimateOf(*Original.Facts).microseconds();
   double After = estimateOf(*Replayed.Facts).microseconds();
   J.Microseconds = {Before, After};
-  // The gain between two estimates may be a few points too high.
-  constexpr double LeastGain = WorthAWarning + 0.03;
-  if (After <= 0 || After > (1 - LeastGain) * Before)
+  if (After <= 0 || search::severityOf(Before / After) != Severity::Warning)
     J.What = Judgement::Result::NoGain;
   else if (Left != NoIndex &&
            Replayed.Observations[Left].Found.Cost >= Was.Cost)

@@ -334,13 +334,15 @@ static Launch launchOfReplay(const Request &R) {
 
 std::vector<const Replay *> Replayer::run(ArrayRef<Request> Batch) const {
   std::vector<Replay *> Results = compile(Batch);
-  llvm::MapVector<Replay *, Launch> Untraced;
+  llvm::MapVector<Replay *, std::pair<Launch, ArrayRef<Question>>> Untraced;
   for (auto [Asked, Result] : llvm::zip_equal(Batch, Results))
     if (!Result->Problem && !Result->wasTraced() && !Asked.Changes.empty())
-      Untraced.insert({Result, launchOfReplay(Asked)});
+      Untraced.insert(
+          {Result, {launchOfReplay(Asked), Asked.Of->Original->Questions}});
   inParallel(Untraced.size(), [&](size_t Index) {
-    const auto &[R, Shape] = Untraced.begin()[ptrdiff_t(Index)];
-    R->Traced = traceKernel(R->Code, R->Made, Shape);
+    const auto &[R, Given] = Untraced.begin()[ptrdiff_t(Index)];
+    R->Traced = traceKernel(R->Code, R->Made, Given.first);
+    R->Traced.answer(Given.second, /*InReplay=*/true);
   });
   return {Results.begin(), Results.end()};
 }

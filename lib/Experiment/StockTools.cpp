@@ -85,6 +85,20 @@ static LlvmSetUp divideFlags(ArrayRef<std::string> CompileFlags) {
   return Divided;
 }
 
+StockSetUp stockSetUp(const Recipe &Made) {
+  LlvmSetUp Divided = divideFlags(Made.CompileFlags);
+  StockSetUp Stock{Divided.ForBoth, "", Divided.ForBoth};
+  llvm::append_range(Stock.Opt, Divided.ForOpt);
+  if (Divided.Optimizes)
+    Stock.Pipeline = Divided.Passes.empty() ? "-O" + Divided.Level
+                                            : "-passes=" + Divided.Passes;
+  llvm::append_range(Stock.Llc, Divided.ForLlc);
+  Stock.Llc.push_back(llvm::all_of(Divided.Level, llvm::isDigit)
+                          ? "-O" + Divided.Level
+                          : "-O2");
+  return Stock;
+}
+
 /// Consumes a list of passes from \p Rest, with the bracket that closes it, and
 /// gives the list without those that are \p Skipped.
 static std::string consumeList(StringRef &Rest, ArrayRef<std::string> Skipped) {
@@ -145,28 +159,26 @@ static std::vector<Filter> filtersFor(const Recipe &Made,
   if (Made.Stock.Input == StockForm::Mlir)
     addMlirFilters(Made.Stock, Tools, Flags, Chain);
 
-  LlvmSetUp SetUp = divideFlags(Made.CompileFlags);
-  llvm::append_range(SetUp.ForBoth, Flags.Llvm);
+  std::string Libdevice = divideFlags(Made.CompileFlags).Libdevice;
   // Bitcode too holds the names of its symbols as plain text.
-  if (!SetUp.Libdevice.empty() &&
+  if (!Libdevice.empty() &&
       StringRef(llvm::expectedToOptional(readFile(Made.InputIR)).value_or(""))
           .contains("__nv_"))
     Chain.push_back(
         {{besideOpt(Tools, "llvm-link"), "--only-needed", "--internalize"},
-         {SetUp.Libdevice}});
+         {Libdevice}});
 
-  auto Add = [&](Tool T, const Arguments &Own, std::string Last) {
+  StockSetUp SetUp = stockSetUp(Made);
+  auto Add = [&](Tool T, const Arguments &Own) -> Arguments & {
     Arguments &Head = Chain.emplace_back().Head;
     Head.push_back(pathOf(Tools, T));
-    llvm::append_range(Head, SetUp.ForBoth);
     llvm::append_range(Head, Own);
-    Head.push_back(std::move(Last));
+    llvm::append_range(Head, Flags.Llvm);
+    return Head;
   };
-  if (SetUp.Optimizes)
-    Add(Tool::Opt, SetUp.ForOpt,
-        SetUp.Passes.empty() ? "-O" + SetUp.Level : "-passes=" + SetUp.Passes);
-  Add(Tool::Llc, SetUp.ForLlc,
-      llvm::all_of(SetUp.Level, llvm::isDigit) ? "-O" + SetUp.Level : "-O2");
+  if (!SetUp.Pipeline.empty())
+    Add(Tool::Opt, SetUp.Opt).push_back(SetUp.Pipeline);
+  Add(Tool::Llc, SetUp.Llc);
 
   if (llvm::any_of(Chain, [](const Filter &F) { return F.Head[0].empty(); }))
     Chain.clear();

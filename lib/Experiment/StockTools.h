@@ -31,6 +31,16 @@ Expected<std::string> compileWithStockTools(const Recipe &Made,
                                             const StockFlags &Flags,
                                             unsigned Seconds);
 
+/// The arguments with which stock opt and llc stand in for gestell-compile.
+struct StockSetUp {
+  /// Without a pipeline.
+  std::vector<std::string> Opt;
+  /// "-O3" or "-passes=..."; empty if no optimiser runs.
+  std::string Pipeline;
+  std::vector<std::string> Llc;
+};
+StockSetUp stockSetUp(const Recipe &Made);
+
 /// The textual MLIR \p Pipeline without the passes named in \p Skipped.
 std::string withoutPasses(StringRef Pipeline, ArrayRef<std::string> Skipped);
 

@@ -91,7 +91,31 @@ struct Observation {
   /// Only a compile with its cure can show that it matters. Once one is made,
   /// it is a warning if that compile is faster by estimate, and else a note.
   bool NeedsTrial = false;
+  /// For a query, the index of the question that it answers.
+  unsigned Question = 0;
 };
+
+/// Some instructions that the user asked about, in terms that hold in a replay.
+struct Question {
+  /// With as many modifiers as must match.
+  std::string Opcode;
+  /// If one instruction was asked about: its source line, and its index in the
+  /// kernel's own code.
+  SourceLine Place;
+  unsigned Instruction = NoIndex;
+  /// A replay is rid of them if it has no match, or runs its matches less often
+  /// than this.
+  double LeastRuns = 0;
+};
+
+/// \p Asked is an offset, as in "0x1a0", or an opcode. Nothing if the kernel
+/// has no such instruction.
+std::optional<Question> findQuestion(const KernelFacts &Facts, StringRef Asked);
+
+/// The query on the instructions of \p Asked, in the kernel or in a replay of
+/// it; nothing if they are gone.
+std::optional<Observation>
+observeQuestion(const KernelFacts &Facts, const Question &Asked, bool InReplay);
 
 /// The finding that \p Faster, another compile of the kernel on the same
 /// launch, shows: a note on the instructions where \p Facts loses the time.

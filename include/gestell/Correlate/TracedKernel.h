@@ -45,17 +45,20 @@ struct TracedKernel {
   /// The other codes that experiments gave it.
   std::vector<VariantReport> Variants;
   std::optional<SearchReport> Search;
+  std::vector<Question> Questions;
 
+  /// Adds a query for each of \p Asked whose instructions the code has.
+  void answer(ArrayRef<Question> Asked, bool InReplay);
   /// For a finding that no check made: traces it, and adds it as the last.
   TraceResult trace(const Observation &Seen);
   void add(Observation Seen, TraceResult Traced);
   /// Puts the findings back in order, the costliest warning first.
   void rank();
-  /// Whether a finding gets replays unasked: a warning, or a note that one
-  /// could show to be worth a warning.
+  /// Whether a finding gets replays by default: a warning, a query, or a note
+  /// that one could show to be worth a warning.
   bool deservesReplays(size_t Index) const {
     const Observation &Seen = Observations[Index];
-    return Seen.Found.isWarning() ||
+    return Seen.Found.isWarning() || Seen.Found.What == Kind::Query ||
            (Seen.NeedsTrial && !Traces[Index].Suspects.front().Test.empty());
   }
   Language language() const;

@@ -274,6 +274,11 @@ GESTELL_MESSAGE(
         "making sure that a warp is together takes {0:count=instruction}{1}, "
         "though it never parts{2:select=|: each lane has a mask of its own}"));
 
+// query
+GESTELL_MESSAGE(AskedAboutOne, Wording("asked-about-one", "{0} at {1}"));
+GESTELL_MESSAGE(AskedAboutAll,
+                Wording("asked-about-all", "{0} {1} instructions"));
+
 } // namespace gestell::finding
 
 #endif

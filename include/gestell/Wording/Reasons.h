@@ -938,6 +938,21 @@ GESTELL_MESSAGE(
             "a condition on the thread's index or on its data leads here, and "
             "ptxas cannot tell that the whole warp shares it"));
 
+// query
+GESTELL_MESSAGE(IsSpillCode,
+                Wording("is-spill-code",
+                        "ptxas added it to spill or reload a register"));
+GESTELL_MESSAGE(HasNoPtx,
+                Wording("has-no-ptx", "ptxas added it, with no such operation "
+                                      "in the PTX"));
+GESTELL_MESSAGE(OperationAsWritten,
+                Wording("operation-as-written",
+                        "it comes from the PTX's {1}, for the {0} that the "
+                        "input had before any pass"));
+GESTELL_MESSAGE(MadeInstruction,
+                Wording("made-instruction",
+                        "{pass} made the {0} that became the PTX's {1}"));
+
 } // namespace gestell::reason
 
 #endif

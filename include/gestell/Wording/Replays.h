@@ -49,6 +49,9 @@ GESTELL_MESSAGE(WaitsLess,
 GESTELL_MESSAGE(Remains, Wording("remains", "it remains"));
 GESTELL_MESSAGE(NoCure, Wording("no-cure", "no cure"));
 GESTELL_MESSAGE(NoGain, Wording("no-gain", "it gains too little"));
+GESTELL_MESSAGE(YetNoFaster,
+                Wording("yet-no-faster",
+                        "; yet {0}, the kernel is no faster on this launch"));
 GESTELL_MESSAGE(SameCode, Wording("same-code", "the SASS is the same"));
 GESTELL_MESSAGE(Priced, Wording("priced", "{0}: {1}"));
 GESTELL_MESSAGE(DoesNotCount,

@@ -102,7 +102,8 @@ Experiment &record(const FindingReplays &Subject, const Compiled &C,
 /// One edit often cures several findings, and that costs no compile to see.
 void reuseCures(const FindingReplays &Subject, ArrayRef<Compiled> Cures) {
   for (const Compiled &C : Cures)
-    if (C.Of == &Subject.kernel() && !Subject.finding().Remedy.Verified)
+    if (C.Of == &Subject.kernel() && !Subject.finding().Remedy.Verified &&
+        Subject.finding().What != Kind::Query)
       if (Judgement Verdict =
               judge(*C.Of->Original, Subject.index(), *C.Result);
           Verdict.cures())
@@ -118,7 +119,8 @@ FixSearch::FixSearch(ArrayRef<FindingReplays *> Findings, const Replayer &Runs)
 }
 
 void FixSearch::choose(size_t Index) {
-  if (!Runs.Compile.FromSource || !Findings[Index]->kernel().Budget)
+  if (!Runs.Compile.FromSource || !Findings[Index]->kernel().Budget ||
+      Findings[Index]->finding().What == Kind::Query)
     return;
   Choices[Index] = remediesFor(Site(*Findings[Index], Runs, Files));
   for (const Remedy &R : Choices[Index])

@@ -3,7 +3,6 @@
 
 #include "BugReport.h"
 #include "../StockCommand.h"
-#include "Shrink.h"
 #include "gestell/Config.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
@@ -16,7 +15,8 @@ static StringRef culpritName(const Origin &Cause) {
 }
 
 /// The arguments of gestell-lower that compile the test as the oracle did.
-static std::string argumentsOf(StringRef Arch, const Oracle &Judge) {
+static std::vector<std::string> argumentsOf(StringRef Arch,
+                                            const Oracle &Judge) {
   std::vector<std::string> Own = {"--arch=" + Arch.str(),
                                   text("--experiments={0}", TestBudget)};
   const Launch &Shape = Judge.launch();
@@ -37,34 +37,18 @@ static std::string argumentsOf(StringRef Arch, const Oracle &Judge) {
       Own.push_back("-Xptxas=" + Flag.str());
   if (Own.back() == "--")
     Own.pop_back();
-  return quoteCommand(Own);
+  return Own;
 }
 
 std::string asLitTest(StringRef IR, const Finding &Original, StringRef Arch,
                       const Oracle &Judge) {
-  std::string Arguments;
-  for (char C : argumentsOf(Arch, Judge))
-    Arguments.append(C == '%' ? 2 : 1, C);
   const Origin &Cause = Judge.culprit();
   return text(
       "; RUN: gestell-lower %s --verify {0}\n"
       "; gestell-expect: {1}{2}\n\n{3}",
-      Arguments, spelling(Original.What),
+      asRunLine(argumentsOf(Arch, Judge)), spelling(Original.What),
       Cause.Where == Stage::Unknown ? "" : " from " + culpritName(Cause).str(),
       IR);
-}
-
-StringRef litConfiguration() {
-  return R"(# Runs reduced.ll, with gestell-lower on PATH: lit .
-import os
-
-import lit.formats
-
-config.name = "reduced"
-config.test_format = lit.formats.ShTest()
-config.suffixes = [".ll"]
-config.environment.update(os.environ)
-)";
 }
 
 namespace {
@@ -85,10 +69,11 @@ public:
   void write() {
     const Origin &Cause = Is.Found.Cause;
     OS << "# [NVPTX] " << spelling(Is.Found.What) << " on " << Arch << ": "
-       << plain(Cause.Pass.empty()
-                    ? text("stage {0}", spelling(Cause.Where))
-                    : text(Cause.Missed ? "missed by {0}" : "caused by {0}",
-                           Cause.Pass))
+       << asMarkdown(
+              Cause.Pass.empty()
+                  ? text("stage {0}", spelling(Cause.Where))
+                  : text(Cause.Missed ? "missed by {0}" : "caused by {0}",
+                         Cause.Pass))
        << "\n";
     hypothesis();
     evidence();
@@ -98,49 +83,33 @@ public:
   }
 
 private:
-  static std::string plain(StringRef Text) {
-    std::string Escaped;
-    for (char C : Text) {
-      if (StringRef("\\`*_[]<>&|#@~$").contains(C))
-        Escaped += '\\';
-      Escaped += static_cast<unsigned char>(C) < ' ' ? ' ' : C;
-    }
-    return Escaped;
-  }
-
   void heading(StringRef Title) { OS << "\n## " << Title << "\n\n"; }
 
   void block(StringRef Language, StringRef Text) {
-    std::string Fence = "```";
-    while (Text.contains(Fence))
-      Fence += '`';
-    OS << '\n'
-       << Fence << Language << '\n'
-       << Text.rtrim() << '\n'
-       << Fence << '\n';
+    OS << asCodeBlock(Language, Text);
   }
 
   void hypothesis() {
     heading("Hypothesis");
     const Origin &Cause = Is.Found.Cause, &First = R.Was.Cause;
-    OS << "In `reduced.ll`, " << plain(Cause.Reason)
+    OS << "In `reduced.ll`, " << asMarkdown(Cause.Reason)
        << ".\n\nConfidence: " << spelling(Cause.Sure) << ".\n";
     if (First.Where != Cause.Where || First.Pass != Cause.Pass)
       OS << "\nThe fault is older than this IR. In the original: "
-         << plain(First.Reason) << ".\n";
+         << asMarkdown(First.Reason) << ".\n";
   }
 
   void evidence() {
     heading("Evidence");
-    OS << "First seen in " << plain(R.Original.Code->Name);
+    OS << "First seen in " << asMarkdown(R.Original.Code->Name);
     if (const SourceLine &Place = R.Was.Source)
-      OS << " at " << plain(llvm::sys::path::filename(Place.File)) << ':'
+      OS << " at " << asMarkdown(llvm::sys::path::filename(Place.File)) << ':'
          << Place.Line;
-    OS << ": " << plain(R.Was.Message) << ".\n\nReduced from "
+    OS << ": " << asMarkdown(R.Was.Message) << ".\n\nReduced from "
        << R.InstructionsBefore << " to "
        << counted(countInstructions(R.Test), "IR instruction")
        << (R.CutShort ? ", until the time limit" : "")
-       << ", it shows: " << plain(Is.Found.Message) << ".\n";
+       << ", it shows: " << asMarkdown(Is.Found.Message) << ".\n";
     block("llvm", R.Test);
 
     OS << "\nThe SASS that shows it, each line with its PTX and the passes "
@@ -175,20 +144,20 @@ private:
       llvm::ListSeparator Next("; ");
       for (const Experiment &E : Is.Found.Experiments)
         OS << (&E == Is.Found.Experiments.data() ? ". Tried: " : "") << Next
-           << plain(E.Change) << " (" << plain(E.Result) << ')';
-      OS << ". What should remove the finding: " << plain(R.Was.Remedy.Text)
-         << ".\n";
+           << asMarkdown(E.Change) << " (" << asMarkdown(E.Result) << ')';
+      OS << ". What should remove the finding: "
+         << asMarkdown(R.Was.Remedy.Text) << ".\n";
       heading("Result");
       OS << (R.Was.Remedy.Verified
                  ? "That change of the original source was compiled: " +
-                       plain(R.Was.Remedy.Result)
+                       asMarkdown(R.Was.Remedy.Result)
                  : "That change was not compiled")
          << ".\n";
       return;
     }
-    OS << "Compile the same IR " << plain(Proof->Change) << ".\n";
+    OS << "Compile the same IR " << asMarkdown(Proof->Change) << ".\n";
     heading("Result");
-    OS << "The finding is gone.\n\n| | as it is | " << plain(Proof->Change)
+    OS << "The finding is gone.\n\n| | as it is | " << asMarkdown(Proof->Change)
        << " |\n|---|---|---|\n";
     row("instructions that show it", &Figures::Flagged);
     row("registers", &Figures::Registers);
@@ -198,8 +167,8 @@ private:
     row("instructions in the loop", &Figures::LoopInstructions);
     for (const Experiment &E : R.Was.Experiments)
       if (E.Proof)
-        OS << "\nIn the original kernel, " << plain(E.Change) << ", "
-           << plain(E.Result) << ".\n";
+        OS << "\nIn the original kernel, " << asMarkdown(E.Change) << ", "
+           << asMarkdown(E.Result) << ".\n";
   }
 
   void row(StringRef Name, std::optional<unsigned> Figures::*Figure) {
@@ -212,8 +181,8 @@ private:
   void versions() {
     heading("Versions");
     OS << "- LLVM " LLVM_VERSION_STRING "\n- ptxas "
-       << plain(Tools.version(Tool::Ptxas)) << "\n- nvdisasm "
-       << plain(Tools.version(Tool::Nvdisasm))
+       << asMarkdown(Tools.version(Tool::Ptxas)) << "\n- nvdisasm "
+       << asMarkdown(Tools.version(Tool::Nvdisasm))
        << "\n- Gestell " GESTELL_VERSION "\n- target " << Arch << '\n';
   }
 
@@ -228,18 +197,24 @@ private:
     }
     for (const Experiment &E : Is.Found.Experiments)
       if (!E.Command.empty()) {
-        OS << "And " << plain(E.Change) << ":\n";
+        OS << "And " << asMarkdown(E.Change) << ":\n";
         block("sh", E.Command);
         OS << '\n';
       }
+    if (!R.WhyNoPassTest.empty())
+      OS << "There is no test of the pass alone: "
+         << asMarkdown(R.WhyNoPassTest) << ".\n\n";
+    else if (Is.Found.Cause.Where == Stage::Llvm)
+      OS << "`pass.ll` tests the pass alone, with stock tools.\n\n";
     OS << "With Gestell; `lit .` runs the same as a test:\n";
     std::vector<std::string> Lower = {pathOrName(Tool::Lower),
                                       std::string(TestName), "--notes"};
     for (Tool T : {Tool::Ptxas, Tool::Nvdisasm})
       Lower.push_back(text("--{0}={1}", toolName(T), pathOrName(T)));
-    block("sh", text("{0} && {1} {2}",
-                     llvm::join(Judge.recipe().Stock.Preparations, " && "),
-                     quoteCommand(Lower), argumentsOf(Arch, Judge)));
+    block("sh",
+          text("{0} && {1} {2}",
+               llvm::join(Judge.recipe().Stock.Preparations, " && "),
+               quoteCommand(Lower), quoteCommand(argumentsOf(Arch, Judge))));
   }
 
   std::string pathOrName(Tool T) const {

@@ -15,9 +15,6 @@ constexpr unsigned TestBudget = 8;
 std::string asLitTest(StringRef IR, const Finding &Original, StringRef Arch,
                       const Oracle &Judge);
 
-/// Lets lit run the test where it lies.
-StringRef litConfiguration();
-
 struct Reduction {
   const TracedKernel &Original;
   const Finding &Was;
@@ -27,6 +24,8 @@ struct Reduction {
   StringRef Test;
   unsigned InstructionsBefore;
   bool CutShort;
+  /// Why there is no pass.ll, though a pass of LLVM is to blame.
+  std::string WhyNoPassTest;
 };
 
 std::string bugReport(const Reduction &R, const Oracle &Judge,

@@ -71,7 +71,6 @@ bool Oracle::examineIfLikely(Replay &R, const Variant &Changes) {
       CacheKey("ptx").add(R.Text).addList(PtxasFlags).digest());
   std::optional<Kernel> &Built = Known->second;
   if (IsNew && R.Ptx->function(KernelName)) {
-    ++Work.Assembled;
     Built = llvm::expectedToOptional(
         Runs.assembleKernel(R.Text, *R.Ptx, KernelName, PtxasFlags, nullptr));
   }
@@ -82,7 +81,6 @@ bool Oracle::examineIfLikely(Replay &R, const Variant &Changes) {
   R.Code = *Built;
   std::string &Listing = ListingByCode[CacheKey::digestOf(R.Code.Code)];
   if (Listing.empty()) {
-    ++Work.Disassembled;
     Listing = llvm::expectedToOptional(
                   Runs.Tools.disassemble(R.Code.Target.name(), R.Code.Code))
                   .value_or("");
@@ -219,7 +217,6 @@ bool Oracle::holds(StringRef IR) {
   auto [Known, IsNew] = ByIR.try_emplace(CacheKey::digestOf(IR), false);
   if (!IsNew)
     return Known->second;
-  ++Work.Candidates;
   Replay R;
   if (llvm::errorToBool(compile(IR, {}, R)) || !R.History)
     return false;

@@ -4,13 +4,10 @@
 #define GESTELL_LIB_EXPERIMENT_REDUCE_ORACLE_H
 
 #include "../Replay.h"
-#include "gestell/Toolchain/Toolchain.h"
+#include "gestell/Experiment/Shrink.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace gestell::reduce {
-
-/// The name of the reduced file, which its own source lines refer to.
-constexpr llvm::StringLiteral TestName = "reduced.ll";
 
 class Oracle {
 public:
@@ -32,12 +29,6 @@ public:
   const Launch &launch() const { return Shape; }
   /// The stage and the pass that every candidate blames.
   const Origin &culprit() const { return Culprit; }
-
-  struct Counts {
-    unsigned Candidates = 0;
-    unsigned Assembled = 0;
-    unsigned Disassembled = 0;
-  } Work;
 
 private:
   Error compile(StringRef IR, const Variant &Changes, Replay &Into);

@@ -1,9 +1,7 @@
 // --reduce: shrinks the IR behind one finding to a lit test and a bug report.
 
 #include "BugReport.h"
-#include "Shrink.h"
 #include "gestell/Wording/Phrases.h"
-#include "llvm/Support/FileSystem.h"
 
 namespace gestell::reduce {
 namespace {
@@ -34,23 +32,6 @@ Expected<Subject> costliest(ArrayRef<TracedKernel *> Kernels, Kind What) {
                                 : "there is " + listed(Others));
 }
 
-/// How the isolated IR is compiled: it has libdevice, and no line of its own.
-/// Stock commands will find it in \p Folder.
-Recipe recipeForTest(const Recipe &Compile, const ScratchFolder &Scratch,
-                     StringRef Folder) {
-  Recipe Own;
-  Own.InputIR = Scratch.path(TestName);
-  Own.Stock.Input = StockRecipe::Form::IR;
-  Own.Stock.File = TestName;
-  Own.Stock.FileRead = Own.InputIR;
-  Own.Stock.Preparations = {quoteCommand({"cd", absolutePath(Folder)})};
-  Own.PtxasFlags = Compile.PtxasFlags;
-  llvm::copy_if(
-      Compile.CompileFlags, std::back_inserter(Own.CompileFlags),
-      [](StringRef Flag) { return !Flag.starts_with("--libdevice"); });
-  return Own;
-}
-
 /// Runs on \p Test what its RUN line will, and gives the finding that meets its
 /// expectation, or NoIndex.
 Expected<unsigned> rehearse(StringRef Test, Oracle &Judge, Replay &Into,
@@ -69,17 +50,21 @@ Expected<unsigned> rehearse(StringRef Test, Oracle &Judge, Replay &Into,
              : NoIndex;
 }
 
-Error writeFolder(StringRef Folder, StringRef Test, StringRef Report) {
-  if (Error E = writeFileAtomically(joinPath(Folder, TestName), Test))
-    return E;
-  if (Error E = writeFileAtomically(joinPath(Folder, "report.md"), Report))
-    return E;
-  // The folder may be in a suite that has its own.
-  SmallVector<std::string> Own = {joinPath(Folder, "lit.cfg.py"),
-                                  joinPath(Folder, "lit.cfg")};
-  if (llvm::any_of(Own, [](StringRef P) { return llvm::sys::fs::exists(P); }))
-    return Error::success();
-  return writeFileAtomically(Own.front(), litConfiguration());
+Error writeFolder(StringRef Folder, Reduction Done, const Oracle &Judge,
+                  const Toolchain &Tools) {
+  std::vector<std::pair<std::string, std::string>> Files = {
+      {TestName.str(), Done.Test.str()}};
+  const Origin &Cause = Done.Reduced.Observations[Done.Index].Found.Cause;
+  if (Cause.Where == Stage::Llvm) {
+    Expected<std::string> OfPass =
+        passTest(Judge.recipe(), Done.Reduced.Code->Name, Cause, Tools);
+    if (OfPass)
+      Files.emplace_back("pass.ll", std::move(*OfPass));
+    else
+      Done.WhyNoPassTest = toString(OfPass.takeError());
+  }
+  Files.emplace_back("report.md", bugReport(Done, Judge, Tools));
+  return writeTests(Folder, Files, Tools);
 }
 
 Error reduce(Subject Chosen, const Recipe &Compile, const Toolchain &Tools,
@@ -101,7 +86,12 @@ Error reduce(Subject Chosen, const Recipe &Compile, const Toolchain &Tools,
     return E;
   if (Error E = createFolder(Folder))
     return E;
-  Expected<Shrunk> Small = shrink(*IR, Judge, Tools, *Scratch, Options);
+  Expected<Shrunk> Small =
+      shrink(*IR,
+             {[&](StringRef Candidate) { return Judge.holds(Candidate); },
+              [&](StringRef Clean) { Judge.dropNeedlessFlags(Clean); },
+              Options.Progress},
+             Tools, *Scratch);
   if (!Small)
     return Small.takeError();
 
@@ -116,11 +106,10 @@ Error reduce(Subject Chosen, const Recipe &Compile, const Toolchain &Tools,
     if (!Index)
       return Index.takeError();
     if (*Index != NoIndex)
-      return writeFolder(
-          Folder, Test,
-          bugReport({*Chosen.Of, Chosen.finding(), Final.Traced, *Index, Test,
-                     countInstructions(*IR), Small->CutShort},
-                    Judge, Tools));
+      return writeFolder(Folder,
+                         {*Chosen.Of, Chosen.finding(), Final.Traced, *Index,
+                          Test, countInstructions(*IR), Small->CutShort},
+                         Judge, Tools);
   }
   return failure("experiments on the IR alone name another culprit for the {0} "
                  "finding of {1}; settle it first, with --experiments={2}",

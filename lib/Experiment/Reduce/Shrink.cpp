@@ -1,7 +1,7 @@
 // Makes a kernel's IR smaller: first with the optimiser's own clean-ups, then
 // with llvm-reduce.
 
-#include "Shrink.h"
+#include "gestell/Experiment/Shrink.h"
 #include "llvm/ADT/StringExtras.h"
 #include <fstream>
 #include <future>
@@ -49,6 +49,21 @@ Expected<std::string> isolateKernel(const Recipe &Compile, StringRef Kernel,
   return runOpt(Tools, Saved, "-strip-debug");
 }
 
+Recipe recipeForTest(const Recipe &Compile, const ScratchFolder &Scratch,
+                     StringRef Folder) {
+  Recipe Own;
+  Own.InputIR = Scratch.path(TestName);
+  Own.Stock.Input = StockRecipe::Form::IR;
+  Own.Stock.File = TestName;
+  Own.Stock.FileRead = Own.InputIR;
+  Own.Stock.Preparations = {quoteCommand({"cd", absolutePath(Folder)})};
+  Own.PtxasFlags = Compile.PtxasFlags;
+  llvm::copy_if(
+      Compile.CompileFlags, std::back_inserter(Own.CompileFlags),
+      [](StringRef Flag) { return !Flag.starts_with("--libdevice"); });
+  return Own;
+}
+
 namespace {
 
 /// llvm-reduce starts its test anew for each candidate, and all that the oracle
@@ -71,9 +86,9 @@ constexpr llvm::StringLiteral DeltaPasses =
 
 class Shrinker {
 public:
-  Shrinker(Oracle &Judge, const Toolchain &Tools, const ScratchFolder &Scratch,
-           const ExperimentOptions &Options)
-      : Judge(Judge), Tools(Tools), Scratch(Scratch), Options(Options),
+  Shrinker(const Criterion &Wanted, const Toolchain &Tools,
+           const ScratchFolder &Scratch)
+      : Wanted(Wanted), Tools(Tools), Scratch(Scratch),
         Deadline(std::chrono::steady_clock::now() +
                  std::chrono::seconds(Tools.options().Seconds)) {}
 
@@ -83,28 +98,60 @@ public:
   Shrunk Result;
 
 private:
+  unsigned countHazards(StringRef IR) const;
   bool offer(StringRef IR);
   void answer(std::istream &Questions, std::ostream &Answers);
 
-  Oracle &Judge;
+  const Criterion &Wanted;
   const Toolchain &Tools;
   const ScratchFolder &Scratch;
-  const ExperimentOptions &Options;
+  unsigned Candidates = 0;
+  /// The signs of undefined behaviour in the module that llvm-reduce got.
+  std::optional<unsigned> Hazards;
   std::chrono::steady_clock::time_point Deadline;
 };
 
 } // namespace
 
+/// llvm-reduce puts null or zero in the place of what it deletes. Lint finds a
+/// null address or a zero divisor, and the simplifiers turn a read of a
+/// variable that was never set, or a loop that never ends, into undef or
+/// unreachable.
+unsigned Shrinker::countHazards(StringRef IR) const {
+  std::optional<std::string> File =
+      llvm::expectedToOptional(Scratch.write("linted.ll", IR));
+  std::optional<ProcessResult> Ran =
+      File ? llvm::expectedToOptional(Tools.runChecked(
+                 Tool::Opt,
+                 {"-S",
+                  "-passes=function(sroa,lint,loop(loop-deletion),simplifycfg)",
+                  *File, "-o", "-"}))
+           : std::nullopt;
+  if (!Ran)
+    return NoIndex;
+  StringRef Simplified = Ran->Out;
+  // A vector or a struct is built up from poison, which is harmless.
+  return StringRef(Ran->Err).count("Undefined") +
+         llvm::count_if(llvm::split(Simplified, '\n'), [](StringRef Line) {
+           return Line.starts_with("  ") && !Line.contains(" = insert") &&
+                  !Line.contains(" = shufflevector") &&
+                  (Line.contains(" undef") || Line.contains(" poison") ||
+                   Line.contains(" unreachable"));
+         });
+}
+
 bool Shrinker::offer(StringRef IR) {
   Result.CutShort |= std::chrono::steady_clock::now() > Deadline;
-  if (Result.CutShort || !Judge.holds(IR))
+  ++Candidates;
+  if (Result.CutShort || (Hazards && countHazards(IR) > *Hazards) ||
+      !Wanted.Holds(IR))
     return false;
   if (IR != Result.Steps.back())
     Result.Steps.push_back(IR.str());
-  if (Options.Progress)
-    Options.Progress(text("reducing: {0} after {1}",
-                          counted(countInstructions(IR), "instruction"),
-                          counted(Judge.Work.Candidates, "candidate")));
+  if (Wanted.Progress)
+    Wanted.Progress(text("reducing: {0} after {1}",
+                         counted(countInstructions(IR), "instruction"),
+                         counted(Candidates, "candidate")));
   return true;
 }
 
@@ -136,6 +183,7 @@ void Shrinker::answer(std::istream &Questions, std::ostream &Answers) {
 }
 
 Error Shrinker::runReducer() {
+  Hazards = countHazards(Result.Steps.back());
   Expected<std::string> Reducer = Tools.path(Tool::LlvmReduce);
   if (!Reducer)
     return Reducer.takeError();
@@ -176,14 +224,14 @@ Error Shrinker::runReducer() {
   return Error::success();
 }
 
-Expected<Shrunk> shrink(std::string IR, Oracle &Judge, const Toolchain &Tools,
-                        const ScratchFolder &Scratch,
-                        const ExperimentOptions &Options) {
-  Shrinker Work(Judge, Tools, Scratch, Options);
+Expected<Shrunk> shrink(std::string IR, const Criterion &Wanted,
+                        const Toolchain &Tools, const ScratchFolder &Scratch) {
+  Shrinker Work(Wanted, Tools, Scratch);
   Work.Result.Steps.push_back(std::move(IR));
   if (Error E = Work.cleanUp())
     return E;
-  Judge.dropNeedlessFlags(Work.Result.Steps.back());
+  if (Wanted.Cleaned)
+    Wanted.Cleaned(Work.Result.Steps.back());
   if (Error E = Work.runReducer())
     return E;
   return std::move(Work.Result);

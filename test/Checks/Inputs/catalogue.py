@@ -15,7 +15,8 @@ def gaps(root: Path, enumerator: str, name: str) -> Iterator[str]:
     if f"({name}.md)" not in (root / "docs/checks/README.md").read_text(encoding="utf-8"):
         yield "no row in docs/checks/README.md"
     tests = (root / "test/Checks" / name).glob("*.cu")
-    expected = re.compile(rf"// warning(\(.*\))?: {name}")
+    # A query is only ever a note.
+    expected = re.compile(r"\[query\]" if name == "query" else rf"// warning(\(.*\))?: {name}")
     if not any(expected.search(test.read_text(encoding="utf-8")) for test in tests):
         yield "no kernel that must warn"
 
