@@ -60,3 +60,9 @@ for version in range(21, 13, -1):
         config.available_features.add("older-opt")
         config.substitutions.append(("%older-opt", shlex.quote(found)))
         break
+
+for version in (19, 20, 21):
+    if found := shutil.which(f"clang++-{version}"):
+        config.available_features.add("older-clang")
+        config.substitutions.append(("%older-clang", shlex.quote(found)))
+        break

@@ -2,6 +2,7 @@
 
 #include "FrontEnds.h"
 #include "gestell/Provenance/LedgerText.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/VersionTuple.h"
 #include <future>
@@ -136,11 +137,35 @@ Expected<Module> driver::assembleModule(const Unit &U, StringRef Text,
   return M;
 }
 
+static std::vector<std::string> passesRunOn(const Module &M) {
+  std::vector<std::string> Passes;
+  if (!M.History || M.History->PassesRun.empty())
+    return Passes;
+  auto Add = [&](StringRef Pass) {
+    if (!llvm::is_contained(Passes, Pass))
+      Passes.push_back(Pass.str());
+  };
+  // Of MLIR's passes, the ledger has only those that left a trace.
+  SmallVector<StringRef> InMlir;
+  llvm::SplitString(M.Made.Stock.MlirPipeline, InMlir, "(), ");
+  for (StringRef Element : InMlir)
+    if (StringRef Name = Element.split('{').first;
+        Name.find_first_of(".=}") == StringRef::npos)
+      Add(Name);
+  for (const Step &S : M.History->Steps)
+    if (S.When == Phase::Mlir)
+      Add(M.History->string(S.Pass));
+  for (StringId Pass : llvm::drop_begin(M.History->PassesRun))
+    Add(M.History->string(Pass));
+  return Passes;
+}
+
 Error driver::adopt(Unit &U, Expected<Module> M) {
   if (!M)
     return M.takeError();
   U.used(Tool::Ptxas);
   U.Result.Inputs.front().PtxasFlags = M->Made.PtxasFlags;
+  U.Result.Inputs.front().Passes = passesRunOn(*M);
   if (M->LacksSymbols)
     U.remark(text("{0} uses a symbol that it does not define, so it was "
                   "assembled as relocatable code; linking may change its "

@@ -1,4 +1,5 @@
 // Compiles CUDA with stock clang and the plugin, as the user's own build would.
+// A clang of another LLVM cannot load the plugin, and compiles unwatched.
 
 #include "FrontEnds.h"
 #include "NvccHabits.h"
@@ -6,6 +7,9 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/VersionTuple.h"
 #include <future>
 
 using namespace gestell;
@@ -13,6 +17,9 @@ using namespace gestell::driver;
 namespace fs = llvm::sys::fs;
 
 namespace {
+
+constexpr unsigned OldestClang = 19;
+constexpr const char *LineTables = "-gline-directives-only";
 
 /// The commands that compile one unit.
 class ClangCompile {
@@ -28,19 +35,25 @@ public:
   /// The command without Gestell's plugin, and with no input, action or -o.
   Words stockCommand() const;
 
+  /// An unwatched compile has no ledger to give its source lines.
+  void addLines(Module &Plain);
+
+  bool isWatched() const { return !Plugin.empty(); }
   const std::string &version() const { return Version; }
   const NvccHabits &habits() const { return Habits; }
   std::string savedInput() const { return U.Scratch.path("input.bc"); }
 
 private:
-  Expected<ProcessResult> runWatched(ArrayRef<std::string> Extra,
-                                     std::vector<SourceEdit> Edits = {}) const;
+  Expected<ProcessResult> runClang(ArrayRef<std::string> Extra,
+                                   std::vector<SourceEdit> Edits = {}) const;
   Error addToolkit(Words &UserFlags);
 
   Unit &U;
   Words Base;
   std::string Plugin, Version;
   NvccHabits Habits;
+  /// Line tables were seen to change no code.
+  bool WithLines = false;
 };
 
 } // namespace
@@ -54,6 +67,12 @@ Error ClangCompile::addToolkit(Words &UserFlags) {
   Base.push_back("--cuda-path=" + Root);
   if (!fs::equivalent(joinPath(Root, "include"), Headers))
     Base.insert(Base.end(), {"-isystem", Headers});
+  // Before 22, clang includes a header that CUDA 13 no longer has.
+  if (auto Compat = llvm::expectedToOptional(U.Tools.path(Tool::CompatHeader));
+      Compat && !isWatched())
+    Base.insert(Base.end(),
+                {"-idirafter", joinPath(llvm::sys::path::parent_path(*Compat),
+                                        "older-clang")});
   if (std::optional<unsigned> Limit = ptxLimit(U.Tools);
       Limit && !hasPrefixed(UserFlags, "--cuda-feature=+ptx"))
     UserFlags.insert(UserFlags.begin(), text("--cuda-feature=+ptx{0}", *Limit));
@@ -64,8 +83,17 @@ Error ClangCompile::configure() {
   std::string Clang;
   if (Error E = U.Tools.path(Tool::Clang).moveInto(Clang))
     return E;
-  if (Error E = U.Tools.path(Tool::Plugin).moveInto(Plugin))
-    return E;
+  // A clang that does not say its version is taken to be ours.
+  llvm::VersionTuple Release(LLVM_VERSION_MAJOR);
+  if (U.Tools.options().Chosen.count(Tool::Clang) &&
+      Release.tryParse(U.Tools.version(Tool::Clang)))
+    Release = llvm::VersionTuple(LLVM_VERSION_MAJOR);
+  if (Release.getMajor() < OldestClang)
+    return failure("clang {0} is too old; give --clang a clang {1} or later",
+                   Release.getAsString(), OldestClang);
+  if (Release.getMajor() == LLVM_VERSION_MAJOR)
+    if (Error E = U.Tools.path(Tool::Plugin).moveInto(Plugin))
+      return E;
   bool AllNvcc = isNvcc(U.In.BuildCompiler);
   Words Flags = toClangFlags(readCudaFlags(U.In.Flags).Kept, AllNvcc);
   // The toolchain already follows these.
@@ -123,13 +151,14 @@ static Expected<std::string> writeOverlay(const Unit &U,
 }
 
 Expected<ProcessResult>
-ClangCompile::runWatched(ArrayRef<std::string> Extra,
-                         std::vector<SourceEdit> Edits) const {
+ClangCompile::runClang(ArrayRef<std::string> Extra,
+                       std::vector<SourceEdit> Edits) const {
   Command C{Base, U.In.Directory};
   // A remark that matches no pass makes clang track source lines and print
   // none. Line tables would put labels in the PTX, which change the SASS.
-  C.Args.insert(C.Args.begin() + 1,
-                {"-Rpass=^$", "-Qunused-arguments", "-fpass-plugin=" + Plugin});
+  if (isWatched())
+    C.Args.insert(C.Args.begin() + 1, {"-Rpass=^$", "-fpass-plugin=" + Plugin});
+  C.Args.insert(C.Args.begin() + 1, "-Qunused-arguments");
   llvm::append_range(C.Args, Habits.flags());
   llvm::append_range(C.Args, Extra);
   llvm::append_range(Edits, Habits.edits());
@@ -146,13 +175,7 @@ ClangCompile::runWatched(ArrayRef<std::string> Extra,
   return U.Tools.run(std::move(C));
 }
 
-static Error clangFailure(ProcessResult Result, const Toolchain &Tools) {
-  std::string Version = Tools.version(Tool::Clang);
-  if (!Version.empty() &&
-      !StringRef(Version).starts_with(text("{0}.", LLVM_VERSION_MAJOR)))
-    return failure("clang {0} cannot load Gestell's plugin, which is built for "
-                   "LLVM {1}; give --clang a clang {1}",
-                   Version, LLVM_VERSION_MAJOR);
+static Error clangFailure(ProcessResult Result) {
   // Its request for a bug report lists Gestell's own command line.
   StringRef Said = Result.Err;
   Result.Err = Said.take_front(Said.find("PLEASE submit a bug report")).str() +
@@ -164,15 +187,15 @@ static Error clangFailure(ProcessResult Result, const Toolchain &Tools) {
 Expected<std::string> ClangCompile::compileFirst() {
   std::string Depfile = U.Scratch.path("input.d");
   Words Extra = {"-MD", "-MF", Depfile, "-MT", "ptx", "-fno-crash-diagnostics"};
-  if (U.willReplay() || !U.Options.SaveTemps.empty())
+  if (isWatched() && (U.willReplay() || !U.Options.SaveTemps.empty()))
     Extra.insert(Extra.end(),
                  {"-mllvm", "-gestell-save-input=" + savedInput()});
-  if (U.Options.Timeline)
+  if (isWatched() && U.Options.Timeline)
     Extra.insert(Extra.end(), {"-mllvm", "-gestell-timeline"});
 
-  Expected<ProcessResult> Ran = runWatched(Extra);
+  Expected<ProcessResult> Ran = runClang(Extra);
   while (Ran && !Ran->succeeded() && Habits.cure(Ran->Err)) {
-    Expected<ProcessResult> Again = runWatched(Extra);
+    Expected<ProcessResult> Again = runClang(Extra);
     // The user should see errors in their own code, not a clash with ours.
     if (Again && !Again->succeeded() && NvccHabits::clashes(Again->Err))
       break;
@@ -181,10 +204,17 @@ Expected<std::string> ClangCompile::compileFirst() {
   if (!Ran)
     return Ran.takeError();
   if (!Ran->succeeded())
-    return clangFailure(std::move(*Ran), U.Tools);
+    return clangFailure(std::move(*Ran));
   if (!isPtx(Ran->Out))
     return failure("'{0}' printed no PTX; check --clang and the flags after --",
                    Base.front());
+
+  if (SmallVector<StringRef, 2> Match;
+      llvm::Regex("gestell: warning: no optional pass named '([^']*)' ran")
+          .match(Ran->Err, &Match))
+    return failure("-gestell-skip: no optional pass named '{0}' ran; "
+                   "--format=json lists the passes that do",
+                   Match[1]);
 
   U.Diagnostics = std::move(Ran->Err);
   U.addDependencies(Depfile);
@@ -196,12 +226,43 @@ Expected<std::string>
 ClangCompile::compileAgain(const FrontEndChange &Change) const {
   Words Extra = Change.ExtraFlags;
   Extra.insert(Extra.end(), {"-w", "-fno-crash-diagnostics"});
-  Expected<ProcessResult> Ran = runWatched(Extra, Change.Edits);
+  if (WithLines)
+    Extra.emplace_back(LineTables);
+  Expected<ProcessResult> Ran = runClang(Extra, Change.Edits);
   if (!Ran)
     return Ran.takeError();
   if (!Ran->succeeded())
-    return clangFailure(std::move(*Ran), U.Tools);
+    return clangFailure(std::move(*Ran));
   return std::move(Ran->Out);
+}
+
+/// Line tables put labels in the PTX, which can change the SASS. So they are
+/// made by a second compile, and lent to each kernel whose code is the same.
+void ClangCompile::addLines(Module &Plain) {
+  std::optional<std::string> Ptx =
+      llvm::expectedToOptional(compileAgain({{}, {}, {LineTables}}));
+  Recipe Made;
+  Made.PtxasFlags = Plain.Made.PtxasFlags;
+  std::optional<Module> Lined =
+      Ptx ? llvm::expectedToOptional(assembleModule(U, *Ptx, Made))
+          : std::nullopt;
+  if (!Lined)
+    return;
+  WithLines = true;
+  for (Kernel &K : Plain.Binary.Kernels) {
+    auto Twin = llvm::find_if(Lined->Binary.Kernels, [&](const Kernel &Other) {
+      return std::tie(Other.Name, Other.Code) == std::tie(K.Name, K.Code);
+    });
+    if (Twin != Lined->Binary.Kernels.end())
+      K.Notes.Frames = Twin->Notes.Frames;
+    else
+      WithLines = false;
+  }
+  if (Plain.hasSourceLines() && !llvm::is_contained(Plain.Stages, "source"))
+    Plain.Stages.insert(Plain.Stages.begin(), "source");
+  if (!WithLines)
+    U.remark("Some kernels have no source lines, because line tables would "
+             "change their code.");
 }
 
 /// The flags with which gestell-compile does what this cc1 command does.
@@ -306,5 +367,14 @@ Error driver::compileWithClang(Unit &U) {
   };
   if (U.Options.Search)
     offerNvcc(U, *Made);
-  return adopt(U, assembleModule(U, *Ptx, std::move(*Made), {"source"}));
+  Expected<Module> M = assembleModule(U, *Ptx, std::move(*Made), {"source"});
+  if (M && !Compile->isWatched()) {
+    U.remark(text("clang {0} cannot load Gestell's plugin, which is built for "
+                  "LLVM {1}, so passes are named only by bisection.",
+                  Compile->version(), LLVM_VERSION_MAJOR));
+    // A compile that is cut short serves a bisection, which reads no lines.
+    if (!hasPrefixed(U.In.Flags, "-opt-bisect-limit"))
+      Compile->addLines(*M);
+  }
+  return adopt(U, std::move(M));
 }

@@ -314,6 +314,8 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
 
   if (Error E = Overrides->check(*Result))
     return E;
+  if (Error E = checkAnswered(Options.Explain, *Result))
+    return E;
   applySuppressions(*Result);
   if (!Options.Profiles.empty())
     if (Error E = joinProfile(*Measured, *Result))

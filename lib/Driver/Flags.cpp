@@ -46,6 +46,9 @@ struct DriverFlags::Options {
       "debug-tracers",
       cl::desc("Print each step by which an origin was decided"),
       cl::cat(Analysis)};
+  cl::opt<bool> ShowIR{
+      "show-ir", cl::desc("Show the IR just before and after each guilty run"),
+      cl::cat(Analysis)};
   cl::opt<unsigned> Experiments{
       "experiments", cl::value_desc("N"),
       cl::desc(
@@ -151,6 +154,7 @@ Expected<DriverOptions> DriverFlags::driverOptions() const {
   if (Given->DynamicShared.getNumOccurrences())
     Result.DynamicShared = Given->DynamicShared;
   Result.DebugTracers = Given->DebugTracers;
+  Result.ShowIR = Given->ShowIR;
   if (Given->Experiments.getNumOccurrences())
     Result.Experiments = Given->Experiments;
   Result.Grids = Given->Grids;

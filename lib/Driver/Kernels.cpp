@@ -6,6 +6,7 @@
 #include "Parallel.h"
 #include "Unit.h"
 #include "gestell/Binary/Sass.h"
+#include "gestell/Experiment/Capture.h"
 #include "gestell/Experiment/Experiments.h"
 #include "gestell/Report/Names.h"
 #include "gestell/Wording/Search.h"
@@ -148,6 +149,12 @@ static void traceOne(const Unit &U, const UnitLaunches &Launches,
     Job.Entry = describeKernel(KernelFacts(*Job.Code, Shape), false);
   } else {
     Job.Traced = traceKernel(*Job.Code, History, Shape);
+    std::vector<Question> Questions;
+    for (StringRef Asked : U.Options.Explain)
+      if (std::optional<Question> Q = findQuestion(*Job.Traced->Facts, Asked);
+          Q && Job.Code->whyNotAnalysable().empty())
+        Questions.push_back(std::move(*Q));
+    Job.Traced->answer(Questions, /*InReplay=*/false);
     Job.Entry = describeKernel(*Job.Traced->Facts, U.Options.Timeline);
     describeHistory(*Job.Traced, Job.Entry);
   }
@@ -256,8 +263,15 @@ Error driver::examineKernels(Unit &U) {
     return E;
   if (Error E = replay(U, Jobs))
     return E;
+  if (U.Options.WithRecipe)
+    for (const Module &M : U.Modules)
+      if (Error E = U.Options.WithRecipe(M.Made))
+        return E;
   for (KernelJob &Job : Jobs) {
     finish(Job);
+    if (U.Options.ShowIR)
+      for (Finding &F : Job.Entry.Findings)
+        showRun(Job.From->Made, U.Tools, Job.Entry.Name, F.Source, F.Cause);
     U.Diagnostics += Job.DebugLog;
     U.Result.Kernels.push_back(std::move(Job.Entry));
   }

@@ -116,7 +116,8 @@ struct Unit : UnitOutput {
   /// Whether anything will compile the input again.
   bool keepsCubins() const { return !Options.SaveTemps.empty() || Run.Saved; }
   bool willReplay() const {
-    return Options.Experiments != 0U || Options.Reduce || Options.Search;
+    return Options.Experiments != 0U || Options.Reduce || Options.Search ||
+           Options.ShowIR || Options.WithRecipe;
   }
 };
 

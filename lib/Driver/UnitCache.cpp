@@ -86,6 +86,7 @@ static void addOptions(CacheKey &Key, const Session &Run) {
                Optional(Options.DynamicShared), Optional(Options.Experiments),
                Options.CodegenOnly, Options.Timeline));
   Key.add(Options.DebugTracers ? "debug" : "").add(Optional(Options.Search));
+  Key.addList(Options.Explain).add(Options.ShowIR ? "ir" : "");
   Key.addList(Options.PtxasFlags);
   Key.addList(Options.Grids).addList(Options.Parameters).add(Options.Gpu);
   for (const std::string &File : Options.LaunchFiles)
@@ -99,7 +100,8 @@ static void addOptions(CacheKey &Key, const Session &Run) {
 UnitCache::UnitCache(const Task &Work, const Session &Run) : Work(Work) {
   // These write files, which a hit would not.
   if (!Work.Tools->cache().enabled() || !Run.Options.SaveTemps.empty() ||
-      !Run.Options.SaveVariants.empty() || Run.Options.Reduce)
+      !Run.Options.SaveVariants.empty() || Run.Options.Reduce ||
+      Run.Options.WithRecipe)
     return;
   Key.emplace("unit");
   addTools(*Key, Work);

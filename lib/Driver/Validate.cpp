@@ -42,3 +42,29 @@ driver::validateOptions(const DriverOptions &Options) {
   }
   return Targets;
 }
+
+static bool answers(const Finding &F, const KernelReport &K, StringRef Asked) {
+  if (F.What != Kind::Query)
+    return false;
+  if (uint64_t Offset = 0; !Asked.getAsInteger(0, Offset))
+    return llvm::is_contained(F.Offsets, Offset);
+  return llvm::any_of(K.Instructions, [&](const InstructionReport &I) {
+    return I.Offset == F.Offsets.front() &&
+           StringRef(I.Opcode + ".").starts_with(Asked.upper() + ".");
+  });
+}
+
+Error driver::checkAnswered(ArrayRef<std::string> Asked, const Report &R) {
+  for (StringRef Each : Asked)
+    if (llvm::none_of(R.Kernels, [&](const KernelReport &K) {
+          return llvm::any_of(K.Findings, [&](const Finding &F) {
+            return answers(F, K, Each);
+          });
+        }))
+      return failure(
+          "--explain={0} matches no instruction; give an offset such as 0x1a0 "
+          "or an opcode such as LDG.E from --format=listing, and an input that "
+          "is not a saved report",
+          Each);
+  return Error::success();
+}

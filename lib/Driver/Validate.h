@@ -11,6 +11,9 @@ namespace gestell::driver {
 /// Gives the architectures that \p Options ask for, once each.
 Expected<std::vector<Arch>> validateOptions(const DriverOptions &Options);
 
+/// Fails unless \p R has a query for each of \p Asked, the values of --explain.
+Error checkAnswered(ArrayRef<std::string> Asked, const Report &R);
+
 } // namespace gestell::driver
 
 #endif

@@ -8,6 +8,8 @@
 
 namespace gestell {
 
+struct Recipe;
+
 enum class Compiler : uint8_t { Default, Clang, Nvcc };
 
 /// Enough for every variant of most kernels.
@@ -83,6 +85,15 @@ struct DriverOptions {
   /// Compile each kernel in at most this many other ways, and report what is
   /// faster; 0 for no search.
   unsigned Search = 0;
+
+  /// Instructions to add a `query` finding for: offsets, as in "0x1a0", or
+  /// opcodes.
+  std::vector<std::string> Explain;
+  /// Give each origin that names a pass of LLVM the IR before and after it.
+  bool ShowIR = false;
+  /// Given each way that an input was compiled, while its temporary files last.
+  /// This is for Gestell's own tools, and turns the cache of reports off.
+  std::function<Error(const Recipe &)> WithRecipe;
 };
 
 /// Analyses \p Inputs: files of any supported format, saved reports, Triton

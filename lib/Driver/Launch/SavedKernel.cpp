@@ -9,6 +9,7 @@
 #include "gestell/Binary/Sass.h"
 #include "gestell/Checks/Check.h"
 #include "gestell/Cost/Estimate.h"
+#include "gestell/Driver/SharedLaunch.h"
 #include "gestell/Report/Kinds.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
@@ -222,4 +223,34 @@ Error driver::relaunch(Report &Saved, const LaunchOverrides &Overrides,
       return E;
   }
   return Error::success();
+}
+
+static bool differOnlyInAssumptions(const KernelReport &A,
+                                    const KernelReport &B) {
+  for (const KernelReport *K : {&A, &B})
+    if (!K->Estimate || !K->Code || !K->Launched)
+      return false;
+  auto IsSame = [](const ParameterReport &X, const ParameterReport &Y) {
+    return std::tie(X.Offset, X.Value) == std::tie(Y.Offset, Y.Value);
+  };
+  const LaunchReport &First = *A.Launched, &Second = *B.Launched;
+  bool SameGrid = First.Grid == Second.Grid;
+  return std::tie(A.Arch, A.Block, A.DynamicShared, First.GridFrom) ==
+             std::tie(B.Arch, B.Block, B.DynamicShared, Second.GridFrom) &&
+         (SameGrid ||
+          launchSourceNamed(First.GridFrom) == LaunchSource::Assumed) &&
+         llvm::equal(First.Parameters, Second.Parameters, IsSame) &&
+         !(SameGrid && A.Estimate->AssumedValues == B.Estimate->AssumedValues);
+}
+
+void gestell::shareLaunch(const KernelReport &Leader, KernelReport &Follower) {
+  Kernel First, Second;
+  if (!differOnlyInAssumptions(Leader, Follower) ||
+      errorToBool(restoreKernel(Leader, First)) ||
+      errorToBool(restoreKernel(Follower, Second)))
+    return;
+  KernelFacts Led(First, launchIn(Leader));
+  KernelFacts Facts(Second, estimateOf(Led).launch());
+  if (Facts.loops().size() == Follower.Loops.size())
+    describeLaunch(Facts, Follower);
 }
