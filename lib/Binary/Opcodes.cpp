@@ -2,6 +2,7 @@
 // register of a wide operand, so widths follow from opcode and modifiers.
 
 #include "Opcodes.h"
+#include "gestell/Binary/Sass.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/bit.h"
@@ -23,6 +24,13 @@ const OpcodeInfo *gestell::findOpcode(StringRef Name) {
     return Map;
   }();
   return ByName.lookup(Name);
+}
+
+std::vector<StringRef> gestell::knownOpcodes() {
+  std::vector<StringRef> Names;
+  for (const OpcodeInfo &Info : Table)
+    Names.push_back(Info.Name);
+  return Names;
 }
 
 static size_t countResults(const Instruction &I) {

@@ -1,1 +1,1 @@
-gestell_library(Compare USES Wording)
+gestell_library(Compare USES Binary Wording)

@@ -2,12 +2,13 @@
 // worse and the price of a cure.
 
 #include "gestell/Compare/Diff.h"
+#include "Causes.h"
 #include "FindingChanges.h"
-#include "KernelPairs.h"
 #include "LoopPairs.h"
-#include "MeasuredTime.h"
 #include "Operations.h"
+#include "Times.h"
 #include "gestell/Compare/Inventory.h"
+#include "gestell/Compare/KernelPairs.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace gestell {
@@ -108,21 +109,26 @@ static void setPriceAside(KernelDiff &D) {
     std::swap(D.Regressions, D.Price);
 }
 
-static void compareKernels(KernelDiff &D, LineMap &Lines) {
+static void compareKernels(KernelDiff &D, const ReportDiff &Whole,
+                           LineMap &Lines) {
   const KernelReport &Old = *D.Old, &New = *D.New;
   D.Result = compareCode(Old, New);
   // What two releases of Gestell say of the same code is no change of the code.
   if (D.Result == Verdict::Identical && sameLaunch(Old, New) &&
-      Old.SharedBytes == New.SharedBytes)
+      Old.SharedBytes == New.SharedBytes) {
+    if (std::optional<TimeDiff> Time = compareTimes(Old, New))
+      D.Time = {Time->New, Time->New, Time->Measured, Time->OnKnownLaunch};
     return;
+  }
   if (!Old.NotAnalysed.empty())
     D.NotCompared = "the old kernel was not analysed: " + Old.NotAnalysed;
   else if (!New.NotAnalysed.empty())
     D.NotCompared = "the new kernel was not analysed: " + New.NotAnalysed;
 
   D.Opcodes = compareOpcodes(Old, New);
+  Lines.enterKernel(Old, New);
+  D.SameSource = hasSameSource(D, Whole, Lines);
   if (D.NotCompared.empty()) {
-    Lines.enterKernel(Old, New);
     D.Loops = pairLoops(Old, New, Lines);
     compareFindings(D, Lines);
     if (D.Result == Verdict::Different)
@@ -134,10 +140,23 @@ static void compareKernels(KernelDiff &D, LineMap &Lines) {
   compareSpillBytes(D);
   compareOccupancy(D);
   setPriceAside(D);
-  compareMeasuredTimes(D);
+  judgeByTime(D, Lines);
+  findCause(D, Whole, Lines);
 }
 
-ReportDiff diffReports(const Report &Old, const Report &New) {
+const InputReport &inputOf(const Report &R, const KernelReport &K) {
+  static const InputReport None;
+  const InputReport *Found = &None;
+  // An input is listed once for each target, which its ptxas flags name.
+  for (const InputReport &In : R.Inputs)
+    if (In.Path == K.Input &&
+        (Found == &None || llvm::is_contained(In.PtxasFlags, K.Arch)))
+      Found = &In;
+  return *Found;
+}
+
+ReportDiff diffReports(const Report &Old, const Report &New,
+                       const DiffOptions &Options) {
   ReportDiff Diff{&Old, &New, {}};
   LineMap Lines(Old, New);
   llvm::DenseSet<StringRef> OldCode;
@@ -145,11 +164,12 @@ ReportDiff diffReports(const Report &Old, const Report &New) {
     OldCode.insert(K.CodeSha256);
 
   llvm::DenseSet<const KernelReport *> Paired;
-  for (auto [K, Partner] : llvm::zip(New.Kernels, pairKernels(Old, New))) {
+  for (auto [K, Partner] :
+       llvm::zip(New.Kernels, pairKernels(Old, New, Options))) {
     KernelDiff D{K.Name, K.Demangled, Partner, &K, Verdict::Added};
     if (Partner) {
       Paired.insert(Partner);
-      compareKernels(D, Lines);
+      compareKernels(D, Diff, Lines);
     } else if (!OldCode.contains(K.CodeSha256)) {
       // A kernel that was only renamed brings no new warning.
       for (const Finding &F : K.Findings)

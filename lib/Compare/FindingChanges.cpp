@@ -67,6 +67,11 @@ Kinship WorseFindings::relate(const Finding &Mine, const Finding &Theirs) {
     for (const SourceLine &B :
          llvm::concat<const SourceLine>(ArrayRef(New.Source), New.AlsoAt))
       Best = std::max(Best, Lines.relate(A, B));
+  // Line tables and a ledger place inlined code differently.
+  if (Best == Kinship::None && D.SameSource &&
+      llvm::is_contained(Own.Stages, "llvm") !=
+          llvm::is_contained(Other.Stages, "llvm"))
+    return Kinship::Unknown;
   // Two compiles of one loop can pin its fault on different lines.
   if (Best == Kinship::None && Old.Loop && New.Loop &&
       Lines.relate(D.Old->Loops[*Old.Loop].Source,
@@ -213,6 +218,26 @@ static Extent extentOf(const KernelReport &K, const FindingList &Findings,
   return flaggedInstructions(K, Findings);
 }
 
+static double executionsOf(const KernelReport &K, const FindingList &Findings) {
+  double Sum = 0;
+  for (const Finding *F : Findings)
+    for (uint32_t Offset : F->Offsets)
+      if (const InstructionReport *I = instructionAt(K, Offset))
+        Sum += I->Executions.value_or(1);
+  return Sum;
+}
+
+/// A note of a warning's kind, on its line, may be about something else, or be
+/// the little that a cure left.
+static bool isSameFault(const KernelReport &Own, const Finding &Warning,
+                        const KernelReport &Other, const FindingList &Notes) {
+  auto Figures = [](const Finding &F) {
+    return llvm::make_first_range(F.Metrics);
+  };
+  return llvm::equal(Figures(Warning), Figures(*Notes.front())) &&
+         2 * executionsOf(Other, Notes) > executionsOf(Own, {&Warning});
+}
+
 std::optional<Change> WorseFindings::growth(const Finding &F,
                                             const FindingList &Theirs) const {
   constexpr double LeastRatio = 1.25;
@@ -220,6 +245,7 @@ std::optional<Change> WorseFindings::growth(const Finding &F,
   Grown.OnBothSides = true;
   if (isWarningAtHeart(F) &&
       llvm::none_of(llvm::make_pointee_range(Theirs), isWarningAtHeart)) {
+    Grown.OnBothSides = isSameFault(Own, F, Other, Theirs);
     Grown.Message += InNew ? " (it was a note)" : " (now a note)";
     return Grown;
   }

@@ -1,7 +1,7 @@
 // Pairs kernels by ever looser names. Each round takes only the kernels that
 // the stricter ones left.
 
-#include "KernelPairs.h"
+#include "gestell/Compare/KernelPairs.h"
 #include "gestell/Report/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -58,12 +58,17 @@ static constexpr PairingRound PairingRounds[] = {
     {qualifiedName, true},
 };
 
-std::vector<const KernelReport *> pairKernels(const Report &Old,
-                                              const Report &New) {
+std::vector<const KernelReport *>
+pairKernels(const Report &Old, const Report &New, const DiffOptions &Options) {
   std::vector<const KernelReport *> Partners(New.Kernels.size());
   std::vector<bool> Taken(Old.Kernels.size());
+  std::vector<PairingRound> Rounds(std::begin(PairingRounds),
+                                   std::end(PairingRounds));
+  if (Options.PairAnyNames)
+    Rounds.push_back(
+        {[](const KernelReport &) { return std::string(); }, true});
   for (bool SameArch : {true, false})
-    for (const PairingRound &Round : PairingRounds) {
+    for (const PairingRound &Round : Rounds) {
       auto Group = [&](const Report &R, const auto &Done) {
         KernelsByKey Groups;
         for (auto [Index, K] : llvm::enumerate(R.Kernels))

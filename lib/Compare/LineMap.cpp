@@ -1,9 +1,11 @@
 // Follows a line of the old sources into the new ones.
 
 #include "LineMap.h"
-#include "Subsequence.h"
+#include "gestell/Compare/Subsequence.h"
+#include "gestell/Report/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include <set>
 
 namespace gestell {
 
@@ -60,6 +62,26 @@ bool LineMap::codeWasEdited() const {
     return Code;
   };
   return Join(OldText.lines(OldHome.File)) != Join(NewText.lines(NewHome.File));
+}
+
+bool LineMap::sourceWasEdited(const KernelReport &Old,
+                              const KernelReport &New) const {
+  auto Differ = [&](StringRef OldFile, StringRef NewFile) {
+    std::string Before, After;
+    for (StringRef Line : OldText.lines(OldFile))
+      Before += codeOf(Line);
+    for (StringRef Line : NewText.lines(NewFile))
+      After += codeOf(Line);
+    return !Before.empty() && !After.empty() && Before != After;
+  };
+  std::set<StringRef> Files;
+  for (const InstructionReport &I : New.Instructions)
+    Files.insert(I.Source.File);
+  return qualifiedName(Old) != qualifiedName(New) ||
+         Differ(Old.Source.File, New.Source.File) ||
+         Differ(Old.Input, New.Input) ||
+         llvm::any_of(Files,
+                      [&](StringRef File) { return Differ(File, File); });
 }
 
 Kinship LineMap::relate(const SourceLine &Old, const SourceLine &New) {

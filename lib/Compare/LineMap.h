@@ -31,6 +31,9 @@ public:
   Kinship relate(const SourceLine &Old, const SourceLine &New);
   /// Whether the kernels' files differ in more than comments and directives.
   bool codeWasEdited() const;
+  /// Whether the two are different kernels, or any file that both have code in
+  /// differs in more than comments.
+  bool sourceWasEdited(const KernelReport &Old, const KernelReport &New) const;
 
 private:
   /// Where an old line went: the lines from First up to End, counted from 0.

@@ -1,8 +1,8 @@
 // Compares the instructions of two kernels, whatever their registers and order.
 
 #include "Operations.h"
-#include "Subsequence.h"
 #include "gestell/Compare/Inventory.h"
+#include "gestell/Compare/Subsequence.h"
 
 namespace gestell {
 

@@ -206,20 +206,24 @@ static Error parseDirective(StringRef Rest, Expectation &E) {
     Rest = Rest.drop_front(Close + 1);
   }
   if (!Rest.consume_front(":"))
-    return failure("expected ':' or '(KERNEL):' after gestell-expect");
+    return failure("expected ':' or '(KERNEL):' after the prefix");
   E.Text = Rest.trim();
   return ExpectationParser(E).parse();
 }
 
-Expected<std::vector<Expectation>> parseExpectations(StringRef Text,
-                                                     StringRef Path) {
+Expected<std::vector<Expectation>>
+parseExpectations(StringRef Text, StringRef Path, StringRef Prefix) {
   std::vector<Expectation> Parsed;
-  for (const Directive &D : findDirectives(Text, "gestell-expect")) {
+  for (const Directive &D : findDirectives(Text, Prefix)) {
+    // A prefix of the user's may start another, or an ordinary comment.
+    if (Prefix != DefaultPrefix && !D.Rest.starts_with(":") &&
+        !D.Rest.starts_with("("))
+      continue;
     Expectation &E = Parsed.emplace_back();
     E.At = {Path.str(), D.Line};
     if (Error Bad = parseDirective(D.Rest, E))
-      return failure("{0}:{1}: cannot parse 'gestell-expect{2}': {3}", Path,
-                     D.Line, D.Rest, toString(std::move(Bad)));
+      return failure("{0}:{1}: cannot parse '{2}{3}': {4}", Path, D.Line,
+                     Prefix, D.Rest, toString(std::move(Bad)));
   }
   return Parsed;
 }

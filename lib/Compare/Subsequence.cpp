@@ -2,7 +2,7 @@
 // Its cost does not grow with the number of differences, which after
 // scheduling is large; Myers's, in LLVM, takes memory by their square.
 
-#include "Subsequence.h"
+#include "gestell/Compare/Subsequence.h"
 
 namespace gestell {
 namespace {

@@ -1,6 +1,7 @@
 // Checks a report against the expectations in its inputs. What cannot be
 // checked fails: a test must not pass because its subject has gone.
 
+#include "Vacuous.h"
 #include "gestell/Compare/Expectations.h"
 #include "gestell/Compare/Inventory.h"
 #include "gestell/Report/Names.h"
@@ -320,20 +321,21 @@ static void verifyOne(const Expectation &E, const KernelList &All,
     verifyOnArch(E, Entry.second, V);
 }
 
-static Expected<std::vector<Expectation>> expectationsOf(const Report &R,
-                                                         StringRef Path) {
+static Expected<std::vector<Expectation>>
+expectationsOf(const Report &R, StringRef Path, StringRef Prefix) {
   for (const SourceFile &File : R.Sources)
     if (File.Path == Path)
-      return parseExpectations(File.Text, Path);
+      return parseExpectations(File.Text, Path, Prefix);
   auto Buffer = llvm::MemoryBuffer::getFile(Path);
   if (!Buffer)
     return failure("cannot read the expectations in {0}: {1}; --verify needs a "
                    "text file that holds gestell-expect comments",
                    Path, Buffer.getError().message());
-  return parseExpectations((*Buffer)->getBuffer(), Path);
+  return parseExpectations((*Buffer)->getBuffer(), Path, Prefix);
 }
 
-Expected<Verification> verifyExpectations(const Report &R) {
+Expected<Verification> verifyExpectations(const Report &R,
+                                          ArrayRef<std::string> Prefixes) {
   llvm::SetVector<StringRef> Paths;
   llvm::StringMap<KernelList> Kernels;
   for (const InputReport &Input : R.Inputs)
@@ -345,17 +347,35 @@ Expected<Verification> verifyExpectations(const Report &R) {
   if (Paths.empty())
     return failure("the report names no input whose expectations to check");
 
+  llvm::SetVector<StringRef> Wanted(Prefixes.begin(), Prefixes.end());
+  llvm::SetVector<StringRef> Unused = Wanted;
+  if (Wanted.empty())
+    Wanted.insert(DefaultPrefix);
   Verification V;
+  Error Misspelt = Error::success();
   for (StringRef Path : Paths) {
-    Expected<std::vector<Expectation>> Wanted = expectationsOf(R, Path);
-    if (!Wanted)
-      return Wanted.takeError();
-    if (Wanted->empty())
+    unsigned Before = V.Checked;
+    for (StringRef Prefix : Wanted) {
+      Expected<std::vector<Expectation>> All = expectationsOf(R, Path, Prefix);
+      if (!All)
+        return joinErrors(std::move(Misspelt), All.takeError());
+      V.Checked += All->size();
+      for (const Expectation &E : *All) {
+        Unused.remove(Prefix);
+        Misspelt =
+            joinErrors(std::move(Misspelt), checkNames(E, R, Kernels[Path]));
+        verifyOne(E, Kernels[Path], V);
+      }
+    }
+    if (V.Checked == Before)
       V.FilesWithNone.push_back(Path.str());
-    V.Checked += Wanted->size();
-    for (const Expectation &E : *Wanted)
-      verifyOne(E, Kernels[Path], V);
   }
+  if (Misspelt)
+    return Misspelt;
+  if (!Unused.empty())
+    return failure("no expectation has the prefix '{0}'; write one as '// {0}: "
+                   "no warnings', or take it out of --check-prefix",
+                   Unused.front());
   return V;
 }
 

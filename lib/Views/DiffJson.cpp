@@ -1,6 +1,7 @@
 // A diff as JSON.
 
 #include "Formats.h"
+#include "gestell/Compare/Totals.h"
 #include "gestell/Report/JsonWriter.h"
 
 namespace gestell {
@@ -26,6 +27,11 @@ static void writeKernel(const KernelDiff &K, JsonWriter &Json) {
   Json("regressions", K.Regressions);
   Json("improvements", K.Improvements);
   Json("price", K.Price);
+  Json("no_gain", K.NoGain);
+  Json("time", K.Time);
+  Json("lines", K.Lines);
+  Json("origin", K.Cause);
+  Json("experiments", K.Experiments);
   Json.orNull("not_compared", K.NotCompared);
   writeSide("old", K.Old, Json);
   writeSide("new", K.New, Json);
@@ -39,6 +45,9 @@ void writeDiff(const ReportDiff &D, raw_ostream &OS) {
     Json("schema", ReportSchema);
     Json("old_toolchain", D.Old->Toolchain);
     Json("new_toolchain", D.New->Toolchain);
+    DiffTotals Totals = totalsOf(D);
+    Json("totals", Totals.All);
+    Json("by_cause", Totals.ByCause);
     Json.key("kernels");
     Json.array(D.Kernels, [&](const KernelDiff &K) {
       Json.object([&] { writeKernel(K, Json); });

@@ -7,7 +7,7 @@
 namespace gestell {
 
 /// GitHub refuses a comment of more than 65,536 characters.
-constexpr size_t MostTableBytes = 20000, MostDetailBytes = 40000;
+constexpr size_t MostTableBytes = 20000, MostDetailBytes = 36000;
 
 /// Prose that can start no markup, HTML, link or mention.
 static std::string escapeProse(StringRef Text) {
@@ -38,12 +38,31 @@ static std::string codeSpan(StringRef Text) {
                            : text("{0} {1} {0}", Fence, Shown);
 }
 
+/// A table is cut at each bar before its code is read.
+static std::string codeCell(StringRef Text) {
+  return llvm::join(llvm::split(codeSpan(Text), '|'), "\\|");
+}
+
+/// The first column holds names.
+static void printTable(ArrayRef<TableRow> Rows, raw_ostream &OS) {
+  if (Rows.size() < 2)
+    return;
+  OS << "\n| " << llvm::join(Rows.front(), " | ") << " |\n|---|";
+  for (size_t Column = 1; Column != Rows.front().size(); ++Column)
+    OS << "--:|";
+  for (const TableRow &Row : Rows.drop_front()) {
+    OS << "\n| " << codeCell(Row.front()) << " |";
+    for (const std::string &Cell : llvm::drop_begin(Row))
+      OS << ' ' << escapeProse(Cell) << " |";
+  }
+  OS << '\n';
+}
+
 static std::string tableRow(const KernelDiff &K, StringRef Label) {
   std::string Counts =
       changeCountsText(K.Regressions.size(), K.Improvements.size());
   std::vector<std::string> Cells = {
-      // A table is cut at each bar before its code is read.
-      llvm::join(llvm::split(codeSpan(Label), '|'), "\\|"),
+      codeCell(Label),
       escapeProse(transitionText(K, [](auto &Side) { return Side.Arch; })),
       Counts.empty() ? spelling(K.Result).str()
                      : text("{0}: {1}{2}{1}", spelling(K.Result),
@@ -52,7 +71,9 @@ static std::string tableRow(const KernelDiff &K, StringRef Label) {
       transitionText(K, occupancyText),
       transitionText(K, [](auto &Side) { return figureText(Side.SpillBytes); }),
       transitionText(
-          K, [](auto &Side) { return figureText(countInstructions(Side)); })};
+          K, [](auto &Side) { return figureText(countInstructions(Side)); }),
+      timesText(K),
+      K.Cause ? escapeProse(culpritName(*K.Cause)) : ""};
   return "| " + llvm::join(Cells, " | ") + " |\n";
 }
 
@@ -70,7 +91,7 @@ static std::string changeItem(const Change &C, StringRef Tag, bool WithFix) {
   if (!C.Found || !WithFix)
     return Item;
   for (const Experiment &E : C.Found->Experiments)
-    if (E.Proof)
+    if (E.Proof && C.HasOwnCause)
       Add("Proof", experimentText(E));
   Add("Fix", fixText(C.Found->Remedy));
   Add("Caveat", C.Found->Remedy.Caveat);
@@ -88,11 +109,18 @@ static std::string kernelSection(const KernelDiff &K, StringRef Label) {
                         /*WithFix=*/false);
   for (const Change &C : K.Price)
     Items += changeItem(C, priceTag(K), /*WithFix=*/false);
+  for (const Change &C : K.NoGain)
+    Items += changeItem(C, NoGainTag, /*WithFix=*/false);
   if (!K.NotCompared.empty())
     Items +=
         "- Findings were not compared: " + escapeProse(K.NotCompared) + "\n";
   if (Items.empty())
     return {};
+  for (const Experiment &E : K.Experiments)
+    if (E.Proof)
+      Items += "- Proof: " + escapeProse(experimentText(E)) + "\n";
+  if (!K.Lines.empty())
+    Items += "- Time by line: " + escapeProse(linesText(K)) + "\n";
   for (const std::string &Sentence : loopChanges(K))
     Items += "- Loop at " + escapeProse(Sentence) + "\n";
   if (!K.Opcodes.empty())
@@ -101,20 +129,26 @@ static std::string kernelSection(const KernelDiff &K, StringRef Label) {
               escapeProse(K.either().Arch), Items);
 }
 
-void printDiffMarkdown(const ReportDiff &D, raw_ostream &OS) {
+void printDiffMarkdown(const ReportDiff &D, const ViewOptions &Options,
+                       raw_ostream &OS) {
   OS << "### Gestell: " << outcomeText(D) << "\n\n"
      << verdictCountsText(D) << ".\n";
   for (const std::string &Sentence : setupChanges(D))
     OS << "\nChanged: " << escapeProse(Sentence) << "\n";
   std::vector<const KernelDiff *> Changed = changedKernels(D);
-  if (Changed.empty())
+  KernelLabels Labels = labelKernels(D);
+  if (TotalsText Totals = totalsText(D, Labels); !Totals.Sentence.empty()) {
+    OS << '\n' << Totals.Sentence << ".\n";
+    printTable(Totals.Kernels, OS);
+    printTable(Totals.Causes, OS);
+  }
+  if (Changed.empty() || Options.Summary)
     return;
 
-  KernelLabels Labels = labelKernels(D);
   auto PrintWithin = [&](size_t Room, auto Describe) {
     size_t LeftOut = 0;
     for (const KernelDiff *K : Changed) {
-      std::string Part = Describe(*K, Labels[K->either()]);
+      std::string Part = Describe(*K, pairLabel(*K, Labels));
       if (LeftOut || Part.size() > Room) {
         LeftOut += !Part.empty();
         continue;
@@ -128,7 +162,8 @@ void printDiffMarkdown(const ReportDiff &D, raw_ostream &OS) {
          << " would not fit in a comment; `--format=text` has them all.\n";
   };
   OS << "\n| kernel | target | verdict | registers | occupancy | spill bytes | "
-        "instructions |\n|---|---|---|--:|--:|--:|--:|\n";
+        "instructions | time | cause "
+        "|\n|---|---|---|--:|--:|--:|--:|--:|---|\n";
   PrintWithin(MostTableBytes, tableRow);
   PrintWithin(MostDetailBytes, kernelSection);
 }

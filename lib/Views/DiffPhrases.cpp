@@ -2,6 +2,8 @@
 
 #include "DiffPhrases.h"
 #include "gestell/Compare/Inventory.h"
+#include "gestell/Report/Names.h"
+#include "gestell/Wording/Timings.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -76,7 +78,70 @@ StringRef improvementTag(const Change &C) {
 }
 
 StringRef priceTag(const KernelDiff &K) {
-  return K.NoSlower ? "timed as no slower" : "the cure's price";
+  if (!K.NoSlower)
+    return K.Improvements.empty() ? "no loss in time" : "the cure's price";
+  return K.Time->Measured ? "timed as no slower" : "no loss in time";
+}
+
+std::string pairLabel(const KernelDiff &K, const KernelLabels &Labels) {
+  if (K.Old && K.New && qualifiedName(*K.Old) != qualifiedName(*K.New))
+    return transitionText(qualifiedName(*K.Old), qualifiedName(*K.New));
+  return Labels[K.either()];
+}
+
+static std::string timesText(double Old, double New) {
+  return transitionText(timeText(Old), timeText(New)) + " µs";
+}
+
+std::string timesText(const KernelDiff &K) {
+  return K.Time ? timesText(K.Time->Old, K.Time->New) : "";
+}
+
+std::string linesText(const KernelDiff &K) {
+  SmallVector<std::string> Parts;
+  for (const LineDiff &Line : K.Lines)
+    Parts.push_back(
+        text("{0}: {1}",
+             placeText(Line.Source,
+                       (Line.New > Line.Old ? K.New : K.Old)->Source.File),
+             timesText(Line.Old, Line.New)));
+  return llvm::join(Parts, "; ");
+}
+
+std::string ratioText(double Ratio) {
+  if (Ratio >= 2)
+    return text("×{0:F1}", Ratio);
+  return text("{0}{1:F1}%", Ratio < 1 ? "-" : "+", 100 * std::abs(Ratio - 1));
+}
+
+TotalsText totalsText(const ReportDiff &D, const KernelLabels &Labels) {
+  constexpr size_t MostKernels = 5, MostCauses = 8;
+  DiffTotals Totals = totalsOf(D);
+  const TimeTotals &All = Totals.All;
+  TotalsText Words;
+  if (All.Kernels < 2 || Totals.ByCause.empty())
+    return Words;
+  Words.Sentence =
+      text("{0} with times: {1} slower, {2} faster; {3} in all, {4} by "
+           "geometric mean",
+           counted(All.Kernels, "kernel"), All.Slower, All.Faster,
+           timesText(All.Old, All.New), ratioText(All.Mean));
+  Words.Kernels = {{"kernel", "time", "change", "cause"}};
+  for (const KernelDiff *K : llvm::concat<const KernelDiff *const>(
+           ArrayRef(Totals.Worst).take_front(MostKernels),
+           ArrayRef(Totals.Best).take_front(MostKernels)))
+    Words.Kernels.push_back({pairLabel(*K, Labels), timesText(*K),
+                             ratioText(K->Time->ratio()),
+                             culpritName(*K->Cause).str()});
+  Words.Causes = {{"cause", "kernels", "slower", "faster", "mean"}};
+  for (auto [Index, Sum] : llvm::enumerate(Totals.ByCause))
+    // The most harmful and the most helpful.
+    if (Index < MostCauses / 2 ||
+        Index + MostCauses / 2 >= Totals.ByCause.size())
+      Words.Causes.push_back({Sum.Cause, figureText(Sum.Kernels),
+                              figureText(Sum.Slower), figureText(Sum.Faster),
+                              ratioText(Sum.Mean)});
+  return Words;
 }
 
 using WordSet = llvm::SetVector<StringRef>;

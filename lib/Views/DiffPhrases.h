@@ -4,7 +4,7 @@
 #define GESTELL_LIB_VIEWS_DIFFPHRASES_H
 
 #include "Phrases.h"
-#include "gestell/Compare/Diff.h"
+#include "gestell/Compare/Totals.h"
 
 namespace gestell {
 
@@ -30,6 +30,25 @@ std::string verdictCountsText(const ReportDiff &D);
 StringRef improvementTag(const Change &C);
 /// Why what got worse in \p K is no regression.
 StringRef priceTag(const KernelDiff &K);
+
+constexpr llvm::StringLiteral NoGainTag = "no gain in time";
+
+/// "gemm", or "naive → tiled" for two kernels of different names.
+std::string pairLabel(const KernelDiff &K, const KernelLabels &Labels);
+/// "781 → 149 µs"; empty if the times cannot be compared.
+std::string timesText(const KernelDiff &K);
+/// "line 7: 20 → 95 µs; line 9: 3 → 12 µs".
+std::string linesText(const KernelDiff &K);
+/// "+12%", or "×5.2" from twice as long.
+std::string ratioText(double Ratio);
+
+/// The corpus at a glance. Each table has a heading, and may have no other row.
+struct TotalsText {
+  /// Empty if fewer than two kernels have times.
+  std::string Sentence;
+  std::vector<std::vector<std::string>> Kernels, Causes;
+};
+TotalsText totalsText(const ReportDiff &D, const KernelLabels &Labels);
 
 /// How the tools and flags of the two sides differ: "ptxas 12.6.85 → 13.0.88".
 std::vector<std::string> setupChanges(const ReportDiff &D);

@@ -43,8 +43,47 @@ static void printBriefly(const Change &C, StringRef Tag, Ink Color,
     P.put(placeText(C.Source) + ": ", Ink::Bold);
   P.put(Tag.str() + ": ", Color).put(C.Message, Ink::Bold);
   P.put(text(" [{0}]", C.What)).endLine();
-  if (C.Cause)
+  if (C.Found && C.HasOwnCause)
     printCause(*C.Cause, P);
+}
+
+static void printFindingThatCame(const Change &C, const KernelDiff &K,
+                                 const SourceText &Sources, Printer &P) {
+  Finding Shown = *C.Found;
+  Shown.Message = C.Message;
+  if (!C.HasOwnCause) {
+    Shown.Cause = *C.Cause;
+    // The kernel's heading has shown it.
+    Shown.Cause.IRBefore.clear();
+    Shown.Experiments.clear();
+  }
+  printFinding(Shown, *K.New, Sources, P, "regression", Ink::Bad);
+}
+
+static void printDifference(const KernelDiff &K, Printer &P) {
+  P.row("code", figureChangesText(K));
+  P.row("opcodes", opcodeChangesText(K));
+  for (const std::string &Sentence : loopChanges(K))
+    P.row("loop", Sentence);
+  if (K.Time)
+    P.row("time", text("{0}, {1}", timesText(K),
+                       K.Time->Measured ? "measured" : "estimated"));
+  P.row("lines", linesText(K));
+  if (K.Cause)
+    printCause(*K.Cause, P);
+  for (const Experiment &E : K.Experiments)
+    printExperiment(E.Proof ? "proof" : "tried", E, P);
+}
+
+static void printDiffTotals(const TotalsText &Totals, Printer &P) {
+  for (ArrayRef<TableRow> Rows : {Totals.Kernels, Totals.Causes})
+    if (Rows.size() > 1) {
+      P.gap();
+      P.table(Rows, 2);
+    }
+  P.gap();
+  if (!Totals.Sentence.empty())
+    P.prose(Totals.Sentence, 2).endLine();
 }
 
 static void printKernelDiff(const KernelDiff &K, StringRef Label,
@@ -54,24 +93,19 @@ static void printKernelDiff(const KernelDiff &K, StringRef Label,
   if (Detailed)
     P.gap();
   printDiffHeadline(K, Label, P);
-  if (K.Old && K.New && Detailed) {
-    P.row("code", figureChangesText(K));
-    P.row("opcodes", opcodeChangesText(K));
-    for (const std::string &Sentence : loopChanges(K))
-      P.row("loop", Sentence);
-  }
+  if (K.Old && K.New && Detailed)
+    printDifference(K, P);
+  else if (K.Cause && K.Cause->Where != Stage::Unknown)
+    printCause(*K.Cause, P);
   if (!K.NotCompared.empty())
     P.row("remark", "findings were not compared: " + K.NotCompared);
 
   for (const Change &C : K.Regressions) {
     P.gap();
-    if (!C.Found) {
+    if (C.Found)
+      printFindingThatCame(C, K, Sources, P);
+    else
       printBriefly(C, "regression", Ink::Bad, P);
-      continue;
-    }
-    Finding Shown = *C.Found;
-    Shown.Message = C.Message;
-    printFinding(Shown, *K.New, Sources, P, "regression", Ink::Bad);
   }
   for (const Change &C : K.Improvements) {
     P.gap();
@@ -80,6 +114,10 @@ static void printKernelDiff(const KernelDiff &K, StringRef Label,
   for (const Change &C : K.Price) {
     P.gap();
     printBriefly(C, priceTag(K), Ink::Note, P);
+  }
+  for (const Change &C : K.NoGain) {
+    P.gap();
+    printBriefly(C, NoGainTag, Ink::Note, P);
   }
   if (Detailed)
     P.gap();
@@ -91,9 +129,10 @@ void printDiffText(const ReportDiff &D, Printer &P) {
   for (const std::string &Sentence : setupChanges(D))
     P.put("changed: ", Ink::Note).prose(Sentence, 9).endLine();
   P.gap();
-  for (const KernelDiff *K : changedKernels(D))
-    printKernelDiff(*K, Labels[K->either()], Sources, P);
-  P.gap();
+  if (!P.options().Summary)
+    for (const KernelDiff *K : changedKernels(D))
+      printKernelDiff(*K, pairLabel(*K, Labels), Sources, P);
+  printDiffTotals(totalsText(D, Labels), P);
   P.put(verdictCountsText(D) + "; ", Ink::Bold);
   P.put(outcomeText(D), D.hasRegression() ? Ink::Bad : Ink::Good).endLine();
 }

@@ -42,9 +42,10 @@ void printCause(const Origin &Cause, Printer &P) {
   if (!Cause.Enablers.empty())
     P.row("", "needed for it, though not the cause: " +
                   llvm::join(Cause.Enablers, ", "));
+  printRunIR(Cause, P);
 }
 
-static void printExperiment(StringRef Label, const Experiment &E, Printer &P) {
+void printExperiment(StringRef Label, const Experiment &E, Printer &P) {
   P.row(Label, experimentText(E));
   if (!E.Command.empty())
     P.verbatim("$ " + E.Command, Ink::Faint);
@@ -71,7 +72,8 @@ static void printExperiments(const Finding &F, Printer &P) {
     // Stock tools may repeat a proof only by a broader change.
     if (!E.Command.empty())
       printExperiment("stock", E, P);
-    else if (P.options().AllExperiments || Faulted)
+    else if (P.options().AllExperiments || Faulted ||
+             (F.What == Kind::Query && E.Removed))
       printExperiment("tried", E, P);
     else if (!Proved && !E.Removed && E.Ended != Outcome::Broke)
       NoHelp.push_back(E.Change);
@@ -141,6 +143,8 @@ void printFinding(const Finding &F, const KernelReport &K,
                  Other.Message, spelling(Other.What)));
   if (F.Measured)
     P.row("profile", F.Measured->Summary);
+  if (F.What == Kind::Query && !F.Offsets.empty())
+    printHistory(K, F.Offsets.front(), P);
   printCause(F.Cause, P);
   printExperiments(F, P);
   Fix Remedy = F.Remedy;

@@ -16,7 +16,8 @@ void printFacts(const Report &R, Printer &P);
 void printSarif(const Report &R, const ViewOptions &Options, raw_ostream &OS);
 
 void printDiffText(const ReportDiff &D, Printer &P);
-void printDiffMarkdown(const ReportDiff &D, raw_ostream &OS);
+void printDiffMarkdown(const ReportDiff &D, const ViewOptions &Options,
+                       raw_ostream &OS);
 
 /// One kernel of one input, on each architecture that it was compiled for.
 using KernelVariants = ArrayRef<const KernelReport *>;
@@ -42,6 +43,11 @@ void printFinding(const Finding &F, const KernelReport &K,
                   const SourceText &Sources, Printer &P, StringRef Tag = {},
                   Ink TagColor = Ink::Note);
 void printCause(const Origin &Cause, Printer &P);
+void printExperiment(StringRef Label, const Experiment &E, Printer &P);
+/// What the run that \p Cause names did to the IR, if that was captured.
+void printRunIR(const Origin &Cause, Printer &P);
+/// Each step in the history of the instruction at \p Offset.
+void printHistory(const KernelReport &K, uint32_t Offset, Printer &P);
 
 } // namespace gestell
 

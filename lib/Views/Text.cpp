@@ -117,7 +117,8 @@ void TextView::printFindings(KernelVariants Variants,
                              std::vector<Finding> KernelReport::*List,
                              StringRef Tag) {
   for (const SharedFinding &S : shareFindings(Variants, List)) {
-    if (!S.Found->isWarning() && !P.options().Notes)
+    if (!S.Found->isWarning() && !P.options().Notes &&
+        S.Found->What != Kind::Query)
       continue;
     P.gap();
     printFinding(*S.Found, *S.Kernel, Sources, P, Tag);

@@ -53,7 +53,7 @@ void printDiff(const ReportDiff &D, DiffFormat Format,
   case DiffFormat::Html:
     return printHtml(D, OS);
   case DiffFormat::Markdown:
-    return printDiffMarkdown(D, OS);
+    return printDiffMarkdown(D, Options, OS);
   }
 }
 

@@ -83,6 +83,11 @@ def diff_faults(case: Json, old: Path, new: Path, heading: str) -> Iterator[str]
     """Bringing the fault in fails a gate. Taking it out may too, by uncovering another."""
     command = ["gestell-diff", str(old), str(new), "--format=json", "--fail-on=regression"]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
+    # A fault that may be a note may also be worth its price, and then the time decides.
+    if run.returncode in (0, 1) and all(answer.get("may_be_note") for answer in case["expect"]):
+        changes = json.loads(run.stdout)["kernels"][0]
+        if changes["price" if heading == "regressions" else "no_gain"]:
+            return
     if run.returncode not in ((1,) if heading == "regressions" else (0, 1)):
         yield f"from {old.stem} to {new.stem}, gestell-diff exits {run.returncode}: {run.stderr}"
         return

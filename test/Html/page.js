@@ -140,6 +140,12 @@ pageTest("markup in the source is text", "report.html#kernel=columns", async (pa
   await assertNoMarkupRan(page);
 });
 
+pageTest("a diff shows its cause, and the IR around that run", "cause.html", async (page) => {
+  assert.match(await textOf(page, ".card.difference"), /time[^]*loop-unroll[^]*confirmed[^]*same SASS/);
+  assert.match(await textOf(page, ".card.run h3"), /before and after loop-unroll/);
+  assertSome(await page.locator(".card.run .came").allTextContents(), /load float/);
+});
+
 for (const file of ["markup.html", "markup-diff.html"])
   pageTest(`markup in every field of ${file} is text`, `${file}#kernel=columns`, async (page) => {
     await page.locator(".findings .entry").first().click();

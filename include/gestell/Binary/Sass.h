@@ -42,6 +42,9 @@ Error parseSass(StringRef Listing, ArrayRef<Kernel *> Kernels);
 /// Prints a kernel's instructions, one a line, with their offsets.
 void printSass(const Kernel &K, raw_ostream &OS);
 
+/// Every opcode that Gestell knows, without modifiers.
+std::vector<StringRef> knownOpcodes();
+
 } // namespace gestell
 
 #endif

@@ -30,6 +30,8 @@ struct Change {
   const Finding *Found = nullptr;
   /// The other side has that finding too, in another degree.
   bool OnBothSides = false;
+  /// Cause is that of the finding, and not that of the kernel's difference.
+  bool HasOwnCause = true;
 
   template <typename Fields> void fields(Fields &F) {
     F("kind", What);
@@ -84,6 +86,40 @@ struct OpcodeDiff {
   }
 };
 
+/// A kernel's time on each side, in microseconds.
+struct TimeDiff {
+  double Old = 0;
+  double New = 0;
+  bool Measured = false;
+  /// It was measured, or estimated on a launch of which nothing was assumed.
+  bool OnKnownLaunch = false;
+
+  double ratio() const { return New / Old; }
+  /// Whether the two are further apart than the figures can be trusted.
+  bool isSlower() const;
+  bool isFaster() const { return TimeDiff{New, Old, Measured}.isSlower(); }
+
+  template <typename Fields> void fields(Fields &F) {
+    F("old_us", Old);
+    F("new_us", New);
+    F("measured", Measured);
+    F("known_launch", OnKnownLaunch);
+  }
+};
+
+/// The estimated time of one source line of the slower side.
+struct LineDiff {
+  SourceLine Source;
+  double Old = 0;
+  double New = 0;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("source", Source);
+    F("old_us", Old);
+    F("new_us", New);
+  }
+};
+
 struct KernelDiff {
   std::string Name;
   std::string Demangled;
@@ -100,9 +136,21 @@ struct KernelDiff {
   std::vector<LoopDiff> Loops;
   /// Largest difference first.
   std::vector<OpcodeDiff> Opcodes;
-  /// Both sides were timed and the new one is no slower, so all that got worse
-  /// is in Price.
+  /// The time says that the new side is no slower, so what got worse is in
+  /// Price.
   bool NoSlower = false;
+  /// What got better without making the kernel faster.
+  std::vector<Change> NoGain;
+  /// Nothing if the two sides' times cannot be compared.
+  std::optional<TimeDiff> Time;
+  /// If one side is slower, the lines on which it loses most.
+  std::vector<LineDiff> Lines;
+  /// Why the two differ; nothing for a kernel that does not.
+  std::optional<Origin> Cause;
+  /// The replays that tested that cause.
+  std::vector<Experiment> Experiments;
+  /// All that can be seen of the two sources is the same.
+  bool SameSource = false;
 
   const KernelReport &either() const { return New ? *New : *Old; }
 };
@@ -119,7 +167,21 @@ struct ReportDiff {
   }
 };
 
-ReportDiff diffReports(const Report &Old, const Report &New);
+struct DiffOptions {
+  /// Pair the one kernel that each side has left, whatever their names.
+  bool PairAnyNames = false;
+};
+
+ReportDiff diffReports(const Report &Old, const Report &New,
+                       const DiffOptions &Options = {});
+
+/// Makes \p Cause that of the difference, and of each change that knows no
+/// better one.
+void assignCause(KernelDiff &D, Origin Cause);
+
+/// The input that \p K, a kernel of \p R, came from; an empty one if none is
+/// listed.
+const InputReport &inputOf(const Report &R, const KernelReport &K);
 
 /// One row of two kernels side by side: indices into their instructions. One is
 /// NoIndex where the other's instruction has no counterpart.

@@ -42,10 +42,14 @@ struct Expectation {
   std::string Arch; ///< "on sm_90".
 };
 
+/// What an expectation starts with, unless other prefixes are given.
+constexpr llvm::StringLiteral DefaultPrefix = "gestell-expect";
+
 /// Reads the expectations in \p Text, the contents of the file \p Path. One
 /// that cannot be parsed is an error.
-Expected<std::vector<Expectation>> parseExpectations(StringRef Text,
-                                                     StringRef Path);
+Expected<std::vector<Expectation>>
+parseExpectations(StringRef Text, StringRef Path,
+                  StringRef Prefix = DefaultPrefix);
 
 struct UnmetExpectation {
   Expectation Wanted;
@@ -68,8 +72,10 @@ struct Verification {
 };
 
 /// Checks the kernels of each of \p R's inputs against that input's comments.
-/// The text comes from the report's sources, or else from the disk.
-Expected<Verification> verifyExpectations(const Report &R);
+/// The text comes from the report's sources, or else from the disk. It is an
+/// error if a prefix is unused, or if an expectation could never fail.
+Expected<Verification> verifyExpectations(const Report &R,
+                                          ArrayRef<std::string> Prefixes = {});
 
 } // namespace gestell
 

@@ -3,7 +3,7 @@
 # Each script comes after those that it imports.
 set(page_scripts
   dom format syntax list chrome model address panes track timeline lanes charts
-  details overview report diff main)
+  run details overview report diff main)
 list(TRANSFORM page_scripts REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/Page/\\0.js")
 set(page_styles theme layout code cards)
 list(TRANSFORM page_styles REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/Page/\\0.css")

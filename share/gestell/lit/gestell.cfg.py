@@ -124,6 +124,9 @@ def configure(config: Any, here: Path) -> None:
     # The longest first: %gestell-mlir is the start of %gestell-mlir-plugin.
     for name in sorted(words, key=len, reverse=True):
         config.substitutions.append((f"%{name}", shlex.join(words[name])))
+    # A suite's own come first, and %opt must leave its %optnone alone.
+    for name in ("opt", "llc"):
+        config.substitutions.append((rf"%{name}(?![\w-])", shlex.quote(str(llvm / name))))
 
 
 configure(globals()["config"], Path(__file__).resolve().parent)

@@ -5,6 +5,7 @@ import { badge, card, h, link, table, terms } from "./dom.js";
 import { counted, culprit, figure, hex, percent, place, spaced } from "./format.js";
 import { accessCard } from "./lanes.js";
 import { culpritsOf } from "./model.js";
+import { runCard } from "./run.js";
 import { timelineCard } from "./timeline.js";
 
 const MOST_LINKS = 12;
@@ -113,6 +114,7 @@ export function findingCards(finding, model, go) {
     finding.experiments.length > 0 &&
       card(".experiments", "Experiments", finding.experiments.map(experimentEntry)),
     exampleCards(model.evidenceOf(finding), culpritsOf([finding]), model, go),
+    runCard(finding.origin),
   ];
 }
 

@@ -2,10 +2,11 @@
 
 import { readAddress, writeAddress } from "./address.js";
 import { KernelList, mountFrame, splitter, stat } from "./chrome.js";
-import { badge, card, h, show, table } from "./dom.js";
-import { culprit, hex, occupancyShare, percent, place, shortName } from "./format.js";
+import { badge, card, h, show, table, terms } from "./dom.js";
+import { culprit, figure, hex, occupancyShare, percent, place, shortName } from "./format.js";
 import { VirtualList } from "./list.js";
 import { scrollMarks } from "./panes.js";
+import { runCard } from "./run.js";
 import { colour } from "./syntax.js";
 import { timelineCard } from "./timeline.js";
 
@@ -37,7 +38,24 @@ function diffHeading(change, kernels) {
   ];
 }
 
-function totalsCards({ loops, opcodes }) {
+function causeCard({ origin, time, lines, experiments }) {
+  if (!origin) return null;
+  const times = (each) => `${figure(each.old_us)} \u2192 ${figure(each.new_us)} \u00b5s`;
+  const proof = experiments.find((each) => each.proof);
+  return card(
+    ".wide.difference",
+    "Why they differ",
+    terms([
+      ["time", time && `${times(time)}, ${time.measured ? "measured" : "estimated"}`],
+      ["lines", lines.map((line) => `${place(line.source)}: ${times(line)}`).join("; ")],
+      ["cause", [h("b", {}, culprit(origin)), badge("note", origin.confidence), " ", origin.reason]],
+      ["proof", proof && `${proof.change}: ${proof.result}`],
+    ]),
+  );
+}
+
+function totalsCards(change) {
+  const { loops, opcodes } = change;
   const size = (side) =>
     side ? `${side.instructions}${side.unroll > 1 ? ` (\u00d7${side.unroll})` : ""}` : "";
   const loopRows = loops.map((loop) => [
@@ -47,8 +65,10 @@ function totalsCards({ loops, opcodes }) {
   ]);
   const opcodeRows = opcodes.map((count) => [count.opcode, count.old, count.new]);
   return [
+    causeCard(change),
     loops.length > 0 && card(".narrow", "Instructions in loops", table(["", ...SIDES], loopRows)),
     opcodes.length > 0 && card(".narrow", "Operations", table(["", ...SIDES], opcodeRows)),
+    runCard(change.origin),
   ];
 }
 

@@ -1,7 +1,7 @@
 // The longest common subsequence of two sequences, in linear memory.
 
-#ifndef GESTELL_LIB_COMPARE_SUBSEQUENCE_H
-#define GESTELL_LIB_COMPARE_SUBSEQUENCE_H
+#ifndef GESTELL_COMPARE_SUBSEQUENCE_H
+#define GESTELL_COMPARE_SUBSEQUENCE_H
 
 #include "gestell/LLVM.h"
 #include "llvm/ADT/StringMap.h"
