@@ -17,7 +17,7 @@ set_target_properties(gestell-unittests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY $<1:${Gestell_BINARY_DIR}/test/bin>)
 target_include_directories(gestell-unittests PRIVATE ${Gestell_SOURCE_DIR})
 target_link_libraries(gestell-unittests PRIVATE
-  GestellDriver GestellViews GestellLLVM GTest::gtest_main
+  GestellBisect GestellViews GestellLLVM GTest::gtest_main
   $<TARGET_NAME_IF_EXISTS:GestellRun>)
 # Optimising the tests would take longer than running them.
 target_compile_options(gestell-unittests PRIVATE -O0)

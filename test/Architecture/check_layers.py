@@ -23,8 +23,9 @@ MAY_USE: dict[str, list[str]] = {
     "Correlate": ["Provenance", "Checks"],
     "Experiment": ["Toolchain", "Correlate"],
     "Profile": ["Report"],
-    "Compare": ["Wording"],
+    "Compare": ["Binary", "Wording"],
     "Driver": ["Experiment", "Profile"],
+    "Bisect": ["Driver", "Compare"],
     "Views": ["Report", "Compare"],
 }
 SUPPORT = r"llvm/(ADT|Support|Config|Demangle|BinaryFormat)"

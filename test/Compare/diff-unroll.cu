@@ -1,5 +1,5 @@
-// A changed unroll factor is no regression, in either direction. More work in
-// each iteration is one, whatever the factors.
+// A changed unroll factor is a regression only by its time. More work in each
+// iteration is one, whatever the factors.
 //
 // REQUIRES: ptxas-sm_90, nvdisasm, clang-cuda
 // DEFINE: %{save} = %gestell-lower %s --arch=sm_90 --experiments=0 --format=json
@@ -9,18 +9,18 @@
 // RUN: %{save} -o %t.more.json -- -DFACTOR=8 -DMORE
 // DEFINE: %{diff} = %gestell-diff --fail-on=regression
 // RUN: %{diff} %t.1.json %t.4.json | FileCheck %s
-// RUN: %{diff} %t.4.json %t.1.json
+// RUN: %exits 1 %{diff} %t.4.json %t.1.json | grep ' regression: ' | not grep -v '.time.$'
 // RUN: %{diff} %t.4.json %t.8.json
-// RUN: %{diff} %t.8.json %t.1.json
+// RUN: %exits 1 %{diff} %t.8.json %t.1.json | grep ' regression: ' | not grep -v '.time.$'
 // RUN: %exits 1 %{diff} %t.4.json %t.more.json | FileCheck %s --check-prefix=MORE
 
 // CHECK-COUNT-4: instructions an iteration, unrolled ×1 → ×4
-// CHECK: 4 kernels: 4 different; no regressions
+// CHECK: 4 kernels: 4 different; no regressions, {{[0-9]}} improvements
 
 // MORE: horner  sm_90  different  {{[12]}} regression
 // MORE: unrolled ×4 → ×8
 // MORE: [loop_instructions]
-// MORE-NOT: regression:
+// MORE-NOT: {{^(dot|faulty|tiles) .* regression}}
 
 constexpr int Factor = FACTOR;
 

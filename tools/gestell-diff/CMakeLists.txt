@@ -1,1 +1,2 @@
-gestell_tool(gestell-diff USES Driver Views)
+gestell_tool(gestell-diff USES Bisect Views)
+target_sources(gestell-diff PRIVATE ../Shared/StatusLine.cpp)

@@ -3,15 +3,12 @@
 #ifndef GESTELL_TOOLS_DIFF_SIDE_H
 #define GESTELL_TOOLS_DIFF_SIDE_H
 
+#include "gestell/Bisect/Bisect.h"
 #include "gestell/Driver/Flags.h"
 
 namespace gestell {
 
-struct Side {
-  std::string Input;
-  DriverOptions Options;
-  ToolchainOptions Tools;
-
+struct Side : CompileSetUp {
   /// Parses \p Shared, the whole command line, and then \p Own, the values of
   /// --old or --new. This resets every option of the program.
   Error configure(DriverFlags &Flags, ArrayRef<const char *> Shared,

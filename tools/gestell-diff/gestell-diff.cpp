@@ -1,5 +1,6 @@
 // gestell-diff: two reports, their difference, one view, an exit code.
 
+#include "../Shared/StatusLine.h"
 #include "Side.h"
 #include "gestell/Toolchain/Interrupt.h"
 #include "gestell/Views/Views.h"
@@ -43,6 +44,20 @@ struct DiffFlags : DriverFlags {
           clEnumValN(FailOn::Regression, "regression", "Something got worse"),
           clEnumValN(FailOn::Difference, "difference",
                      "Anything changed but the scheduling"))};
+  cl::opt<bool> Summary{
+      "summary", cl::desc("Show only the totals, the extremes and the causes"),
+      Ours};
+  cl::opt<std::string> Reduce{
+      "reduce", cl::ValueOptional, cl::value_desc("kind"),
+      cl::desc("Shrink the worst regression, into the folder that -o names"),
+      Ours};
+  cl::opt<bool> GitBisect{
+      "git-bisect",
+      cl::desc("Exit as git bisect run expects: 1 for a regression, 125 if NEW "
+               "cannot be compiled, 255 for any other error"),
+      Ours};
+  cl::opt<bool> Quiet{
+      "quiet", cl::desc("Print no progress and no compiler warnings"), Ours};
 };
 
 /// What the command line asks for.
@@ -51,6 +66,13 @@ struct Request {
   DiffFormat Format = DiffFormat::Text;
   std::string Output;
   FailOn Gate = FailOn::Nothing;
+  bool Summary = false;
+  bool Quiet = false;
+  /// The kind of regression to reduce, which may be empty, and the folder.
+  std::optional<std::string> Reduce;
+  std::string ReduceInto;
+  /// Set once NEW has failed to compile.
+  bool NewFailed = false;
 };
 
 Expected<Request> readRequest(DiffFlags &Flags, ArrayRef<const char *> Words) {
@@ -62,13 +84,20 @@ Expected<Request> readRequest(DiffFlags &Flags, ArrayRef<const char *> Words) {
                    "compare several files, save a report of each set with "
                    "gestell-lower --format=json",
                    Flags.Inputs.size());
-  Request Wanted{{Flags.Inputs[0]},
-                 {Flags.Inputs[1]},
-                 Flags.Format,
-                 Flags.Output,
-                 Flags.Gate};
+  Request Wanted{{{Flags.Inputs[0]}}, {{Flags.Inputs[1]}}, Flags.Format,
+                 Flags.Output,        Flags.Gate,          Flags.Summary,
+                 Flags.Quiet};
+  if (Flags.GitBisect && Wanted.Gate == FailOn::Nothing)
+    Wanted.Gate = FailOn::Regression;
+  if (Flags.Reduce.getNumOccurrences()) {
+    if (Wanted.Output == "-")
+      return failure("--reduce needs -o FOLDER, for the files that it writes");
+    Wanted.Reduce = Flags.Reduce;
+    Wanted.ReduceInto = std::exchange(Wanted.Output, "-");
+  }
   if (Wanted.Old.Input == "-" && Wanted.New.Input == "-")
     return failure("only one of OLD and NEW can be the standard input");
+  bool ForBisect = Flags.GitBisect;
   std::vector<std::string> ForOld = Flags.ForOld, ForNew = Flags.ForNew;
   for (auto [Compile, Own] :
        {std::tie(Wanted.Old, ForOld), std::tie(Wanted.New, ForNew)}) {
@@ -79,6 +108,9 @@ Expected<Request> readRequest(DiffFlags &Flags, ArrayRef<const char *> Words) {
     if (Error E = Compile.configure(Flags, Words, Own))
       return E;
     Compile.Options.Timeline = Wanted.Format == DiffFormat::Html;
+    // A verdict needs no replay.
+    if (ForBisect && !Compile.Options.Experiments)
+      Compile.Options.Experiments = 0;
   }
   return Wanted;
 }
@@ -90,11 +122,47 @@ Error analyzeBoth(Request &Wanted, Report &Old, Report &New) {
     std::swap(First, Second);
     std::swap(Leader, Follower);
   }
-  if (Error E = First->run().moveInto(*Leader))
+  auto Run = [&](const Side &Own, Report &Into) {
+    Error Failed = Own.run().moveInto(Into);
+    Wanted.NewFailed = Failed && &Own == &Wanted.New;
+    return Failed;
+  };
+  if (Error E = Run(*First, *Leader))
     return E;
   if (Second->followsOther() && !First->followsOther())
     Second->follow(*Leader);
-  return Second->run().moveInto(*Follower);
+  return Run(*Second, *Follower);
+}
+
+/// Shows progress, and each compiler's warnings unless the other gave the same.
+void attachSides(StatusLine &Status, Request &Wanted) {
+  auto Said = std::make_shared<std::string>();
+  for (Side *Own : {&Wanted.Old, &Wanted.New}) {
+    Status.attach(Own->Options);
+    Own->Options.Diagnostics =
+        [Said, Print = Own->Options.Diagnostics,
+         Name = Own == &Wanted.Old ? "OLD" : "NEW"](StringRef Warnings) {
+          if (std::exchange(*Said, Warnings.str()) != Warnings)
+            Print(text("From the compile of {0}:\n{1}", Name, Warnings));
+        };
+  }
+}
+
+/// \p Old and \p New are filled in, and must outlive the result.
+Expected<ReportDiff> compare(Request &Wanted, Report &Old, Report &New) {
+  if (Error E = analyzeBoth(Wanted, Old, New))
+    return E;
+  ReportDiff D = diffOnOneLaunch(
+      Old, New,
+      {Wanted.Old.Options.KernelPattern != Wanted.New.Options.KernelPattern});
+  proveCauses(D, Wanted.Old, Wanted.New);
+  if (Wanted.New.Options.ShowIR || Wanted.Old.Options.ShowIR)
+    showCauses(D, Wanted.Old, Wanted.New);
+  if (Wanted.Reduce)
+    if (Error E = reduceDifference(D, Wanted.Old, Wanted.New, *Wanted.Reduce,
+                                   Wanted.ReduceInto))
+      return E;
+  return D;
 }
 
 bool fails(FailOn Gate, const ReportDiff &D) {
@@ -109,10 +177,16 @@ bool fails(FailOn Gate, const ReportDiff &D) {
 /// Whether the gate failed.
 Expected<bool> run(Request &Wanted) {
   Report Old, New;
-  if (Error E = analyzeBoth(Wanted, Old, New))
-    return E;
-  ReportDiff D = diffReports(Old, New);
+  StatusLine Status;
+  if (!Wanted.Quiet)
+    attachSides(Status, Wanted);
+  ReportDiff D;
+  Error Failed = compare(Wanted, Old, New).moveInto(D);
+  Status.clear();
+  if (Failed)
+    return Failed;
   ViewOptions View;
+  View.Summary = Wanted.Summary;
   View.Color = Wanted.Output == "-" && wantsColor(llvm::outs());
   View.Width = Wanted.Output == "-" ? terminalWidth(llvm::outs()) : 0;
   if (Error E = writeFileAtomically(Wanted.Output, [&](raw_ostream &OS) {
@@ -134,7 +208,9 @@ int main(int Count, const char **Arguments) {
   endCleanlyOnSignals();
   DiffFlags Flags;
   Expected<Request> Wanted = readRequest(Flags, ArrayRef(Arguments, Count));
-  Expected<bool> Failed = Wanted ? run(*Wanted) : Wanted.takeError();
+  bool IsValid = bool(Wanted);
+  Expected<bool> Failed = IsValid ? run(*Wanted) : Wanted.takeError();
+  bool NewFailed = IsValid && Wanted->NewFailed;
   if (Failed)
     return *Failed ? 1 : 0;
   handleAllErrors(Failed.takeError(), [](const llvm::ErrorInfoBase &Problem) {
@@ -142,5 +218,14 @@ int main(int Count, const char **Arguments) {
       llvm::WithColor::error(llvm::errs(), "gestell-diff")
           << Problem.message() << '\n';
   });
-  return 2;
+  // To git, any other status below 128 means a bad commit.
+  constexpr int SkipCommit = 125, StopBisection = 255;
+  ArrayRef<const char *> Own =
+      ArrayRef(Arguments, Count).take_until([](StringRef Word) {
+        return Word == "--";
+      });
+  if (llvm::none_of(
+          Own, [](StringRef Word) { return Word.ltrim('-') == "git-bisect"; }))
+    return 2;
+  return NewFailed ? SkipCommit : StopBisection;
 }

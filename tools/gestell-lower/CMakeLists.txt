@@ -1,1 +1,2 @@
-gestell_tool(gestell-lower USES Driver Views)
+gestell_tool(gestell-lower USES Bisect Views)
+target_sources(gestell-lower PRIVATE ../Shared/StatusLine.cpp)

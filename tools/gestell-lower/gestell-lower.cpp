@@ -1,6 +1,7 @@
 // gestell-lower: flags, one call of the driver, one view, an exit code.
 
-#include "StatusLine.h"
+#include "../Shared/StatusLine.h"
+#include "gestell/Bisect/Bisect.h"
 #include "gestell/Compare/Gate.h"
 #include "gestell/Driver/Flags.h"
 #include "gestell/Toolchain/Depfile.h"
@@ -58,6 +59,15 @@ struct LowerFlags : DriverFlags {
                               Ours};
   cl::opt<bool> Verify{
       "verify", cl::desc("Check the input's gestell-expect comments"), Ours};
+  cl::list<std::string> Prefixes{
+      "check-prefix", cl::CommaSeparated, cl::value_desc("prefix,..."),
+      cl::desc("Verify the comments with these prefixes instead"), Ours};
+  cl::alias PrefixesAlias{"check-prefixes", cl::aliasopt(Prefixes),
+                          cl::CommaSeparated, cl::desc("The same")};
+  cl::list<std::string> Explain{
+      "explain", cl::CommaSeparated, cl::value_desc("0xOFFSET|OPCODE"),
+      cl::desc("Say where these instructions came from, and what removes them"),
+      Ours};
   cl::opt<std::string> Reduce{
       "reduce", cl::value_desc("kind"),
       cl::desc("Shrink the IR to a lit test that shows this finding"), Ours};
@@ -111,6 +121,12 @@ Expected<DriverOptions> optionsFrom(const LowerFlags &Flags) {
   if (!Options)
     return Options;
   Options->Timeline = Flags.Format == ReportFormat::Html;
+  llvm::append_range(Options->Explain, Flags.Explain);
+  if (!Flags.Prefixes.empty() && !Flags.Verify)
+    return failure(
+        "--check-prefix chooses the comments for --verify; add that");
+  if (llvm::is_contained(Flags.Prefixes, ""))
+    return failure("--check-prefix needs a word, as in --check-prefix=SM90");
   Options->SaveTemps = Flags.SaveTemps;
   Options->SaveVariants = Flags.SaveVariants;
   Options->RunCommand = splitCommand(Flags.Run);
@@ -173,7 +189,9 @@ Expected<ExitCode> judge(const LowerFlags &Flags, const Report &R,
                          const std::optional<Gate> &Limit) {
   ExitCode Code = Ran;
   if (Flags.Verify) {
-    Expected<Verification> Checked = verifyExpectations(R);
+    Expected<Verification> Checked =
+        verifyExpectations(R, std::vector<std::string>(Flags.Prefixes.begin(),
+                                                       Flags.Prefixes.end()));
     if (!Checked)
       return Checked.takeError();
     printVerification(*Checked, R, viewFor(Flags, &llvm::errs()), llvm::errs());
@@ -215,6 +233,8 @@ Expected<ExitCode> run(const LowerFlags &Flags, Report &R) {
   std::vector<std::string> Dependencies;
   Error Failed =
       analyze(Flags.Inputs, *Options, Tools, &Dependencies).moveInto(R);
+  if (!Failed && Tools.options().Chosen.count(Tool::Clang))
+    bisectFindings(R, *Options, Tools.options());
   Status.clear();
   if (Failed)
     return Failed;

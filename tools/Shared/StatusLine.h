@@ -1,7 +1,7 @@
 // Shows progress on the standard error.
 
-#ifndef GESTELL_TOOLS_LOWER_STATUSLINE_H
-#define GESTELL_TOOLS_LOWER_STATUSLINE_H
+#ifndef GESTELL_TOOLS_SHARED_STATUSLINE_H
+#define GESTELL_TOOLS_SHARED_STATUSLINE_H
 
 #include "gestell/Driver/Driver.h"
 

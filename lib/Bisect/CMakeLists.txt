@@ -1,0 +1,1 @@
+gestell_library(Bisect USES Driver Compare)
