@@ -2,6 +2,7 @@
 
 #include "gestell/Driver/Flags.h"
 #include "gestell/Config.h"
+#include "gestell/Report/Printable.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Path.h"
@@ -187,6 +188,6 @@ ToolchainOptions DriverFlags::toolchainOptions() const {
   Result.Seconds = Given->Seconds;
   Result.UseCache = !Given->NoCache;
   if (Given->Verbose)
-    Result.Log = [](StringRef Line) { llvm::errs() << (Line + "\n").str(); };
+    Result.Log = [](StringRef Line) { llvm::errs() << printable(Line) + "\n"; };
   return Result;
 }

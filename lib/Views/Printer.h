@@ -4,15 +4,12 @@
 #ifndef GESTELL_LIB_VIEWS_PRINTER_H
 #define GESTELL_LIB_VIEWS_PRINTER_H
 
+#include "gestell/Report/Printable.h"
 #include "gestell/Views/Views.h"
 
 namespace gestell {
 
 enum class Ink : uint8_t { Plain, Bold, Faint, Bad, Warning, Good, Note };
-
-/// \p Text as valid UTF-8, with tabs as spaces, and with control characters and
-/// those that reorder text shown as "<U+001B>".
-std::string printable(StringRef Text);
 
 /// The columns that printable(\p Text) fills.
 unsigned displayWidth(StringRef Text);

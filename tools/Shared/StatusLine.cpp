@@ -1,19 +1,10 @@
 // Shows progress on the standard error.
 
 #include "StatusLine.h"
+#include "gestell/Report/Printable.h"
 #include "gestell/Views/Views.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace gestell;
-
-/// A file's name must not move the cursor.
-static std::string printable(StringRef Text) {
-  std::string Safe = Text.str();
-  std::replace_if(
-      Safe.begin(), Safe.end(),
-      [](unsigned char C) { return C < ' ' || C == 0x7f; }, '?');
-  return Safe;
-}
 
 void StatusLine::attach(DriverOptions &Options) {
   Width = terminalWidth(llvm::errs());
@@ -22,7 +13,7 @@ void StatusLine::attach(DriverOptions &Options) {
     Width = 80;
   Options.Diagnostics = [this](StringRef Warnings) {
     clear();
-    llvm::errs() << Warnings;
+    llvm::errs() << printableLines(Warnings);
   };
   if (Width)
     Options.Progress = [this](StringRef Step) { show(Step); };

@@ -2,6 +2,7 @@
 
 #include "../Shared/StatusLine.h"
 #include "Side.h"
+#include "gestell/Report/Printable.h"
 #include "gestell/Toolchain/Interrupt.h"
 #include "gestell/Views/Views.h"
 #include "llvm/Support/WithColor.h"
@@ -216,7 +217,7 @@ int main(int Count, const char **Arguments) {
   handleAllErrors(Failed.takeError(), [](const llvm::ErrorInfoBase &Problem) {
     if (Problem.convertToErrorCode() != std::errc::broken_pipe)
       llvm::WithColor::error(llvm::errs(), "gestell-diff")
-          << Problem.message() << '\n';
+          << printableLines(Problem.message()) << '\n';
   });
   // To git, any other status below 128 means a bad commit.
   constexpr int SkipCommit = 125, StopBisection = 255;
