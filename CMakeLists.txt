@@ -41,6 +41,21 @@ if(GESTELL_MLIR AND NOT MLIR_FOUND)
     "(Debian: libmlir-22-dev mlir-22-tools), or pass -DGESTELL_MLIR=OFF.")
 endif()
 
+find_path(GESTELL_CLANG_HEADERS clang/AST/ASTContext.h
+  PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH)
+option(GESTELL_SOURCE "Build the plugin that reads launches and makes fixes" ON)
+# In LLVM's build tree, they are split between its sources and its output.
+if(NOT GESTELL_CLANG_HEADERS AND EXISTS ${LLVM_BINARY_DIR}/tools/clang/include)
+  set(GESTELL_CLANG_HEADERS ${LLVM_BUILD_MAIN_SRC_DIR}/../clang/include
+    ${LLVM_BINARY_DIR}/tools/clang/include)
+endif()
+if(GESTELL_SOURCE AND NOT GESTELL_CLANG_HEADERS)
+  message(WARNING "clang's headers are not beside ${LLVM_DIR}, so Gestell will "
+    "see no launch in the source and make no edit. Debian has them in "
+    "libclang-22-dev.")
+  set(GESTELL_SOURCE OFF)
+endif()
+
 # The tools find each other in one layout, built or installed: bin, lib, share.
 # The generator expression stops a multi-configuration generator from adding to it.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -38,7 +38,7 @@ packages=(g++ libzstd-dev zlib1g-dev liblz4-dev libcsv-dev nlohmann-json3-dev)
 command -v cmake >/dev/null || packages+=(cmake)
 command -v ninja >/dev/null || packages+=(ninja-build)
 if ((!own_llvm)); then
-  packages+=(llvm-22 llvm-22-dev llvm-22-tools clang-22 lld-22)
+  packages+=(llvm-22 llvm-22-dev llvm-22-tools clang-22 libclang-22-dev lld-22)
   ((mlir)) && packages+=(mlir-22-tools libmlir-22-dev)
   # clang links CUDA code through clang-linker-wrapper, and a test builds a library.
   ((tests)) && packages+=(clang-tools-22)

@@ -258,6 +258,16 @@ const Frame *KernelFacts::sourceOf(unsigned Inst) const {
   return instruction(anchorOf(Inst)).source();
 }
 
+bool KernelFacts::movesRegisters() const {
+  const PtxFunction *Own = ptxFunction();
+  return llvm::any_of(
+             instructions(),
+             [](const Instruction &I) { return I.is("USETMAXREG"); }) ||
+         (Own && llvm::any_of(Ptx->statements(*Own), [](const PtxStatement &S) {
+            return S.is("setmaxnreg");
+          }));
+}
+
 StringRef KernelFacts::sourceText(unsigned Inst) const {
   const Frame *Place = sourceOf(Inst);
   return Place && Sources ? Sources->line(Place->File, Place->Line) : "";

@@ -147,6 +147,7 @@ static Expected<Kernel> readKernel(const CubinFile &File,
   K.Barriers = Text.Flags >> 20 & 0x1f;
   readKernelAttributes(File.section(".nv.info." + K.Name).Contents, K);
   K.Notes.Relocations = relocatedNames(File, Text);
+  K.Notes.Linked = linkVariables(File, Text);
   K.Literals = File.section(".nv.constant2." + K.Name).Contents.str();
 
   uint64_t Shared = File.section(".nv.shared." + K.Name).Size;

@@ -56,6 +56,11 @@ static Error readSymbols(const Elf &File, const Elf::Elf_Shdr &Table,
     S.Size = Raw.st_size;
     S.IsFunction = Raw.getType() == STT_FUNC;
     S.IsKernel = S.IsFunction && (Raw.st_other & EntrySymbol);
+    constexpr unsigned InGlobal = 0x20, InShared = 0x40, InConstant = 0x80;
+    S.Where = Raw.st_other & InGlobal     ? Space::Global
+              : Raw.st_other & InShared   ? Space::Shared
+              : Raw.st_other & InConstant ? Space::Constant
+                                          : Space::Generic;
   }
   return Error::success();
 }
@@ -73,6 +78,7 @@ static void readRelocations(StringRef Table, bool HasAddends,
   for (size_t Step = HasAddends ? 24 : 16; Table.size() >= Step;
        Table = Table.substr(Step)) {
     CubinFile::Relocation &R = Into.Relocations[read64le(Table.data())];
+    R.Type = read32le(Table.data() + 8);
     R.Symbol = read32le(Table.data() + 12);
     R.Addend =
         HasAddends ? static_cast<int64_t>(read64le(Table.data() + 16)) : 0;

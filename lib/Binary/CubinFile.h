@@ -15,6 +15,7 @@ struct CubinFile {
   struct Relocation {
     unsigned Symbol = 0;
     int64_t Addend = 0;
+    uint32_t Type = 0;
   };
   struct Section {
     StringRef Name;
@@ -31,6 +32,8 @@ struct CubinFile {
     uint64_t Size = 0;
     bool IsFunction = false;
     bool IsKernel = false;
+    /// Of a variable.
+    Space Where = Space::Generic;
   };
 
   Arch Target;
@@ -66,6 +69,11 @@ std::vector<Attribute> readAttributes(StringRef Section);
 void readLines(const CubinFile &File,
                const DenseMap<unsigned, Kernel *> &Kernels,
                const SourceFiles *Sources);
+
+/// The code of \p Text with a made-up address for each variable that the linker
+/// would place; empty if it names none.
+std::string linkVariables(const CubinFile &File,
+                          const CubinFile::Section &Text);
 
 } // namespace gestell
 

@@ -24,9 +24,10 @@ static std::pair<uint64_t, uint64_t> visibleBits(const char *Word) {
 
 static void forEachWord(const Kernel &K,
                         function_ref<void(const char *, size_t Offset)> Visit) {
-  for (size_t At = 0; At + InstructionBytes <= K.Code.size();
+  StringRef Code = K.Notes.Linked.empty() ? K.Code : K.Notes.Linked;
+  for (size_t At = 0; At + InstructionBytes <= Code.size();
        At += InstructionBytes)
-    Visit(K.Code.data() + At, At);
+    Visit(Code.data() + At, At);
 }
 
 std::string gestell::joinCode(ArrayRef<Kernel *> Kernels) {
@@ -226,8 +227,9 @@ void Linker::markSpills() {
       continue;
     Instruction &I = K.Instructions[indexAt(Offset)];
     I.IsSpill = true;
-    // ptxas counts a subroutine's spills apart from the kernel's.
-    if (I.isStore() && I.Routine == NoIndex)
+    // ptxas counts a subroutine's spills apart from the kernel's, and those to
+    // shared memory not at all.
+    if (I.isStore() && I.Routine == NoIndex && I.space() != Space::Shared)
       Stored += I.accessBytes();
   }
   bool StoresLocally = llvm::any_of(K.Instructions, [](const Instruction &I) {

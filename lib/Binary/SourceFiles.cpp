@@ -2,16 +2,20 @@
 
 #include "gestell/Binary/SourceFiles.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/SHA256.h"
 #include <cstring>
 
 using namespace gestell;
 
 struct SourceFiles::File {
   /// Tidies the text in place.
-  explicit File(std::string Raw) : Text(std::move(Raw)) {
+  explicit File(std::string Raw)
+      : Digest(llvm::SHA256::hash(llvm::arrayRefFromStringRef(Raw))),
+        Text(std::move(Raw)) {
     if (!Text.empty() && Text.back() != '\n')
       Text += '\n';
     StringRef Rest = Text;
@@ -29,6 +33,7 @@ struct SourceFiles::File {
     Text.resize(Kept);
   }
 
+  std::array<uint8_t, 32> Digest;
   std::string Text;
   std::vector<size_t> Starts;
 };
@@ -76,6 +81,11 @@ const SourceFiles::File *SourceFiles::open(StringRef Path) const {
 std::optional<StringRef> SourceFiles::text(StringRef Path) const {
   const File *F = open(Path);
   return F ? std::optional<StringRef>(F->Text) : std::nullopt;
+}
+
+std::string SourceFiles::sha256(StringRef Path) const {
+  const File *F = open(Path);
+  return F ? llvm::toHex(F->Digest, /*LowerCase=*/true) : "";
 }
 
 StringRef SourceFiles::line(StringRef Path, unsigned Number) const {

@@ -174,6 +174,15 @@ StringRef doubleLiteral(StringRef Code) {
   return {};
 }
 
+/// The type, one of its vectors, or an intrinsic that converts it. Any other
+/// name may mean anything by "double".
+bool isWordForDouble(StringRef Word) {
+  Word.consume_front("make_");
+  return Word.rtrim("1234") == "double" || Word == "float64" ||
+         Word == "float64_t" ||
+         (Word.starts_with("__") && Word.contains("double"));
+}
+
 /// Whether the source of some instruction names the type.
 bool namesDouble(const KernelFacts &Facts, ArrayRef<unsigned> Instructions,
                  DenseMap<const char *, bool> &Lines) {
@@ -181,7 +190,7 @@ bool namesDouble(const KernelFacts &Facts, ArrayRef<unsigned> Instructions,
     StringRef Code = codeOf(Facts, Index);
     auto [Known, IsNew] = Lines.try_emplace(Code.data());
     if (IsNew)
-      Known->second = Code.contains("double") || Code.contains("float64") ||
+      Known->second = llvm::any_of(wordsOf(Code), isWordForDouble) ||
                       usesVariableOfType(Facts, Index, "double");
     return Known->second;
   });

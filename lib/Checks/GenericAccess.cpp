@@ -10,7 +10,7 @@ namespace gestell {
 namespace {
 
 /// Where a pointer comes from, most telling last.
-enum class Pointee : uint8_t { Unknown, Loaded, Shared };
+enum class Pointee : uint8_t { Unknown, Loaded, Shared, OtherBlock };
 
 /// Whether \p I reads the base of shared memory in the generic space.
 bool readsSharedWindow(const KernelFacts &Facts, const Instruction &I) {
@@ -24,13 +24,28 @@ bool readsSharedWindow(const KernelFacts &Facts, const Instruction &I) {
   });
 }
 
+/// Whether \p I is what ptxas makes of `mapa`: it puts the rank of a block, and
+/// not this one's own, in the top byte of an address in shared memory.
+bool mapsToOtherBlock(const KernelFacts &Facts, const Instruction &I) {
+  constexpr int64_t TopByteOfFirst = 0x654;
+  ArrayRef<Operand> In = I.sources();
+  if (!I.isAny({"PRMT", "UPRMT"}) || In.size() != 3 || !In[1].isImmediate() ||
+      In[1].Value != TopByteOfFirst || !In[0].isRegister() ||
+      Facts.kernel().Target.Number < 90)
+    return false;
+  unsigned Rank = Facts.defUse().uniqueDefinition(I.index(), In[0].Base);
+  return Rank == NoIndex || !Facts.instruction(Rank).Text.contains("CgaCtaId");
+}
+
 Pointee pointeeOf(const KernelFacts &Facts, unsigned Access) {
   constexpr unsigned PointerBytes = 8;
   Pointee Found = Pointee::Unknown;
   walkBack(Facts, addressOf(Facts, Access), [&](unsigned Index) {
     const Instruction &I = Facts.instruction(Index);
-    if (readsSharedWindow(Facts, I))
-      Found = Pointee::Shared;
+    if (mapsToOtherBlock(Facts, I))
+      Found = Pointee::OtherBlock;
+    else if (readsSharedWindow(Facts, I))
+      Found = std::max(Found, Pointee::Shared);
     else if (I.accessesMemory() && I.accessBytes() >= PointerBytes &&
              I.space() != Space::Local)
       Found = std::max(Found, Pointee::Loaded);
@@ -64,6 +79,9 @@ void checkGenericAccess(const KernelFacts &Facts,
     Observation Seen = observe(Facts, Kind::GenericAccess, std::move(Cause));
     unsigned First = Seen.Groups.front().front();
     Pointee From = pointeeOf(Facts, First);
+    // Another block's shared memory has no other kind of access.
+    if (From == Pointee::OtherBlock)
+      continue;
     describe(Facts, Seen, From);
     // On global memory the lookup is small beside the access itself, so it
     // matters only where such accesses fill a loop.

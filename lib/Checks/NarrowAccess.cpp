@@ -2,6 +2,7 @@
 // wider access could make.
 
 #include "Alignment.h"
+#include "Dataflow.h"
 #include "Neighbours.h"
 #include "Traffic.h"
 #include "llvm/ADT/bit.h"
@@ -9,6 +10,19 @@
 namespace gestell {
 
 namespace {
+
+/// An assumed block has one row, so it shows nothing of the distance between
+/// rows.
+bool dependsOnUnseenRows(const KernelFacts &Facts, unsigned Access) {
+  bool Depends = false;
+  if (Facts.launch().isAssumed())
+    walkBack(Facts, addressOf(Facts, Access), [&](unsigned Index) {
+      const Instruction &I = Facts.instruction(Index);
+      Depends |= I.Text.contains("SR_TID.Y") || I.Text.contains("SR_TID.Z");
+      return !I.accessesMemory();
+    });
+  return Depends;
+}
 
 /// Whether it takes no more than an aligned pointer for \p Run to be aligned.
 bool isSurelyAligned(const KernelFacts &Facts, const AdjacentRun &Run) {
@@ -19,7 +33,8 @@ bool isSurelyAligned(const KernelFacts &Facts, const AdjacentRun &Run) {
     return true;
   // With one address for the warp, no distance between lanes shows anything.
   return P && (P->Shared || P->pieces(1) > 1) &&
-         At->SureAlignment >= Run.WindowBytes;
+         At->SureAlignment >= Run.WindowBytes &&
+         !dependsOnUnseenRows(Facts, Leader);
 }
 
 /// Whether a loop has fewer runs than copies of its body. Then the source has
@@ -35,6 +50,25 @@ bool spansIterations(const KernelFacts &Facts, const Observation &Seen,
   return Runs < Facts.loopFacts(LoopIndex).Unroll.value_or(1);
 }
 
+bool isMasked(const KernelFacts &Facts, const AdjacentRun &Run) {
+  const Instruction &First = Facts.instruction(Run.Accesses.front());
+  return llvm::any_of(Run.Accesses, [&](unsigned Index) {
+    return Facts.instruction(Index).Guard != First.Guard ||
+           Facts.flow().blockOf(Index) != Facts.flow().blockOf(First.index());
+  });
+}
+
+/// Whether it is the element-wise path for a vector at the end of the data:
+/// each access has a test of its own, and the loop around them runs without
+/// them.
+bool isBoundaryPath(const KernelFacts &Facts, const AdjacentRun &Run) {
+  unsigned Leader = Run.Accesses.front(), Loop = Facts.loopOf(Leader);
+  const Estimate &Cost = estimateOf(Facts);
+  return Facts.lanes().isTail(Leader) ||
+         (Loop != NoIndex && isMasked(Facts, Run) &&
+          Cost.executions(Leader) == 0 && Cost.microsecondsOfLoop(Loop) > 0);
+}
+
 bool mattersWhenNarrow(const KernelFacts &Facts, const Observation &Seen,
                        double Share, const AdjacentRun &Run) {
   constexpr int FewLanes = 8;
@@ -43,7 +77,8 @@ bool mattersWhenNarrow(const KernelFacts &Facts, const Observation &Seen,
   unsigned Leader = Run.Accesses.front();
   const Instruction &First = Facts.instruction(Leader);
   const AccessPattern *P = Lanes.access(Leader);
-  if (!isHot(Facts, Leader) || !isSurelyAligned(Facts, Run) ||
+  if (!isHot(Facts, Leader) || isBoundaryPath(Facts, Run) ||
+      !isSurelyAligned(Facts, Run) ||
       llvm::popcount(Lanes.activeLanes(Leader).value_or(0)) < FewLanes ||
       (P && P->WarpShare < FewWarps))
     return false;
@@ -85,11 +120,7 @@ Message adviseOnWidth(const KernelFacts &Facts, const AdjacentRun &Run) {
   const Instruction &First = Facts.instruction(Run.Accesses.front());
   if (First.isStore() && Run.CoveredBytes < Run.WindowBytes)
     return advice::StoreWhole(Run.WindowBytes);
-  bool Masked = llvm::any_of(Run.Accesses, [&](unsigned Index) {
-    return Facts.instruction(Index).Guard != First.Guard ||
-           Facts.flow().blockOf(Index) != Facts.flow().blockOf(First.index());
-  });
-  return advice::MoveAsVector(Run.WindowBytes, Masked);
+  return advice::MoveAsVector(Run.WindowBytes, isMasked(Facts, Run));
 }
 
 } // namespace

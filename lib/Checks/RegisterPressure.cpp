@@ -117,9 +117,7 @@ void checkRegisterPressure(const KernelFacts &Facts,
   Seen.Advice = {Accumulates ? advice::FewerAccumulators()
                              : advice::ComputeAtUse()};
   // Tighter bounds would leave the block too few registers for its setmaxnreg.
-  if (!Accumulates &&
-      llvm::none_of(Facts.instructions(),
-                    [](const Instruction &I) { return I.is("USETMAXREG"); }))
+  if (!Accumulates && !Facts.movesRegisters())
     Seen.Advice.push_back(
         advice::CapRegisters(Fit->Demand.Threads, Fit->Blocks + 1));
 

@@ -67,6 +67,10 @@ StringRef codeOf(const KernelFacts &Facts, unsigned Index) {
 SmallVector<StringRef, 16> wordsOf(StringRef Code) {
   SmallVector<StringRef, 16> Words;
   for (size_t At = 0; At < Code.size();) {
+    if (Code.substr(At).starts_with("/*")) {
+      At = std::min(Code.find("*/", At + 2), Code.size());
+      continue;
+    }
     bool Number =
         llvm::isDigit(Code[At]) || (Code[At] == '.' && At + 1 < Code.size() &&
                                     llvm::isDigit(Code[At + 1]));

@@ -39,12 +39,34 @@ Message describe(const KernelFacts &Facts, const Observation &Seen) {
                                                : finding::EachThread());
 }
 
+/// The source asked for these, with the pragma enable_smem_spilling.
+void noteSharedSpills(const KernelFacts &Facts, std::vector<Observation> &Out) {
+  Group All;
+  unsigned Reloads = 0;
+  for (const Instruction &I : Facts.instructions())
+    if (I.IsSpill && I.space() == Space::Shared) {
+      All.push_back(I.index());
+      Reloads += I.isLoad();
+    }
+  if (All.empty())
+    return;
+  leadWithBusiestLine(Facts, All);
+  Observation Seen = observe(Facts, Kind::Spill, {All});
+  Seen.Found.Message =
+      render(finding::SpillsToShared(Reloads, All.size() - Reloads));
+  Seen.Found.Metrics = {{"shared_reloads", Reloads},
+                        {"shared_stores", All.size() - Reloads}};
+  Seen.Advice = {advice::FewerLiveValues()};
+  grade(Facts, Seen, Evidence::Doubtful, WhatIf().remove(All));
+  Out.push_back(std::move(Seen));
+}
+
 } // namespace
 
 void checkSpill(const KernelFacts &Facts, std::vector<Observation> &Out) {
   Group All = localTrafficOf(Facts).Spills;
   if (All.empty())
-    return;
+    return noteSharedSpills(Facts, Out);
   Group Reloads = llvm::filter_to_vector<4>(
       All, [&](unsigned Index) { return Facts.instruction(Index).isLoad(); });
   unsigned Loop = busiestLoop(Facts, Reloads.empty() ? All : Reloads);

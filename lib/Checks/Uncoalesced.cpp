@@ -81,6 +81,20 @@ bool needsRealBlock(const KernelFacts &Facts) {
   return ReadsY && Facts.launch().isAssumed();
 }
 
+/// A compiler may add a version of a loop for another stride of 1, which then
+/// seems to walk along rows. What the code that runs makes of the value counts.
+bool isStrideElsewhere(const KernelFacts &Facts, unsigned Index,
+                       const AccessPattern &P) {
+  const Estimate &Cost = estimateOf(Facts);
+  return P.RestsOn == Premise::RowPitch && Cost.executions(Index) == 0 &&
+         llvm::any_of(Facts.instructions(), [&](const Instruction &I) {
+           const AccessPattern *Other = Facts.lanes().access(I.index());
+           return Other && Other->RestsOn == Premise::Stride &&
+                  Other->Condition == P.Condition &&
+                  Cost.executions(I.index()) > 0;
+         });
+}
+
 Message adviseOnLayout(const AccessPattern &P) {
   switch (P.RestsOn) {
   case Premise::Stride:
@@ -128,7 +142,8 @@ void checkUncoalesced(const KernelFacts &Facts, std::vector<Observation> &Out) {
                 (P.RestsOn == Premise::None || P.RestsOn == Premise::RowPitch);
     Sure &= P.Actual >= LeastSectors && wastesForGood(P, Wasteful) &&
             !walksThroughVector(Facts, Leader, P) && !isGather(Facts, Leader) &&
-            !Facts.lanes().isTail(Leader);
+            !Facts.lanes().isTail(Leader) &&
+            !isStrideElsewhere(Facts, Leader, P);
     grade(Facts, Seen,
           evidence(Sure, Sure && Share >= LeastShare && isHot(Facts, Leader)),
           WhatIf().coalesce(instructionsOf(Seen.Groups)));

@@ -1,1 +1,1 @@
-gestell_library(Correlate USES Checks Provenance)
+gestell_library(Correlate USES Checks Provenance Source)

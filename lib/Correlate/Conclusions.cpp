@@ -1,8 +1,10 @@
 // Puts what was concluded of each finding into its report: the origin, the
 // advice that follows from it, and which findings have one cause.
 
+#include "gestell/Correlate/Aliases.h"
 #include "gestell/Correlate/PassRoles.h"
 #include "gestell/Correlate/TracedKernel.h"
+#include "gestell/Source/Outline.h"
 #include "gestell/Wording/Advice.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -33,6 +35,8 @@ Origin describeCause(const Attribution &Cause, Language Written) {
 }
 
 Message chooseAdvice(const Conclusion &Known, ArrayRef<Message> General) {
+  if (Known.RuledOut)
+    return Known.RuledOut;
   const Attribution &Cause = Known.Cause;
   bool OfCompiler = Cause.Where != Stage::Source &&
                     Cause.Where != Stage::Unknown &&
@@ -76,6 +80,33 @@ static bool isOneCause(const Attribution &A, const Attribution &B) {
          A.Reasons.front() == B.Reasons.front();
 }
 
+/// Advice that needs pointers not to overlap is wrong where some do.
+static void heedLaunches(const TracedKernel &K, const Observation &Seen,
+                         Conclusion &Known) {
+  const std::array<const Wording *, 2> Promises = {&advice::UseRestrict,
+                                                   &advice::RestrictParameters};
+  auto IsPromise = [&](const Message &M) {
+    return llvm::is_contained(Promises, M.Row);
+  };
+  if (llvm::none_of(Seen.Advice, IsPromise) &&
+      llvm::none_of(Known.Cause.Advice, IsPromise))
+    return;
+  const Launch &Shape = K.Facts->launch();
+  auto Pairs = argumentsInOneBuffer(
+      K.History.Code ? K.History.Code->kernel(K.Code->Name) : nullptr, Shape);
+  if (Pairs.empty())
+    return;
+  auto NameOf = [&](unsigned Index) {
+    ArrayRef<ArgumentField> Fields = Shape.Arguments[Index].Fields;
+    return Fields.empty() || Fields.front().Name.empty()
+               ? text("parameter {0}", Index + 1)
+               : Fields.front().Name;
+  };
+  if (Pairs.front().second < Shape.Arguments.size())
+    Known.RuledOut = advice::LaunchAliases(NameOf(Pairs.front().first),
+                                           NameOf(Pairs.front().second));
+}
+
 void TracedKernel::publish() {
   assert(Conclusions.size() == Observations.size());
   if (Observations.empty())
@@ -86,6 +117,7 @@ void TracedKernel::publish() {
     Finding &Found = Seen.Found;
     Found.Cause = describeCause(Known.Cause, Written);
     if (!Found.Remedy.Verified && Found.What != Kind::Query) {
+      heedLaunches(*this, Seen, Known);
       Message Advice = chooseAdvice(Known, Seen.Advice);
       MessageContext Context{Written, Known.Cause.Pass};
       Found.Remedy.Text = render(Advice, Context);

@@ -27,8 +27,8 @@ static const Ledger &emptyLedger() {
 TraceContext::TraceContext(const KernelFacts &Facts,
                            const KernelHistory &History, std::string *DebugLog)
     : Facts(Facts), Log(History.Log ? *History.Log : emptyLedger()),
-      Watched(History.Log && History.Ptx), DebugLog(DebugLog),
-      Sources(History.Sources) {}
+      Code(History.Code), Watched(History.Log && History.Ptx),
+      DebugLog(DebugLog), Sources(History.Sources) {}
 
 const PtxStatement *TraceContext::statement(unsigned Inst) const {
   return Facts.ptxOf(Facts.anchorOf(Inst));

@@ -41,6 +41,8 @@ public:
 
   const KernelFacts &Facts;
   const Ledger &Log;
+  /// Null unless the source was read.
+  const Outline *Code;
 
   bool isWatched() const { return Watched; }
 

@@ -138,17 +138,6 @@ const ChangeType change::PtxasFlag = {
     nullptr,
     Breadth::Option};
 
-const ChangeType change::Edit = {
-    "edit",
-    [](const Override &C, CompileSettings &S) {
-      S.Edits.push_back({C.Place, C.Count, C.Name});
-    },
-    [](ArrayRef<Override>) { return replay::WithEdits(); },
-    nullptr,
-    Stage::Source,
-    nullptr,
-    Breadth::Decision};
-
 static Flags limitsOf(ArrayRef<Override> All, unsigned = 0) {
   Flags Options;
   for (const Override &C : All)

@@ -224,10 +224,19 @@ double Estimate::gain(const WhatIf &Change) const {
   return 1 - Timed->microseconds(Change) / Microseconds;
 }
 
+static constexpr Estimate::Model::Scenario OtherLaunches[] = {
+    {false, false}, {false, true}, {true, true}};
+
+bool Estimate::mayBeat(const Estimate &Other, double Least) const {
+  return isKnown() && Other.isKnown() &&
+         llvm::any_of(OtherLaunches, [&](Model::Scenario In) {
+           return Timed->cyclesIn(In, WhatIf()) <=
+                  (1 - Least) * Other.Timed->cyclesIn(In, WhatIf());
+         });
+}
+
 bool Estimate::mayGain(const WhatIf &Change, double Least) const {
-  static constexpr Model::Scenario Others[] = {
-      {false, false}, {false, true}, {true, true}};
-  return isKnown() && llvm::any_of(Others, [&](Model::Scenario In) {
+  return isKnown() && llvm::any_of(OtherLaunches, [&](Model::Scenario In) {
            return Timed->cyclesIn(In, Change) <=
                   (1 - Least) * Timed->cyclesIn(In, WhatIf());
          });

@@ -130,6 +130,8 @@ Expected<Module> driver::assembleModule(const Unit &U, StringRef Text,
     return E;
   applyPtxasMessages(Assembled->Messages, M.Binary.Kernels);
   M.Stages = stagesOf(M, std::move(Seen));
+  if (M.Made.FromSource && U.willReplay())
+    M.Made.Assembled = *Assembled;
   if (U.keepsCubins()) {
     M.PtxText = Text;
     M.CubinBytes = std::move(Assembled->Cubin);
@@ -164,6 +166,12 @@ Error driver::adopt(Unit &U, Expected<Module> M) {
   if (!M)
     return M.takeError();
   U.used(Tool::Ptxas);
+  if (U.In.Form == Format::Cuda) {
+    M->Made.ReadSource = [&U] { return U.Source.read(); };
+    M->Made.CheckHost = [&U](ArrayRef<SourceEdit> Edits) {
+      return U.Source.checkHost(Edits);
+    };
+  }
   U.Result.Inputs.front().PtxasFlags = M->Made.PtxasFlags;
   U.Result.Inputs.front().Passes = passesRunOn(*M);
   if (M->LacksSymbols)

@@ -1,6 +1,7 @@
 // Plans the inputs, runs their units in parallel, and joins the reports in the
 // order of the inputs, whichever finished first.
 
+#include "Launch/OtherInputs.h"
 #include "Launch/SavedKernel.h"
 #include "Parallel.h"
 #include "Plan.h"
@@ -229,15 +230,6 @@ static void planInputs(std::vector<Input> &Inputs, const DriverOptions &Options,
   }
 }
 
-static LaunchSites launchesInAll(ArrayRef<Input> Inputs) {
-  LaunchSites All;
-  if (Inputs.size() > 1)
-    for (const Input &In : Inputs)
-      if (In.Failure.empty() && In.Form == Format::Cuda)
-        addLaunchSites(All, findLaunchSites(SourceTokens(In)));
-  return All;
-}
-
 static void collect(ArrayRef<Input> Inputs, const Plan &Work,
                     const Session &Run, unsigned Jobs, Collector &Into) {
   Report Planned;
@@ -272,6 +264,12 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
   Expected<std::vector<Arch>> Wanted = validateOptions(Options);
   if (!Wanted)
     return Wanted.takeError();
+  if (!Options.Unsaved.empty()) {
+    llvm::erase_if(Inputs,
+                   [](const Input &In) { return In.Form != Format::Cuda; });
+    if (Inputs.empty())
+      return Report();
+  }
   Expected<Profile> Measured = loadProfile(Options, Tools);
   if (!Measured)
     return Measured.takeError();
@@ -299,11 +297,12 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
       return E;
 
   SavedVariants Saved;
+  OtherInputs Others(Work.Tasks);
   Session Run{Options,
               *Measured,
               *Overrides,
               Options.SaveVariants.empty() ? nullptr : &Saved,
-              launchesInAll(Inputs),
+              Others,
               static_cast<unsigned>(llvm::divideCeil(
                   Tools.jobs(), std::max<size_t>(Work.Tasks.size(), 1)))};
   Collector Gathered(Options);

@@ -53,7 +53,7 @@ std::optional<unsigned> ptxLimit(const Toolchain &Tools);
 /// The text of each file that \p Edits touch once they are applied, by absolute
 /// path.
 Expected<std::map<std::string, std::string>>
-applyEdits(const Unit &U, ArrayRef<SourceEdit> Edits);
+editedFiles(const Unit &U, ArrayRef<SourceEdit> Edits);
 
 /// The edits that make the __shared__ variable declared at \p Name a reference
 /// to bare bytes, so that no constructor is due. None if it cannot be done.

@@ -167,7 +167,7 @@ static Expected<std::string> lowerAgain(const Unit &U,
   Expected<ScratchFolder> Folder = ScratchFolder::create();
   if (!Folder)
     return Folder.takeError();
-  auto Edited = applyEdits(U, Change.Edits);
+  auto Edited = editedFiles(U, Change.Edits);
   if (!Edited)
     return Edited.takeError();
   std::string File = U.In.Path;

@@ -132,6 +132,7 @@ static void finish(KernelJob &Job) {
     Job.DebugLog = std::move(Job.Traced->DebugLog);
     Job.Entry.Variants = std::move(Job.Traced->Variants);
     Job.Entry.Search = std::move(Job.Traced->Search);
+    Job.Entry.Together = std::move(Job.Traced->Together);
   }
   Job.Traced.reset();
   *Job.Code = Kernel();
@@ -142,7 +143,7 @@ static void traceOne(const Unit &U, const UnitLaunches &Launches,
   const Module &M = *Job.From;
   KernelHistory History{M.Ptx ? &*M.Ptx : nullptr,
                         M.History ? &*M.History : nullptr, &U.Sources,
-                        U.Options.DebugTracers};
+                        U.Options.DebugTracers, Launches.Code};
   std::vector<std::string> Remarks;
   Launch Shape = Launches.launchOf(*Job.Code, Job.Entry, Remarks);
   if (Job.Code->Instructions.empty()) {
@@ -171,8 +172,8 @@ static void traceOne(const Unit &U, const UnitLaunches &Launches,
     finish(Job);
 }
 
-static Error examineAll(const Unit &U, Batch Jobs) {
-  UnitLaunches Launches(U);
+static Error examineAll(const Unit &U, const UnitLaunches &Launches,
+                        Batch Jobs) {
   std::vector<Batch> Batches = makeBatches(Jobs, U.Run.ThreadsEach);
   std::vector<std::string> Failures(Batches.size());
   U.Run.progress(
@@ -221,7 +222,7 @@ static Error saveStages(const Unit &U, ArrayRef<KernelJob> Jobs) {
   return Error::success();
 }
 
-static Error replay(Unit &U, Batch Jobs) {
+static Error replay(Unit &U, const UnitLaunches &Launches, Batch Jobs) {
   ExperimentOptions How;
   How.Budget = U.Options.Experiments;
   How.Jobs = U.Tools.jobs();
@@ -231,6 +232,10 @@ static Error replay(Unit &U, Batch Jobs) {
       Saved->add(K.Name, K.codeSha256(), Cubin);
     };
   How.Search = U.Options.Search;
+  How.LaunchOf = [&](const Kernel &K) {
+    std::vector<std::string> Remarks;
+    return Launches.launchOf(K, {K.Name, llvm::demangle(K.Name)}, Remarks);
+  };
   if (How.Search && Jobs.front().From->Made.Ptx.empty())
     U.remark(render(search::NothingToVary()));
   llvm::MapVector<const Module *, std::vector<TracedKernel *>> ByModule;
@@ -256,12 +261,13 @@ Error driver::examineKernels(Unit &U) {
   std::vector<KernelJob> Jobs = chooseKernels(U);
   if (Jobs.empty())
     return Error::success();
-  if (Error E = examineAll(U, Jobs))
+  UnitLaunches Launches(U);
+  if (Error E = examineAll(U, Launches, Jobs))
     return E;
   U.used(Tool::Nvdisasm);
   if (Error E = saveStages(U, Jobs))
     return E;
-  if (Error E = replay(U, Jobs))
+  if (Error E = replay(U, Launches, Jobs))
     return E;
   if (U.Options.WithRecipe)
     for (const Module &M : U.Modules)

@@ -31,6 +31,7 @@ struct NvccCompile {
   }
   Expected<ProcessResult> run(Words Args, StringRef File) const;
   Expected<ProcessResult> compile(Words First, StringRef File) const;
+  Expected<ProcessResult> compileFirst(Words First) const;
   Expected<Words> ptxasFlags() const;
   StockRecipe stock() const;
   Expected<std::string> operator()(const FrontEndChange &Change) const;
@@ -102,7 +103,7 @@ StockRecipe NvccCompile::stock() const {
 /// each says by #line where it came from.
 Expected<std::string>
 NvccCompile::operator()(const FrontEndChange &Change) const {
-  auto Edited = applyEdits(*U, Change.Edits);
+  auto Edited = editedFiles(*U, Change.Edits);
   if (!Edited)
     return Edited.takeError();
   Expected<ScratchFolder> Mirror = ScratchFolder::create();
@@ -131,10 +132,19 @@ NvccCompile::operator()(const FrontEndChange &Change) const {
   return std::move(Ran->Out);
 }
 
+/// Unsaved files need the mirror, and so the unit's dependencies.
+Expected<ProcessResult> NvccCompile::compileFirst(Words First) const {
+  if (U->Options.Unsaved.empty())
+    return compile(std::move(First), U->In.Path);
+  ProcessResult Result;
+  if (Error E = (*this)({}).moveInto(Result.Out))
+    return E;
+  return Result;
+}
+
 static Expected<Module> build(const NvccCompile &Compile, const Words &Ptxas,
                               Words First, std::string *Warnings = nullptr) {
-  Expected<ProcessResult> Ran =
-      Compile.compile(std::move(First), Compile.U->In.Path);
+  Expected<ProcessResult> Ran = Compile.compileFirst(std::move(First));
   if (!Ran)
     return Ran.takeError();
   if (Warnings)
@@ -195,6 +205,20 @@ Error driver::compileWithNvcc(Unit &U) {
   if (!Ptxas)
     return Ptxas.takeError();
 
+  std::string Depfile = U.Scratch.path("input.d");
+  if (!U.Options.Unsaved.empty()) {
+    if (Error E = Plain
+                      .run({"-M", "-arch=" + Plain.virtualName(), "-MF",
+                            Depfile, "-MT", "ptx"},
+                           U.In.Path)
+                      .takeError())
+      return E;
+    U.addDependencies(Depfile);
+  }
+  std::future<const Outline *> Reading;
+  if (mentionsLaunch(U.In.content()))
+    Reading = std::async(std::launch::async, [&] { return U.Source.read(); });
+
   NvccCompile Lined = Plain;
   Lined.AddLines = !llvm::is_contained(Plain.Flags, "-lineinfo") &&
                    !llvm::is_contained(Plain.Flags, "--generate-line-info");
@@ -202,7 +226,6 @@ Error driver::compileWithNvcc(Unit &U) {
   if (Lined.AddLines)
     Lining = std::async(std::launch::async,
                         [&] { return build(Lined, *Ptxas, {}); });
-  std::string Depfile = U.Scratch.path("input.d");
   Expected<Module> Built = build(
       Plain, *Ptxas, {"-MD", "-MF", Depfile, "-MT", "ptx"}, &U.Diagnostics);
   std::optional<Module> WithLines;
@@ -269,6 +292,11 @@ private:
   Expected<std::string> compile(bool WithLines) {
     Words Command = {Plain.Nvcc, WithLines ? "-lineinfo" : ""}, Read;
     llvm::append_range(Command, Plain.Flags);
+    if (!U.Options.Unsaved.empty()) {
+      NvccCompile Own = Plain;
+      Own.AddLines = WithLines;
+      return Own({});
+    }
     Expected<std::string> Ptx =
         cachedCompile(U.Work, Command, Read, [&]() -> Expected<std::string> {
           NvccCompile Own = Plain;

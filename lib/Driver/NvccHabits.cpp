@@ -31,6 +31,9 @@ constexpr Supplement Supplements[] = {
      "min and max for host code"},
     {"-DGESTELL_NVCC_ATOMICS", "error: [^\n]*'(__nv_atomic_|__NV_ATOMIC_)",
      "__nv_atomic_load_n and its kin"},
+    {"-D_CG_CLUSTER_INTRINSICS_AVAILABLE",
+     "error: [^\n]*'(cluster_group|this_cluster)'",
+     "the clusters of cooperative groups"},
     {"-DGESTELL_NVCC_HOST_MATH",
      "error: "
      "[^\n]*'(isfinite|isnan|isinf|isnormal|signbit|fpclassify|rsqrtf?)'",

@@ -3,6 +3,7 @@
 
 #include "Unit.h"
 #include "gestell/Report/Places.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
 using namespace gestell;
@@ -25,6 +26,16 @@ static std::string nameFor(const Unit &U, const std::string &File) {
   return shownPath(Whole);
 }
 
+/// JSON holds only UTF-8. Each other byte becomes one question mark, so that
+/// columns stay right.
+static std::string asUtf8(StringRef Bytes) {
+  std::string Text = Bytes.str();
+  for (size_t At = 0, Valid = 0;
+       !llvm::json::isUTF8(StringRef(Text).substr(At), &Valid);)
+    Text[At += Valid] = '?';
+  return Text;
+}
+
 void driver::attachSources(Unit &U) {
   // From the name that the compiler gave to the one that is shown.
   std::map<std::string, std::string> Names;
@@ -42,15 +53,15 @@ void driver::attachSources(Unit &U) {
   if (U.In.Form == Format::Ptx && U.In.content().contains("gestell-expect"))
     Names[U.In.absolute()] = U.In.Name;
 
-  std::map<std::string, StringRef> Texts;
+  std::map<std::string, SourceFile> Texts;
   for (const auto &[File, Name] : Names) {
     U.Dependencies.push_back(absolutePath(File));
     // NVIDIA's headers may not be passed on, and a report is.
     if (Name != U.In.Name && U.Sources.isToolchainHeader(File))
       continue;
     if (std::optional<StringRef> Text = U.Sources.text(File))
-      Texts.emplace(Name, *Text);
+      Texts.try_emplace(
+          Name, SourceFile{Name, asUtf8(*Text), U.Sources.sha256(File)});
   }
-  for (const auto &[Name, Text] : Texts)
-    U.Result.Sources.push_back({Name, Text.str()});
+  llvm::append_range(U.Result.Sources, llvm::make_second_range(Texts));
 }

@@ -24,6 +24,8 @@ Unit::Unit(const Task &Work, const Session &Run, ScratchFolder Scratch)
       Sources(toolchainRoots(Tools)) {
   Result.Toolchain["gestell"] = GESTELL_VERSION;
   Result.Inputs.push_back({In.Name, formatName(In.Form).str()});
+  for (const auto &[File, Bytes] : Options.Unsaved)
+    Sources.setText(File, Bytes);
 }
 
 void Unit::used(Tool T) {
@@ -31,10 +33,12 @@ void Unit::used(Tool T) {
     Result.Toolchain[toolName(T).str()] = std::move(Version);
 }
 
-void Unit::addDependencies(StringRef Depfile) {
-  std::string Text = llvm::expectedToOptional(readFile(Depfile)).value_or("");
-  for (const std::string &File : parseDepfile(Text))
-    Dependencies.push_back(absolutePath(File, In.Directory));
+std::vector<std::string> Unit::filesListedIn(StringRef Depfile) const {
+  std::vector<std::string> Files =
+      parseDepfile(llvm::expectedToOptional(readFile(Depfile)).value_or(""));
+  for (std::string &File : Files)
+    File = absolutePath(File, In.Directory);
+  return Files;
 }
 
 std::vector<std::string> Unit::userFiles() const {
@@ -102,6 +106,7 @@ Expected<UnitOutput> driver::runUnit(const Task &Work, const Session &Run) {
     return explainOldPtxas(std::move(E), U);
   if (Error E = examineKernels(U))
     return E;
+  U.Source.finish();
   attachSources(U);
 
   // The key has the input's own content, and a copy of it will be gone.

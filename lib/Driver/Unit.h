@@ -7,8 +7,8 @@
 #include "CudaFlags.h"
 #include "Input.h"
 #include "Launch/Overrides.h"
-#include "LaunchSites.h"
 #include "Timing/SavedVariants.h"
+#include "UnitSource.h"
 #include "gestell/Analysis/KernelFacts.h"
 #include "gestell/Binary/Cubin.h"
 #include "gestell/Binary/FatBinary.h"
@@ -19,6 +19,8 @@
 
 namespace gestell::driver {
 
+class OtherInputs;
+
 /// What all the units of one run share.
 struct Session {
   const DriverOptions &Options;
@@ -27,8 +29,7 @@ struct Session {
   const LaunchOverrides &Overrides;
   /// Null unless the variants are to be saved.
   SavedVariants *Saved;
-  /// Where there are several CUDA files, one may launch another's kernel.
-  LaunchSites Launches;
+  const OtherInputs &Others;
   /// The threads that one unit may use for its own work.
   unsigned ThreadsEach = 1;
 
@@ -59,6 +60,8 @@ struct UnitOutput {
   std::vector<std::string> Dependencies;
   /// The compiler's warnings.
   std::string Diagnostics;
+  /// The kernels whose launches were sought in the other inputs.
+  std::vector<std::string> NotLaunched;
 
   void remark(std::string Sentence) {
     if (!llvm::is_contained(Result.Remarks, Sentence))
@@ -95,6 +98,7 @@ struct Unit : UnitOutput {
   const Toolchain &Tools;
   ScratchFolder Scratch;
   SourceFiles Sources;
+  UnitSource Source{*this};
   /// Where the files that a binary names were found instead.
   std::map<std::string, std::string> Moved;
   /// The launch that the input gives all its kernels.
@@ -106,8 +110,11 @@ struct Unit : UnitOutput {
   Arch arch() const { return Work.Target.Real; }
   /// Puts the version of \p T in the report.
   void used(Tool T);
-  /// Adds the files that a compiler listed in \p Depfile.
-  void addDependencies(StringRef Depfile);
+  /// The files that a compiler listed in \p Depfile.
+  std::vector<std::string> filesListedIn(StringRef Depfile) const;
+  void addDependencies(StringRef Depfile) {
+    llvm::append_range(Dependencies, filesListedIn(Depfile));
+  }
   /// The dependencies that are neither the toolchain's nor the system's.
   std::vector<std::string> userFiles() const;
   /// Keeps one stage, if --save-temps was given.

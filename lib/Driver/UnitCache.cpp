@@ -3,6 +3,8 @@
 
 #include "UnitCache.h"
 #include "FrontEnds.h"
+#include "Launch/OtherInputs.h"
+#include "gestell/Source/SyntaxArchive.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -21,6 +23,8 @@ enum EntryPart : uint8_t {
   ReportPart,
   UnmatchedPart,
   WarningsPart,
+  NotLaunchedPart,
+  LaunchesPart,
   PartCount
 };
 } // namespace
@@ -46,7 +50,7 @@ static void addTools(CacheKey &Key, const Task &Work) {
   if (Work.In->Form != Format::Cuda)
     return;
   for (Tool T : {Work.UsesNvcc ? Tool::Nvcc : Tool::Clang, Tool::Plugin,
-                 Tool::CompatHeader})
+                 Tool::ClangPlugin, Tool::CompatHeader})
     Work.Tools->identify(T, Key);
   Key.add(llvm::expectedToOptional(Work.Tools->path(Tool::CudaHeaders))
               .value_or(""));
@@ -93,11 +97,10 @@ static void addOptions(CacheKey &Key, const Session &Run) {
     Key.add(File).add(digestOfFile(File));
   for (const std::string &Export : Options.Profiles)
     Key.addProgram(Export);
-  for (const auto &[Name, Site] : Run.Launches)
-    Key.add(Name).add(Site.describe());
 }
 
-UnitCache::UnitCache(const Task &Work, const Session &Run) : Work(Work) {
+UnitCache::UnitCache(const Task &Work, const Session &Run)
+    : Work(Work), Run(Run) {
   // These write files, which a hit would not.
   if (!Work.Tools->cache().enabled() || !Run.Options.SaveTemps.empty() ||
       !Run.Options.SaveVariants.empty() || Run.Options.Reduce ||
@@ -154,13 +157,35 @@ static std::vector<std::string> splitList(StringRef Joined) {
   return {Items.begin(), Items.end()};
 }
 
+/// What the other inputs say today of the launches of \p Kernels.
+std::string UnitCache::launchesElsewhere(ArrayRef<std::string> Kernels) const {
+  syntax::TranslationUnit Seen;
+  for (const std::string &Symbol : Kernels)
+    Seen.Kernels.emplace_back().Launches =
+        Run.Others.launchesOf(Symbol, Work, Run);
+  std::string Bytes;
+  llvm::raw_string_ostream OS(Bytes);
+  syntax::ArchiveWriter(Seen, OS).passUnit();
+  return Bytes;
+}
+
+bool UnitCache::readsUnsaved(ArrayRef<std::string> Files) const {
+  return llvm::any_of(Run.Options.Unsaved, [&](const auto &Unsaved) {
+    return Unsaved.first == Work.In->absolute() ||
+           llvm::is_contained(Files, Unsaved.first);
+  });
+}
+
 std::optional<UnitOutput> UnitCache::find() const {
   auto Entry = Key ? Work.Tools->cache().find(*Key) : std::nullopt;
   if (!Entry || Entry->size() != PartCount)
     return std::nullopt;
   UnitOutput Output;
   Output.Dependencies = splitList((*Entry)[FilesPart]);
-  if (digestOfFiles(*Work.In, Output.Dependencies) != (*Entry)[DigestPart] ||
+  if (readsUnsaved(Output.Dependencies) ||
+      digestOfFiles(*Work.In, Output.Dependencies) != (*Entry)[DigestPart] ||
+      launchesElsewhere(splitList((*Entry)[NotLaunchedPart])) !=
+          (*Entry)[LaunchesPart] ||
       errorToBool(readReport((*Entry)[ReportPart]).moveInto(Output.Result)))
     return std::nullopt;
   Output.Unmatched = splitList((*Entry)[UnmatchedPart]);
@@ -194,7 +219,7 @@ static bool anyChangedSince(llvm::sys::TimePoint<> Started, const Input &In,
 }
 
 void UnitCache::store(const UnitOutput &Output) const {
-  if (!Key || mayNotRepeat(Output.Result))
+  if (!Key || mayNotRepeat(Output.Result) || readsUnsaved(Output.Dependencies))
     return;
   std::string Digest = digestOfFiles(*Work.In, Output.Dependencies);
   if (anyChangedSince(Started, *Work.In, Output.Dependencies))
@@ -204,7 +229,9 @@ void UnitCache::store(const UnitOutput &Output) const {
   writeReport(Output.Result, OS);
   Work.Tools->cache().store(*Key,
                             {joinList(Output.Dependencies), Digest, Text,
-                             joinList(Output.Unmatched), Output.Diagnostics});
+                             joinList(Output.Unmatched), Output.Diagnostics,
+                             joinList(Output.NotLaunched),
+                             launchesElsewhere(Output.NotLaunched)});
 }
 
 Expected<std::string>

@@ -17,7 +17,11 @@ public:
   void store(const UnitOutput &Output) const;
 
 private:
+  std::string launchesElsewhere(ArrayRef<std::string> Kernels) const;
+  bool readsUnsaved(ArrayRef<std::string> Files) const;
+
   const Task &Work;
+  const Session &Run;
   /// Nothing if the cache must not be used.
   std::optional<CacheKey> Key;
   llvm::sys::TimePoint<> Started = std::chrono::system_clock::now();

@@ -1,7 +1,7 @@
 // Checks the driver's options before any work is done.
 
 #include "Validate.h"
-#include "LaunchSites.h"
+#include "Launch/Shapes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 

@@ -10,13 +10,12 @@
 namespace gestell {
 
 /// Runs one step of the searches to its end. Each kernel keeps \p Reserve of
-/// its budget for what follows. \p Beside run with the first round, for later.
+/// its budget for what follows.
 static void runStep(ArrayRef<FindingReplays *> Findings,
                     CulpritSearch::Step Now, const Replayer &Runs,
-                    unsigned Reserve = 0, std::vector<Request> Beside = {}) {
+                    unsigned Reserve = 0) {
   while (true) {
-    std::vector<Request> Batch = std::exchange(Beside, {});
-    size_t Others = Batch.size();
+    std::vector<Request> Batch;
     std::vector<size_t> Counts;
     for (FindingReplays *Each : Findings) {
       KernelReplays &Of = Each->kernel();
@@ -31,7 +30,7 @@ static void runStep(ArrayRef<FindingReplays *> Findings,
     if (Batch.empty())
       return;
     std::vector<const Replay *> Results = Runs.run(Batch);
-    ArrayRef<const Replay *> Rest = ArrayRef(Results).drop_front(Others);
+    ArrayRef<const Replay *> Rest = Results;
     for (auto [Each, Count] : llvm::zip(Findings, Counts)) {
       Each->learn(Rest.take_front(Count));
       Rest = Rest.drop_front(Count);
@@ -96,63 +95,94 @@ static unsigned defaultBudget(const TracedKernel &E) {
          E.Questions.size() * ForEachWarning;
 }
 
-static void experimentOn(ArrayRef<TracedKernel *> Kernels, const Replayer &Runs,
-                         std::vector<std::string> &Remarks) {
-  const std::optional<unsigned> &Budget = Runs.Options.Budget;
+namespace {
+
+/// Some kernels, whose replays stay in memory until all of them are settled.
+struct Batch {
   std::deque<KernelReplays> Replayed;
   std::deque<FindingReplays> All;
   std::vector<FindingReplays *> Warnings, Notes;
-  for (TracedKernel *K : Kernels) {
-    KernelReplays &Of = Replayed.emplace_back();
-    Of.Original = K;
-    Of.Budget = Budget.value_or(defaultBudget(*K));
-    for (auto [Index, Seen] : llvm::enumerate(K->Observations))
-      if (Of.Budget && (K->deservesReplays(Index) || Budget))
-        (K->deservesReplays(Index) ? Warnings : Notes)
-            .push_back(&All.emplace_back(Of, Index, Runs));
-  }
+  size_t Instructions = 0;
 
+  void add(TracedKernel &K, const Replayer &Runs);
+  bool isFull(const ExperimentOptions &Options) const;
+};
+
+} // namespace
+
+void Batch::add(TracedKernel &K, const Replayer &Runs) {
+  const std::optional<unsigned> &Budget = Runs.Options.Budget;
+  KernelReplays &Of = Replayed.emplace_back();
+  Of.Original = &K;
+  Of.Budget = Budget.value_or(defaultBudget(K));
+  Instructions += K.Code->Instructions.size();
+  for (size_t Index = 0; Index != K.Observations.size(); ++Index)
+    if (Of.Budget && (K.deservesReplays(Index) || Budget))
+      (K.deservesReplays(Index) ? Warnings : Notes)
+          .push_back(&All.emplace_back(Of, Index, Runs));
+}
+
+/// Each round of a batch starts nvdisasm, so small kernels go many at a time.
+bool Batch::isFull(const ExperimentOptions &Options) const {
+  constexpr size_t LeastKernels = 8, EnoughInstructions = 6000;
+  return Replayed.size() >= LeastKernels &&
+         (Options.Search || Instructions >= EnoughInstructions);
+}
+
+static void experimentOn(Batch &Now, const Replayer &Runs,
+                         fixes::FixSearch &Fixes, fixes::EditCompiler &Edits,
+                         std::vector<std::string> &Remarks) {
+  const std::optional<unsigned> &Budget = Runs.Options.Budget;
+  auto Kernels = llvm::to_vector(llvm::make_pointer_range(Now.Replayed));
   if (Runs.Options.Search)
-    Runs.inParallel(Replayed.size(),
-                    [&](size_t Index) { Runs.isolate(Replayed[Index]); });
+    Runs.inParallel(Kernels.size(),
+                    [&](size_t Index) { Runs.isolate(*Kernels[Index]); });
 
   // A search would use up any budget, so it leaves some for fixes and notes.
   constexpr unsigned KeptFromSearch = 4;
   unsigned Reserve =
       Budget ? std::min(*Budget / 3, 3 * KeptFromSearch) : KeptFromSearch;
-  for (const std::vector<FindingReplays *> *Findings : {&Warnings, &Notes}) {
-    fixes::FixSearch Fixes(*Findings, Runs);
+  for (const std::vector<FindingReplays *> *Findings :
+       {&Now.Warnings, &Now.Notes}) {
     // A budget that the user gave goes to proofs first.
-    runStep(*Findings, CulpritSearch::Step::Suspects, Runs, 0,
-            Budget ? std::vector<Request>() : Fixes.firstVariants());
-    bool MoreToDo =
-        Runs.Compile.FromSource || (Findings == &Warnings && !Notes.empty());
+    std::future<void> Early =
+        Fixes.startEarly(ArrayRef(*Findings).take_front(Budget ? 0 : SIZE_MAX));
+    runStep(*Findings, CulpritSearch::Step::Suspects, Runs);
+    bool MoreToDo = Runs.Compile.FromSource ||
+                    (Findings == &Now.Warnings && !Now.Notes.empty());
     runStep(*Findings, CulpritSearch::Step::OtherPasses, Runs,
             MoreToDo ? Reserve : 0);
-    Fixes.finish();
+    Early.get();
+    Fixes.finish(*Findings);
   }
   if (!Budget)
-    llvm::erase_if(Warnings, [](const FindingReplays *Each) {
+    llvm::erase_if(Now.Warnings, [](const FindingReplays *Each) {
       return Each->finding().What != Kind::Query;
     });
-  runStep(Warnings, CulpritSearch::Step::Enablers, Runs);
-  for (const FindingReplays &Done : All)
+  runStep(Now.Warnings, CulpritSearch::Step::Enablers, Runs);
+  for (const FindingReplays &Done : Now.All)
     addStockCommand(Done, Runs);
-  for (const FindingReplays &Done : All)
+  for (const FindingReplays &Done : Now.All)
     if (Done.observation().NeedsTrial)
       settleTrial(Done.finding());
     else
       settleMissedDecision(Done);
   if (Runs.Options.Search)
-    search::searchKernels(llvm::to_vector(llvm::make_pointer_range(Replayed)),
-                          Runs, Remarks);
+    search::searchKernels(Kernels, Runs, Edits, Remarks);
+  for (const KernelReplays *Of : Kernels)
+    Of->Original->rank();
+  fixes::checkTogether(Kernels, Edits);
 
-  for (const KernelReplays &Of : Replayed) {
-    Of.Original->rank();
-    Of.Original->publish();
-    if (Of.Unfaithful)
+  for (const KernelReplays *Of : Kernels) {
+    llvm::stable_sort(Of->Original->Variants,
+                      [](const VariantReport &A, const VariantReport &B) {
+                        return std::pair(!A.Estimated, A.Estimated) <
+                               std::pair(!B.Estimated, B.Estimated);
+                      });
+    Of->Original->publish();
+    if (Of->Unfaithful)
       Remarks.push_back(
-          render(replay::NoneCounts(Of.Original->Code->Name, Of.Unfaithful)));
+          render(replay::NoneCounts(Of->Original->Code->Name, Of->Unfaithful)));
   }
 }
 
@@ -160,13 +190,23 @@ std::vector<std::string> runExperiments(ArrayRef<TracedKernel *> Kernels,
                                         const Recipe &Compile,
                                         const Toolchain &Tools,
                                         const ExperimentOptions &Options) {
-  // Replays stay in memory until their kernel is settled.
-  constexpr size_t KernelsAtOnce = 8;
   Replayer Runs(Compile, Tools, Options);
+  fixes::EditCompiler Edits(Kernels, Runs);
+  fixes::FixSearch Fixes(Runs, Edits);
+  std::deque<Batch> Batches;
+  for (TracedKernel *K : Kernels)
+    (Batches.empty() || Batches.back().isFull(Options) ? Batches.emplace_back()
+                                                       : Batches.back())
+        .add(*K, Runs);
+  // All edits are known before the first is compiled, so that they can share
+  // that compile.
+  for (const Batch &Each : Batches) {
+    Fixes.choose(Each.Warnings);
+    Fixes.choose(Each.Notes);
+  }
   std::vector<std::string> Remarks;
-  for (size_t First = 0; First < Kernels.size(); First += KernelsAtOnce)
-    experimentOn(Kernels.drop_front(First).take_front(KernelsAtOnce), Runs,
-                 Remarks);
+  for (; !Batches.empty(); Batches.pop_front())
+    experimentOn(Batches.front(), Runs, Fixes, Edits, Remarks);
   return Remarks;
 }
 

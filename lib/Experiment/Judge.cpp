@@ -338,6 +338,8 @@ static Message resultOf(const Judgement &J) {
     return replay::RunsLess();
   case Judgement::Result::WaitsLess:
     return replay::WaitsLess();
+  case Judgement::Result::WastesLess:
+    return replay::WastesLess();
   case Judgement::Result::Goes:
     return replay::Goes();
   }

@@ -18,6 +18,8 @@ struct Judgement {
     NoGain,
     RunsLess,
     WaitsLess,
+    /// An access wastes much less than it did.
+    WastesLess,
     Goes,
   };
   Result What = Result::NotCounted;

@@ -23,23 +23,23 @@ struct Replayer::Job {
 
   const Kernel &original() const { return *Asked.Of->Original->Code; }
   bool failed() const { return bool(Result->Problem); }
-  void fail(Message Problem) {
-    Result->Ended = Outcome::Failed;
-    Result->Problem = std::move(Problem);
-  }
-  void fail(Error E);
 };
 
-void Replayer::Job::fail(Error E) {
+void Replay::fail(Message Why) {
+  Ended = Outcome::Failed;
+  Problem = std::move(Why);
+}
+
+void Replay::fail(Error E) {
   E = llvm::handleErrors(std::move(E),
                          [&](std::unique_ptr<ToolFailure> Tool) -> Error {
                            const ProcessResult &Run = Tool->result();
                            if (Run.Ended == ProcessResult::Ending::Exited)
                              return Error(std::move(Tool));
                            fail(replay::CompilerEnded(Run.ending()));
-                           Result->Transient = true;
+                           Transient = true;
                            if (Run.timedOut())
-                             Result->Ended = Outcome::TimedOut;
+                             Ended = Outcome::TimedOut;
                            return Error::success();
                          });
   if (!E)
@@ -120,7 +120,7 @@ Expected<std::string> Replayer::compileToPtx(const Request &R) const {
   if (Settings.ByNvcc)
     return Compile.FromNvcc(Settings.WithLines);
   if (Settings.needsFrontEnd())
-    return Compile.FromSource({Settings.Edits, Settings.SkippedMlirPasses});
+    return Compile.FromSource({{}, Settings.SkippedMlirPasses});
   if (!startsFromIR(R))
     return Compile.Ptx;
   std::vector<std::string> Args = Compile.CompileFlags;
@@ -219,7 +219,7 @@ void Replayer::assemble(Job &J) const {
                                J.Asked.Changes.settings().PtxasFlags,
                                J.Asked.Of->Original->History.Sources)
                     .moveInto(R.Code))
-    J.fail(std::move(E));
+    J.Result->fail(std::move(E));
 }
 
 void Replayer::showProgress(StringRef Step, ArrayRef<Job *> Jobs,
@@ -237,7 +237,7 @@ void Replayer::build(ArrayRef<Job *> Jobs) const {
     Job &J = *Jobs[Index];
     showProgress("replaying", Jobs, Index);
     if (Error E = readPtx(toPtx(J.Asked), *J.Result))
-      J.fail(std::move(E));
+      J.Result->fail(std::move(E));
   });
   std::vector<Job *> Fresh;
   for (Job *J : Jobs) {
@@ -305,31 +305,23 @@ void Replayer::disassemble(ArrayRef<Job *> Jobs) const {
       Kernels.push_back(&Own);
     }
   }
+  if (std::string Said = toString(disassemble(Kernels)); !Said.empty())
+    for (Job *J : Changed)
+      J->Result->fail(failure("{0}", Said));
+}
+
+Error Replayer::disassemble(ArrayRef<Kernel *> Kernels) const {
   if (Kernels.empty())
-    return;
+    return Error::success();
   Expected<std::string> Text =
       Tools.disassemble(Kernels.front()->Target.name(), joinCode(Kernels));
   Expected<SassListing> Listing =
       Text ? SassListing::read(*Text, Kernels) : Text.takeError();
-  if (Listing)
-    return inParallel(Kernels.size(),
-                      [&](size_t Index) { Listing->fill(*Kernels[Index]); });
-  std::string Said = toString(Listing.takeError());
-  for (Job *J : Changed)
-    J->fail(failure("{0}", Said));
-}
-
-static Launch launchOfReplay(const Request &R) {
-  // The two must do the very same work, for their times to compare.
-  const KernelFacts &Original = *R.Of->Original->Facts;
-  if (!R.Changes.has(change::Edit))
-    return estimateOf(Original).launch();
-  // A shape that came from the launch bounds must follow an edit of them.
-  Launch Shape = Original.launch();
-  if (Shape.BlockFrom == LaunchSource::Assumed ||
-      Shape.BlockFrom == LaunchSource::Kernel)
-    Shape.Block.reset();
-  return Shape;
+  if (!Listing)
+    return Listing.takeError();
+  inParallel(Kernels.size(),
+             [&](size_t Index) { Listing->fill(*Kernels[Index]); });
+  return Error::success();
 }
 
 std::vector<const Replay *> Replayer::run(ArrayRef<Request> Batch) const {
@@ -337,8 +329,10 @@ std::vector<const Replay *> Replayer::run(ArrayRef<Request> Batch) const {
   llvm::MapVector<Replay *, std::pair<Launch, ArrayRef<Question>>> Untraced;
   for (auto [Asked, Result] : llvm::zip_equal(Batch, Results))
     if (!Result->Problem && !Result->wasTraced() && !Asked.Changes.empty())
-      Untraced.insert(
-          {Result, {launchOfReplay(Asked), Asked.Of->Original->Questions}});
+      // The two must do the very same work, for their times to compare.
+      Untraced.insert({Result,
+                       {estimateOf(*Asked.Of->Original->Facts).launch(),
+                        Asked.Of->Original->Questions}});
   inParallel(Untraced.size(), [&](size_t Index) {
     const auto &[R, Given] = Untraced.begin()[ptrdiff_t(Index)];
     R->Traced = traceKernel(R->Code, R->Made, Given.first);
@@ -387,7 +381,7 @@ std::vector<Replay *> Replayer::compile(ArrayRef<Request> Batch) const {
   All.clear();
   for (Job &J : Jobs)
     if (startsFromIR(J.Asked) && J.Asked.Of->Unfaithful)
-      J.fail(J.Asked.Of->Unfaithful);
+      J.Result->fail(J.Asked.Of->Unfaithful);
     else if (!J.failed())
       All.push_back(&J);
   disassemble(All);
@@ -402,7 +396,7 @@ std::vector<Replay *> Replayer::compile(ArrayRef<Request> Batch) const {
                 !HasOwn     ? First.Log
                 : R.History ? &*R.History
                             : nullptr,
-                First.Sources};
+                First.Sources, /*Debug=*/false, First.Code};
     J.Asked.Of->Done[J.Asked.Changes.key()] = std::move(J.Result);
   }
 

@@ -26,6 +26,8 @@ struct Replay {
   TracedKernel Traced;
 
   bool wasTraced() const { return Traced.Facts != nullptr; }
+  void fail(Message Why);
+  void fail(Error E);
 };
 
 /// Fills in the text, the module and the ledger of \p Into.
@@ -38,6 +40,8 @@ struct KernelReplays {
   unsigned Budget = 0;
   /// Why replays from its IR do not count, if they do not.
   Message Unfaithful;
+  /// What each set of edits of the source made of it.
+  std::map<std::string, Replay> Edited;
 
   /// Its compile with no change; null before the first replay from its IR.
   const Replay *baseline() const;
@@ -96,6 +100,9 @@ public:
                                   const std::string &Name,
                                   ArrayRef<std::string> ExtraFlags,
                                   const SourceFiles *Sources) const;
+
+  /// Gives \p Kernels their instructions, with one call of nvdisasm.
+  Error disassemble(ArrayRef<Kernel *> Kernels) const;
 
   /// Runs \p Work for each index below \p Count, on up to Options.Jobs threads.
   void inParallel(size_t Count, function_ref<void(size_t)> Work) const;

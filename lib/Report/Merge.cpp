@@ -53,7 +53,7 @@ static void mergeSources(Report &Into, Report &Other) {
                    File.Path, Path));
     }
     if (Known.try_emplace(Path, Into.Sources.size()).second)
-      Into.Sources.push_back({Path, std::move(File.Text)});
+      Into.Sources.push_back({Path, std::move(File.Text), File.Sha256});
   }
 }
 

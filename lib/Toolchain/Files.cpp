@@ -122,6 +122,8 @@ Error gestell::writeFileAtomically(const Twine &Path,
       return cannotWrite(Path, Why);
     All.Paths.insert(Partial.str().str());
   }
+  if (llvm::ErrorOr<fs::perms> Mode = fs::getPermissions(Target))
+    (void)fs::setPermissions(Descriptor, *Mode);
   std::error_code Why = writeTo(Descriptor, /*Close=*/true, Write);
   if (!Why)
     Why = fs::rename(Partial, Target);

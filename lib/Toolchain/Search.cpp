@@ -51,6 +51,8 @@ constexpr ToolRow Rows[] = {
     {"nvcc-compat.h", Maker::Gestell, "share/gestell/nvcc-compat.h", nullptr,
      nullptr},
     {"gestell-run", Maker::Gestell, "bin/gestell-run", nullptr, nullptr},
+    {"GestellClangPlugin.so", Maker::Gestell, "lib/GestellClangPlugin.so",
+     nullptr, nullptr},
 };
 
 } // namespace
@@ -132,6 +134,10 @@ static Error missing(Tool T) {
   std::string Cure;
   if (T == Tool::Mlir)
     Cure = "build Gestell with -DGESTELL_MLIR=ON to read MLIR";
+  else if (T == Tool::ClangPlugin)
+    Cure = text("install clang's headers (apt install libclang-{0}-dev), and "
+                "build Gestell again",
+                LLVM_VERSION_MAJOR);
   else if (Row.From == Maker::Gestell)
     Cure = text("it belongs at {0} in Gestell's folder; build or install "
                 "Gestell again",

@@ -60,7 +60,7 @@ struct Toolchain::State {
   ToolchainOptions Options;
   unsigned Jobs;
   Cache Results;
-  std::array<Known, static_cast<size_t>(Tool::Run) + 1> Tools;
+  std::array<Known, static_cast<size_t>(Tool::ClangPlugin) + 1> Tools;
 
   std::shared_ptr<JobSlots> Slots = std::make_shared<JobSlots>();
   std::mutex Lock;

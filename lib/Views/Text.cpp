@@ -153,6 +153,11 @@ void TextView::printKernel(const KernelGroup &Group, bool Alone) {
   for (const KernelReport *K : Variants) {
     printTiming(*K, P);
     printSearch(*K, P);
+    if (const std::optional<FixesTogether> &All = K->Together)
+      P.row("fixes",
+            text(All->Verified ? "all {0} together: {1} (compiled and checked)"
+                               : "the {0} do not go together: {1}",
+                 All->Fixes, All->Result));
     if (K->Measured)
       for (auto [Index, Sentence] : llvm::enumerate(K->Measured->Summary))
         P.row(Index ? "" : "profile", Sentence);

@@ -19,13 +19,15 @@ MAY_USE: dict[str, list[str]] = {
     "Run": [],
     "Cost": ["Analysis"],
     "Wording": ["Report"],
+    "Source": ["Binary", "Report", "Toolchain"],
     "Checks": ["Cost", "Wording"],
-    "Correlate": ["Provenance", "Checks"],
+    "Correlate": ["Provenance", "Checks", "Source"],
     "Experiment": ["Toolchain", "Correlate"],
     "Profile": ["Report"],
     "Compare": ["Binary", "Wording"],
     "Driver": ["Experiment", "Profile"],
     "Bisect": ["Driver", "Compare"],
+    "Patch": ["Bisect"],
     "Views": ["Report", "Compare"],
 }
 SUPPORT = r"llvm/(ADT|Support|Config|Demangle|BinaryFormat)"

@@ -1,2 +1,2 @@
-gestell_tool(gestell-lower USES Bisect Views)
+gestell_tool(gestell-lower USES Patch Views)
 target_sources(gestell-lower PRIVATE ../Shared/StatusLine.cpp)

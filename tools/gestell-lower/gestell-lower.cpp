@@ -4,6 +4,8 @@
 #include "gestell/Bisect/Bisect.h"
 #include "gestell/Compare/Gate.h"
 #include "gestell/Driver/Flags.h"
+#include "gestell/Patch/Patch.h"
+#include "gestell/Report/Printable.h"
 #include "gestell/Toolchain/Depfile.h"
 #include "gestell/Toolchain/Interrupt.h"
 #include "gestell/Views/Views.h"
@@ -24,21 +26,25 @@ constexpr const char *Overview =
     "Exit status: 0, it ran; 1, --fail-on or --verify failed; 2, it could not "
     "run.\n";
 
+/// A ReportFormat, or else the patch.
+enum class View : uint8_t { Text, Json, Sarif, Html, Listing, Facts, Patch };
+static_assert(int(View::Facts) == int(ReportFormat::Facts));
+
 struct LowerFlags : DriverFlags {
   cl::cat Ours{Category};
   cl::list<std::string> Inputs{cl::Positional, cl::desc("INPUT..."), Ours};
-  cl::opt<ReportFormat> Format{
-      "format", cl::desc("The view"), cl::init(ReportFormat::Text), Ours,
+  cl::opt<View> Format{
+      "format", cl::desc("The view"), cl::init(View::Text), Ours,
       cl::values(
-          clEnumValN(ReportFormat::Text, "text", "To read (the default)"),
-          clEnumValN(ReportFormat::Json, "json",
-                     "All of it, to save or to process"),
-          clEnumValN(ReportFormat::Sarif, "sarif", "For code scanning"),
-          clEnumValN(ReportFormat::Html, "html", "One page to explore"),
-          clEnumValN(ReportFormat::Listing, "listing",
+          clEnumValN(View::Text, "text", "To read (the default)"),
+          clEnumValN(View::Json, "json", "All of it, to save or to process"),
+          clEnumValN(View::Sarif, "sarif", "For code scanning"),
+          clEnumValN(View::Html, "html", "One page to explore"),
+          clEnumValN(View::Listing, "listing",
                      "Source, IR, PTX and SASS, interleaved"),
-          clEnumValN(ReportFormat::Facts, "facts",
-                     "A fact a line, for FileCheck"))};
+          clEnumValN(View::Facts, "facts", "A fact a line, for FileCheck"),
+          clEnumValN(View::Patch, "patch",
+                     "What --fix would change, as a unified diff"))};
   cl::opt<std::string> Output{
       "o", cl::value_desc("file"), cl::init("-"),
       cl::desc("Write the report here; with --reduce, the folder to fill"),
@@ -67,6 +73,14 @@ struct LowerFlags : DriverFlags {
   cl::list<std::string> Explain{
       "explain", cl::CommaSeparated, cl::value_desc("0xOFFSET|OPCODE"),
       cl::desc("Say where these instructions came from, and what removes them"),
+      Ours};
+  cl::opt<std::string> Fix{
+      "fix", cl::ValueOptional, cl::value_desc("kind,..."),
+      cl::desc("Make the verified edits in place; the kinds are for --accept"),
+      Ours};
+  cl::list<std::string> Accept{
+      "accept", cl::CommaSeparated, cl::value_desc("kind,..."),
+      cl::desc("Make the edits for these kinds even if they have a caveat"),
       Ours};
   cl::opt<std::string> Reduce{
       "reduce", cl::value_desc("kind"),
@@ -97,14 +111,19 @@ struct LowerFlags : DriverFlags {
       "print-tools",
       cl::desc("Only list the tools that would run, with versions"), Ours};
 
+  bool wantsEdits() const {
+    return Fix.getNumOccurrences() || Format == View::Patch;
+  }
+
   /// Where the report goes.
   std::string reportPath() const {
     return Reduce.empty() ? Output.getValue() : "-";
   }
 };
 
-raw_ostream &error() {
-  return llvm::WithColor::error(llvm::errs(), "gestell-lower");
+void printError(const Twine &Text) {
+  llvm::WithColor::error(llvm::errs(), "gestell-lower")
+      << printableLines(Text.str()) << '\n';
 }
 
 /// Quotes and backslashes work as in a shell, and nothing is expanded.
@@ -120,7 +139,7 @@ Expected<DriverOptions> optionsFrom(const LowerFlags &Flags) {
   Expected<DriverOptions> Options = Flags.driverOptions();
   if (!Options)
     return Options;
-  Options->Timeline = Flags.Format == ReportFormat::Html;
+  Options->Timeline = Flags.Format == View::Html;
   llvm::append_range(Options->Explain, Flags.Explain);
   if (!Flags.Prefixes.empty() && !Flags.Verify)
     return failure(
@@ -142,7 +161,7 @@ Expected<DriverOptions> optionsFrom(const LowerFlags &Flags) {
   if (!Flags.Depfile.empty() && Flags.reportPath() == "-")
     return failure("--depfile needs -o, to name the rule's target");
   for (const std::string &Input : Flags.Inputs)
-    if (Input != "-" && Flags.Format != ReportFormat::Json &&
+    if (Input != "-" && Flags.Format != View::Json &&
         absolutePath(Input) == absolutePath(Flags.reportPath()))
       return failure("-o would overwrite the input '{0}'; name another file",
                      Input);
@@ -158,24 +177,44 @@ Expected<DriverOptions> optionsFrom(const LowerFlags &Flags) {
   return Options;
 }
 
-/// \p Terminal is the stream that will show the view, if any does.
-ViewOptions viewFor(const LowerFlags &Flags, const raw_ostream *Terminal) {
-  ViewOptions View;
-  View.Color = Terminal && wantsColor(*Terminal);
-  View.Width = Terminal ? terminalWidth(*Terminal) : 0;
-  View.Notes = Flags.Notes;
-  View.Summary = Flags.Summary;
-  View.AllExperiments = Flags.AllExperiments;
-  View.SourceRoot = Flags.SourceRoot;
-  return View;
+Expected<std::vector<Kind>> acceptedKinds(const LowerFlags &Flags,
+                                          const DriverOptions &Options) {
+  if (!Flags.Accept.empty() && !Flags.wantsEdits())
+    return failure("--accept is for --fix and --format=patch; add one");
+  if (Flags.wantsEdits() && Options.Experiments == 0U && !Options.Search)
+    return failure("only a replay verifies a fix; leave out --experiments=0");
+  if (Flags.wantsEdits() && llvm::is_contained(Flags.Inputs, "-"))
+    return failure("the standard input cannot be fixed; name a file");
+  SmallVector<StringRef> Names(Flags.Accept.begin(), Flags.Accept.end());
+  StringRef(Flags.Fix).split(Names, ',', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
+  std::vector<Kind> Kinds;
+  for (StringRef Name : Names)
+    if (Error E = parseKind(Name).moveInto(Kinds.emplace_back()))
+      return E;
+  return Kinds;
 }
 
-Error writeOutputs(const LowerFlags &Flags, const Report &R,
+/// \p Terminal is the stream that will show the view, if any does.
+ViewOptions viewFor(const LowerFlags &Flags, const raw_ostream *Terminal) {
+  ViewOptions Shown;
+  Shown.Color = Terminal && wantsColor(*Terminal);
+  Shown.Width = Terminal ? terminalWidth(*Terminal) : 0;
+  Shown.Notes = Flags.Notes;
+  Shown.Summary = Flags.Summary;
+  Shown.AllExperiments = Flags.AllExperiments;
+  Shown.SourceRoot = Flags.SourceRoot;
+  return Shown;
+}
+
+Error writeOutputs(const LowerFlags &Flags, const Report &R, const Patch &Fixes,
                    ArrayRef<std::string> Dependencies) {
   std::string Path = Flags.reportPath();
-  ViewOptions View = viewFor(Flags, Path == "-" ? &llvm::outs() : nullptr);
+  ViewOptions Shown = viewFor(Flags, Path == "-" ? &llvm::outs() : nullptr);
   if (Error E = writeFileAtomically(Path, [&](raw_ostream &OS) {
-        printReport(R, Flags.Format, View, OS);
+        if (Flags.Format == View::Patch)
+          printPatch(Fixes, OS);
+        else
+          printReport(R, ReportFormat(Flags.Format.getValue()), Shown, OS);
       }))
     return E;
   if (Flags.Depfile.empty())
@@ -183,6 +222,22 @@ Error writeOutputs(const LowerFlags &Flags, const Report &R,
   return writeFileAtomically(Flags.Depfile, [&](raw_ostream &OS) {
     writeDepfile(Path, Dependencies, OS);
   });
+}
+
+Error makeFixes(const LowerFlags &Flags, const Patch &Fixes) {
+  bool InPlace = Flags.Fix.getNumOccurrences();
+  if (Error E = InPlace ? applyPatch(Fixes) : Error::success())
+    return E;
+  if (Flags.Quiet || !Flags.wantsEdits())
+    return Error::success();
+  for (const std::string &Line : Fixes.Made)
+    llvm::errs() << (InPlace ? "fixed " : "in the patch: ") << printable(Line)
+                 << '\n';
+  for (const std::string &Line : Fixes.LeftOut)
+    llvm::errs() << "left out: " << printable(Line) << '\n';
+  if (Fixes.Made.empty())
+    llvm::errs() << "no edit to make\n";
+  return Error::success();
 }
 
 Expected<ExitCode> judge(const LowerFlags &Flags, const Report &R,
@@ -199,13 +254,13 @@ Expected<ExitCode> judge(const LowerFlags &Flags, const Report &R,
       Code = GateFailed;
   }
   if (std::optional<std::string> Why = Limit ? Limit->check(R) : std::nullopt) {
-    error() << "--fail-on=" << Flags.FailOn << ": " << *Why << '\n';
+    printError("--fail-on=" + Flags.FailOn + ": " + *Why);
     Code = GateFailed;
   }
   for (const InputReport &In : R.Inputs) {
     if (In.Failure.empty())
       continue;
-    error() << describeFailure(In) << '\n';
+    printError(describeFailure(In));
     Code = CouldNotRun;
   }
   return Code;
@@ -227,6 +282,10 @@ Expected<ExitCode> run(const LowerFlags &Flags, Report &R) {
     if (Error E = Gate::parse(Flags.FailOn).moveInto(Limit))
       return E;
 
+  Expected<std::vector<Kind>> Accepted = acceptedKinds(Flags, *Options);
+  if (!Accepted)
+    return Accepted.takeError();
+
   StatusLine Status;
   if (!Flags.Quiet)
     Status.attach(*Options);
@@ -235,10 +294,16 @@ Expected<ExitCode> run(const LowerFlags &Flags, Report &R) {
       analyze(Flags.Inputs, *Options, Tools, &Dependencies).moveInto(R);
   if (!Failed && Tools.options().Chosen.count(Tool::Clang))
     bisectFindings(R, *Options, Tools.options());
+  Patch Fixes;
+  if (!Failed && Flags.wantsEdits())
+    Failed =
+        planFixes(R, *Accepted, Flags.Inputs, *Options, Tools).moveInto(Fixes);
   Status.clear();
   if (Failed)
     return Failed;
-  if (Error E = writeOutputs(Flags, R, Dependencies))
+  if (Error E = makeFixes(Flags, Fixes))
+    return E;
+  if (Error E = writeOutputs(Flags, R, Fixes, Dependencies))
     return E;
   return judge(Flags, R, Limit);
 }
@@ -256,7 +321,7 @@ int main(int Count, char **Arguments) {
   handleAllErrors(std::move(Failed), [](const llvm::ErrorInfoBase &Problem) {
     // A reader such as `head` has seen all that it wanted.
     if (Problem.convertToErrorCode() != std::errc::broken_pipe)
-      error() << Problem.message() << '\n';
+      printError(Problem.message());
   });
   // Taking a large report apart would only cost time.
   _Exit(Code);

@@ -33,8 +33,8 @@ TEST(Message, KeepsAUsersBracesAsText) {
 }
 
 TEST(Message, GivesEachCaveatOfItsPartsOnce) {
-  Message Both =
-      edit::All(std::vector{edit::Padding(1, "a"), edit::Padding(1, "b")});
+  Message Both = edit::All(
+      std::vector{edit::PaddingOnTrust(1, "a"), edit::PaddingOnTrust(1, "b")});
   EXPECT_EQ(renderCaveat(Both),
             "no index may run past the end of a row into the next");
 }

@@ -75,6 +75,9 @@ public:
   /// ("kernel"), else its launch bound or 256 threads in x ("assumed").
   const Launch &launch() const { return Shape; }
   const PtxModule *ptx() const { return Ptx; }
+  /// Whether its warps hand registers to one another with setmaxnreg. ptxas
+  /// drops that where no launch bounds fix their number, but it is still meant.
+  bool movesRegisters() const;
   const SourceFiles *sources() const { return Sources; }
 
   const ControlFlow &flow() const;

@@ -36,6 +36,9 @@ struct CodeNotes {
   std::map<uint32_t, std::vector<uint32_t>> BranchTargets;
   /// The symbol that the linker writes into an instruction.
   std::map<uint32_t, std::string> Relocations;
+  /// For relocatable code, its bytes with made-up addresses for the variables.
+  /// These are disassembled in its place.
+  std::string Linked;
   /// The symbol whose address is at each offset of constant bank 4.
   /// The kernels of a cubin share it.
   std::shared_ptr<const std::map<uint32_t, std::string>> AddressTable;

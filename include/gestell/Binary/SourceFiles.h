@@ -25,6 +25,8 @@ public:
   /// The whole text, with no BOM and with "\n" ending each line; nothing if
   /// the file cannot be read. It lives as long as this object.
   std::optional<StringRef> text(StringRef Path) const;
+  /// The SHA-256 of the bytes that the text came from; empty if there is none.
+  std::string sha256(StringRef Path) const;
   /// A line, from 1, without its end; empty if there is none.
   StringRef line(StringRef Path, unsigned Number) const;
 

@@ -11,6 +11,8 @@
 
 namespace gestell {
 
+class Outline;
+
 /// What is known of how a kernel was made. It must outlive the kernels traced
 /// with it, and threads may share it.
 struct KernelHistory {
@@ -19,6 +21,7 @@ struct KernelHistory {
   const SourceFiles *Sources = nullptr;
   /// Fill in TracedKernel::DebugLog.
   bool Debug = false;
+  const Outline *Code = nullptr;
 };
 
 /// What is known of a finding so far. Experiments add to it.
@@ -30,6 +33,8 @@ struct Conclusion {
   Variant Faster;
   /// Some edit was compiled in vain.
   bool EditFailed = false;
+  /// What to say in place of all advice, if a launch rules out the usual cure.
+  Message RuledOut;
 };
 
 struct TracedKernel {
@@ -45,6 +50,7 @@ struct TracedKernel {
   /// The other codes that experiments gave it.
   std::vector<VariantReport> Variants;
   std::optional<SearchReport> Search;
+  std::optional<FixesTogether> Together;
   std::vector<Question> Questions;
 
   /// Adds a query for each of \p Asked whose instructions the code has.

@@ -10,7 +10,6 @@ namespace gestell {
 
 /// What a variant asks of each tool, beyond the original compile.
 struct CompileSettings {
-  std::vector<SourceEdit> Edits;
   std::vector<std::string> SkippedMlirPasses;
   /// For gestell-compile.
   std::vector<std::string> CompileFlags;
@@ -21,9 +20,7 @@ struct CompileSettings {
   bool ByNvcc = false;
   bool WithLines = false;
 
-  bool needsFrontEnd() const {
-    return !Edits.empty() || !SkippedMlirPasses.empty() || ByNvcc;
-  }
+  bool needsFrontEnd() const { return !SkippedMlirPasses.empty() || ByNvcc; }
 };
 
 struct Override;
@@ -67,8 +64,6 @@ extern const ChangeType Inline;
 extern const ChangeType LlvmFlag;
 /// Name is an option of ptxas. Count is the cap, if it caps the registers.
 extern const ChangeType PtxasFlag;
-/// Name replaces Count bytes of the source at Place.
-extern const ChangeType Edit;
 /// Name is an option of LLVM that bounds the unrollers or the inliner, and
 /// Count its value.
 extern const ChangeType UnrollLimit;

@@ -135,6 +135,9 @@ public:
   /// short.
   bool mayGain(const WhatIf &Change, double Least) const;
 
+  /// Whether it is faster than \p Other by \p Least on such a launch.
+  bool mayBeat(const Estimate &Other, double Least) const;
+
   class Model;
 
 private:

@@ -94,6 +94,9 @@ struct DriverOptions {
   /// Given each way that an input was compiled, while its temporary files last.
   /// This is for Gestell's own tools, and turns the cache of reports off.
   std::function<Error(const Recipe &)> WithRecipe;
+  /// The bytes that stand in for those of some CUDA files and headers, by
+  /// absolute path. If there are any, inputs that are not CUDA are left out.
+  std::map<std::string, std::string> Unsaved;
 };
 
 /// Analyses \p Inputs: files of any supported format, saved reports, Triton

@@ -22,6 +22,9 @@ struct ExperimentOptions {
   std::function<void(const Kernel &, StringRef Cubin)> KeepCubin;
   /// The most variants that a search compiles for each kernel; 0 for no search.
   unsigned Search = 0;
+  /// The launch of any kernel of the module, since an edit may reach those that
+  /// are not under experiment. May be null.
+  std::function<Launch(const Kernel &)> LaunchOf;
 };
 
 /// Runs experiments on the findings of \p Kernels, which all came from

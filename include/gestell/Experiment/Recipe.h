@@ -4,10 +4,12 @@
 #define GESTELL_EXPERIMENT_RECIPE_H
 
 #include "gestell/Report/Finding.h"
-#include "gestell/Toolchain/Process.h"
+#include "gestell/Toolchain/Toolchain.h"
 #include <functional>
 
 namespace gestell {
+
+class Outline;
 
 /// A change that needs the front end to run again.
 struct FrontEndChange {
@@ -53,6 +55,13 @@ struct Recipe {
   /// nvcc is installed. Safe to call from several threads.
   std::function<Expected<std::string>(bool WithLines)> FromNvcc;
   StockRecipe NvccStock;
+  /// What ptxas made of the PTX. Kept only where there is a source to edit.
+  Assembly Assembled;
+  /// For CUDA, what the source means; null if clang cannot read it. The first
+  /// call may have to parse it.
+  std::function<const Outline *()> ReadSource;
+  /// For CUDA, fails if the edits keep the host code from compiling.
+  std::function<Error(ArrayRef<SourceEdit>)> CheckHost;
 };
 
 } // namespace gestell

@@ -225,6 +225,22 @@ struct ExpansionReport {
   }
 };
 
+/// What came of compiling all the verified fixes of a kernel at once.
+struct FixesTogether {
+  unsigned Fixes = 0;
+  /// They compile, harm nothing, and are as fast as the best of them alone.
+  bool Verified = false;
+  std::string Result;
+  std::string CodeSha256;
+
+  template <typename Fields> void fields(Fields &F) {
+    F("fixes", Fixes);
+    F("verified", Verified);
+    F("result", Result);
+    F.orNull("code_sha256", CodeSha256);
+  }
+};
+
 struct KernelReport {
   std::string Name;
   std::string Demangled;
@@ -272,6 +288,8 @@ struct KernelReport {
   std::optional<SearchReport> Search;
   /// By level, and then in the order of the pipeline.
   std::vector<DigestReport> Digests;
+  /// Nothing unless it has several verified fixes.
+  std::optional<FixesTogether> Together;
 
   /// Whether its variants were timed on a GPU.
   bool hasTimedVariants() const {
@@ -330,6 +348,7 @@ struct KernelReport {
     F("ptx", Ptx);
     F("steps", Steps);
     F("digests", Digests);
+    F("fixes_together", Together);
     F("profile", Measured);
   }
 };

@@ -36,10 +36,13 @@ struct InputReport {
 struct SourceFile {
   std::string Path;
   std::string Text;
+  /// Of the file's bytes, which Text does not keep all of.
+  std::string Sha256;
 
   template <typename Fields> void fields(Fields &F) {
     F("path", Path);
     F("text", Text);
+    F.orNull("sha256", Sha256);
   }
 };
 

@@ -33,6 +33,7 @@ enum class Tool : uint8_t {
   Plugin,
   CompatHeader,
   Run,
+  ClangPlugin,
 };
 
 /// "ptxas", "gestell-compile".

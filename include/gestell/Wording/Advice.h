@@ -240,6 +240,16 @@ GESTELL_MESSAGE(
             "into one {0:select=memcpy|memset}")
         .inMlir("move the data with vector.load and vector.store, and "
                 "state their alignment"));
+GESTELL_MESSAGE(LaunchAliases,
+                Wording("launch-aliases",
+                        "a launch passes one buffer as both {0} and {1}, so "
+                        "__restrict__ would be wrong: keep in a variable what "
+                        "one trip writes and the next reads, or give that "
+                        "launch a kernel of its own"));
+GESTELL_MESSAGE(LaunchMisaligns,
+                Wording("launch-misaligns",
+                        "a launch passes {0} at an address that is not aligned "
+                        "to {1} bytes: align that first"));
 GESTELL_MESSAGE(UseRestrict,
                 Wording("use-restrict", "mark the pointers __restrict__")
                     .inIR("mark the pointers noalias")

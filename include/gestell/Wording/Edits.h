@@ -10,6 +10,8 @@ namespace gestell::edit {
 // Several at once.
 GESTELL_MESSAGE(All, Wording("all", "{0:join=, and }"));
 
+GESTELL_MESSAGE(Together, Wording("together", "the {0} fixes together"));
+
 // Registers and loops.
 GESTELL_MESSAGE(LaunchBounds,
                 Wording("launch-bounds",
@@ -20,7 +22,9 @@ GESTELL_MESSAGE(
         .caveat("a launch with more than {0} threads in a block then "
                 "fails{3:select=| (that size was assumed)}"));
 GESTELL_MESSAGE(MaxRegisters,
-                Wording("max-registers", "__maxnreg__({0}) at line {1}"));
+                Wording("max-registers", "__maxnreg__({0}) at line {1}")
+                    .caveat("a launch with more than {2} threads in a block "
+                            "may then fail"));
 GESTELL_MESSAGE(UnrollPragma,
                 Wording("unroll-pragma", "#pragma {0} on {1:loop}"));
 GESTELL_MESSAGE(
@@ -28,6 +32,8 @@ GESTELL_MESSAGE(
     Wording("force-inline", "__forceinline__ on {0}")
         .caveat("each file that calls an inline function must see its "
                 "definition"));
+GESTELL_MESSAGE(ForceInlineLocal,
+                Wording("force-inline-local", "__forceinline__ on {0}"));
 GESTELL_MESSAGE(AlwaysInline,
                 Wording("always-inline",
                         "__attribute__((always_inline)) on the lambda{0:at}"));
@@ -43,11 +49,11 @@ GESTELL_MESSAGE(
     AlignedStructs,
     Wording("aligned-structs", "{0}")
         .caveat("{1} must be aligned to {2} bytes (cudaMalloc's memory "
-                "is); the struct's size becomes a multiple of {2}, on the "
-                "host too"));
+                "is); a struct that holds this one may get another layout, on "
+                "the host too"));
 GESTELL_MESSAGE(AlignArray, Wording("align-array", "__align__({0}) on {1}"));
 GESTELL_MESSAGE(AlignStruct,
-                Wording("align-struct", "__align__({0}) on struct {1}"));
+                Wording("align-struct", "alignas({0}) on struct {1}"));
 GESTELL_MESSAGE(AssumeAligned, Wording("assume-aligned",
                                        "__builtin_assume_aligned({0}, {1})"));
 GESTELL_MESSAGE(AlignOperations,
@@ -71,9 +77,19 @@ GESTELL_MESSAGE(
     Wording("constant-parameters", "const __grid_constant__ on {0}")
         .caveat("all threads then share the parameter, so none may write "
                 "to it, even through a cast or a mutable member"));
+GESTELL_MESSAGE(Padding,
+                Wording("padding",
+                        "{0:count=element} of padding in each row of {1}"));
 GESTELL_MESSAGE(
-    Padding,
-    Wording("padding", "{0:count=element} of padding in each row of {1}")
+    PaddingOnTrust,
+    Wording("padding-on-trust",
+            "{0:count=element} of padding in each row of {1}")
+        .caveat("no index may run past the end of a row into the next"));
+GESTELL_MESSAGE(Swizzling,
+                Wording("swizzling", "an XOR swizzle of the indices of {0}"));
+GESTELL_MESSAGE(
+    SwizzlingOnTrust,
+    Wording("swizzling-on-trust", "an XOR swizzle of the indices of {0}")
         .caveat("no index may run past the end of a row into the next"));
 
 // Arithmetic.
@@ -128,6 +144,9 @@ GESTELL_MESSAGE(
     SumInWarp,
     Wording("sum-in-warp", "a sum within the warp before the atomicAdd{0:at}")
         .caveat("floating-point sums are rounded in another order"));
+GESTELL_MESSAGE(ExactSumInWarp,
+                Wording("exact-sum-in-warp",
+                        "a sum within the warp before the atomicAdd{0:at}"));
 GESTELL_MESSAGE(FullMask, Wording("full-mask", "a mask of all lanes{0:at}")
                               .caveat("all 32 lanes must reach the call"));
 

@@ -27,6 +27,10 @@ GESTELL_MESSAGE(Proviso, Wording("proviso", ", {0}"));
 
 // Registers and local memory.
 GESTELL_MESSAGE(Spills, Wording("spills", "{0}{1}"));
+GESTELL_MESSAGE(SpillsToShared,
+                Wording("spills-to-shared",
+                        "{0:count=spill reload} and {1:count=store} go to "
+                        "shared memory, which spill_bytes does not count"));
 GESTELL_MESSAGE(SpillReloads,
                 Wording("spill-reloads", "{0:count=spill reload}"));
 GESTELL_MESSAGE(SpillStores, Wording("spill-stores", "{0:count=spill store}"));

@@ -23,7 +23,6 @@ GESTELL_MESSAGE(WithInlined,
 GESTELL_MESSAGE(WithLlvmFlags, Wording("with-llvm-flags", "with {0:join= }"));
 GESTELL_MESSAGE(WithPtxasFlags,
                 Wording("with-ptxas-flags", "with ptxas {0:join= }"));
-GESTELL_MESSAGE(WithEdits, Wording("with-edits", "with the source edited"));
 GESTELL_MESSAGE(WithEdit, Wording("with-edit", "with {0}"));
 GESTELL_MESSAGE(WithKeptRolled,
                 Wording("with-kept-rolled", "with {0:loop} kept rolled"));
@@ -47,8 +46,19 @@ GESTELL_MESSAGE(WaitsLess,
                 Wording("waits-less",
                         "the load starts well before its use again"));
 GESTELL_MESSAGE(Remains, Wording("remains", "it remains"));
+GESTELL_MESSAGE(WastesLess,
+                Wording("wastes-less", "the accesses take under half as long"));
 GESTELL_MESSAGE(NoCure, Wording("no-cure", "no cure"));
 GESTELL_MESSAGE(NoGain, Wording("no-gain", "it gains too little"));
+GESTELL_MESSAGE(HarmsOther,
+                Wording("harms-other",
+                        "{0}, which the edit reaches too, {1:select=gets "
+                        "slower|spills more|loses precision|is gone}"));
+GESTELL_MESSAGE(BreaksHost,
+                Wording("breaks-host", "the host code fails to compile: {0}"));
+GESTELL_MESSAGE(FixesClash, Wording("fixes-clash", "they edit the same text"));
+GESTELL_MESSAGE(NoBetterTogether, Wording("no-better-together",
+                                          "the best of them is faster alone"));
 GESTELL_MESSAGE(YetNoFaster,
                 Wording("yet-no-faster",
                         "; yet {0}, the kernel is no faster on this launch"));

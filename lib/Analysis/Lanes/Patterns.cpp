@@ -256,9 +256,10 @@ void PatternFinder::tryBlock(const Dim3 &Block) {
       continue;
     if (Waste(*There) > Tolerable && Waste(*Here) < Tolerable)
       return;
-    // A squarish block brings any column down to twice its ideal.
-    bool IsGood =
-        Block[0] == 1 ? Waste(*There) <= Tolerable : Waste(*There) < Tolerable;
+    // A squarish block brings any column in global memory down to twice its
+    // ideal.
+    bool IsGood = Block[0] == 1 || Here->Shared ? Waste(*There) <= Tolerable
+                                                : Waste(*There) < Tolerable;
     if (IsGood && Waste(*There) < Waste(*Here))
       Cured.push_back(&*Here);
   }

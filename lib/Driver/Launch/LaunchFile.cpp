@@ -1,7 +1,7 @@
 // Reads launch files. A key that is not known is left alone.
 
 #include "gestell/Driver/LaunchFile.h"
-#include "../LaunchSites.h"
+#include "Shapes.h"
 #include "gestell/Cost/Gpu.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"

@@ -1,8 +1,8 @@
 // A launch file outranks what the source says, and an option outranks the file.
 
 #include "Overrides.h"
-#include "../LaunchSites.h"
 #include "DescribeLaunch.h"
+#include "Shapes.h"
 #include "gestell/Cost/Gpu.h"
 #include "gestell/Report/Names.h"
 #include "llvm/ADT/StringExtras.h"

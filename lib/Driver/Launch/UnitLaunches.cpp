@@ -2,57 +2,76 @@
 // the input declares, a profile, a launch file, and the options.
 
 #include "UnitLaunches.h"
-#include "gestell/Report/Names.h"
+#include "OtherInputs.h"
+#include "Shapes.h"
+#include "Signature.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace gestell;
 using namespace gestell::driver;
 
-UnitLaunches::UnitLaunches(const Unit &U)
-    : U(U),
-      Source(U.In.Form == Format::Cuda ? SourceTokens(U.In) : SourceTokens()),
-      Declared(Source), Own(findLaunchSites(Source)) {}
+UnitLaunches::UnitLaunches(Unit &U) : Code(U.Source.readForLaunches()), U(U) {
+  if (U.In.Form != Format::Cuda)
+    return;
+  for (const Module &M : U.Modules)
+    for (const Kernel &K : M.Binary.Kernels)
+      if (const syntax::Kernel *Declared =
+              Code ? Code->kernel(K.Name) : nullptr;
+          !Declared || (!Declared->IsInternal && Declared->Launches.empty())) {
+        Elsewhere[K.Name] = U.Run.Others.launchesOf(K.Name, U.Work, U.Run);
+        U.NotLaunched.push_back(K.Name);
+      }
+}
 
-void UnitLaunches::applySite(const Kernel &K, StringRef Name,
-                             Launch &Shape) const {
-  bool IsInternal = StringRef(K.Name).starts_with("_ZL") ||
-                    StringRef(K.Name).contains("_GLOBAL__N");
-  const LaunchSites &Sites =
-      IsInternal || Own.count(Name.str()) ? Own : U.Run.Launches;
-  auto Found = Sites.find(Name.str());
-  if (Found == Sites.end())
-    return;
-  const LaunchSite &Site = Found->second;
-  Shape.DynamicShared = Site.DynamicShared.value_or(0);
-  if (Site.Block && !K.RequiredThreads &&
+/// What \p Part is in every one of \p Sites; else nothing. A wrong block would
+/// bring false warnings.
+template <typename Getter>
+static auto agreed(ArrayRef<syntax::Launch> Sites, Getter Part) {
+  auto All = llvm::map_to_vector(
+      Sites, [&](const syntax::Launch &L) { return std::invoke(Part, L); });
+  return !All.empty() && llvm::all_equal(All)
+             ? All.front()
+             : typename decltype(All)::value_type();
+}
+
+static void applySites(ArrayRef<syntax::Launch> Sites, const Kernel &K,
+                       Launch &Shape) {
+  Shape.DynamicShared =
+      agreed(Sites, &syntax::Launch::DynamicShared).value_or(0);
+  if (std::optional<Dim3> Block = agreed(Sites, &syntax::Launch::Block);
+      Block && isLaunchable(*Block) && !K.RequiredThreads &&
       (!K.MaxThreads ||
-       Launch{Site.Block}.threads() <= Launch{K.MaxThreads}.threads()))
+       Launch{Block}.threads() <= Launch{K.MaxThreads}.threads()))
     std::tie(Shape.Block, Shape.BlockFrom) =
-        std::pair(Site.Block, LaunchSource::Site);
-  if (Site.Grid)
-    std::tie(Shape.Grid, Shape.GridFrom) =
-        std::pair(Site.Grid, LaunchSource::Site);
-  if (Site.Arguments.size() != Shape.Arguments.size())
-    return;
-  for (auto [Text, Given] : llvm::zip_equal(Site.Arguments, Shape.Arguments))
+        std::pair(Block, LaunchSource::Site);
+  if (std::optional<Dim3> Grid = agreed(Sites, &syntax::Launch::Grid);
+      Grid && isLaunchableGrid(*Grid))
+    std::tie(Shape.Grid, Shape.GridFrom) = std::pair(Grid, LaunchSource::Site);
+  for (size_t Index = 0; Index != Shape.Arguments.size(); ++Index) {
+    KernelArgument &Given = Shape.Arguments[Index];
+    std::string Text = agreed(Sites, [&](const syntax::Launch &L) {
+      return L.Arguments.size() == Shape.Arguments.size()
+                 ? L.Arguments[Index].Value
+                 : "";
+    });
     if (!Text.empty() && Given.Fields.size() == 1 &&
         Given.Fields.front().Type != Scalar::Pointer)
       if (auto Bytes =
               llvm::expectedToOptional(encodeValue(Text, Given.Fields.front())))
         Given.give(0, *Bytes);
+  }
 }
 
 Launch UnitLaunches::launchOf(const Kernel &K, const KernelReport &Named,
                               std::vector<std::string> &Remarks) const {
-  std::string Name = baseName(Named);
+  const syntax::Kernel *Declared = Code ? Code->kernel(K.Name) : nullptr;
   Launch Shape = U.Declared;
-  Shape.Arguments.resize(K.Parameters.size());
-  for (auto [Given, P, Fields] : llvm::zip_equal(Shape.Arguments, K.Parameters,
-                                                 Declared.fieldsOf(K, Name))) {
-    Given.Bytes.resize(P.Size);
-    Given.Fields = Fields;
-  }
-  if (!Shape.Block)
-    applySite(K, Name, Shape);
+  Shape.Arguments = argumentsOf(K, Declared);
+  if (U.In.Form == Format::Cuda)
+    applySites(Declared && !Declared->Launches.empty()
+                   ? Declared->Launches
+                   : Elsewhere.lookup(K.Name),
+               K, Shape);
   if (auto Known = U.KnownBlocks.find(K.Name); Known != U.KnownBlocks.end())
     std::tie(Shape.Block, Shape.BlockFrom) =
         std::pair(Known->second, LaunchSource::Kernel);

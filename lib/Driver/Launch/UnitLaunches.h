@@ -4,27 +4,25 @@
 #define GESTELL_LIB_DRIVER_LAUNCH_UNITLAUNCHES_H
 
 #include "../Unit.h"
-#include "Signature.h"
 
 namespace gestell::driver {
 
 class UnitLaunches {
 public:
-  explicit UnitLaunches(const Unit &U);
+  explicit UnitLaunches(Unit &U);
 
   /// \p Named has the kernel's names. \p Remarks gets what its reader must
   /// know.
   Launch launchOf(const Kernel &K, const KernelReport &Named,
                   std::vector<std::string> &Remarks) const;
 
-private:
-  void applySite(const Kernel &K, StringRef Name, Launch &Shape) const;
+  /// Null unless the source was read.
+  const Outline *const Code;
 
+private:
   const Unit &U;
-  /// Empty unless the input is CUDA.
-  SourceTokens Source;
-  Signatures Declared;
-  LaunchSites Own;
+  /// The launches in other inputs, of the kernels that have none in this one.
+  llvm::StringMap<std::vector<syntax::Launch>> Elsewhere;
 };
 
 } // namespace gestell::driver

@@ -6,121 +6,107 @@
 namespace gestell::fixes {
 namespace {
 
-/// The keyword of the definition of the struct \p Name, or NoIndex.
-unsigned findStruct(const SourceCode &Code, StringRef Name) {
-  for (unsigned Word : Code.all().indices()) {
-    if (Code[Word] != "struct")
-      continue;
-    Span Head{Word, Code.statementAround(Word).End};
-    if (Code[Head.End] == "{" &&
-        (Code[Head.End - 1] == Name ||
-         (Code[Word - 1] == "typedef" &&
-          Code[Code.inside(Head.End).End + 1] == Name)))
-      return Word;
-  }
-  return NoIndex;
-}
-
 class Aligner {
 public:
-  Aligner(const Site &At, unsigned Bytes) : At(At), Bytes(Bytes) {}
+  Aligner(const Site &At, unsigned Bytes)
+      : At(At), Bytes(Bytes), Edits(*At.Code) {}
 
-  void alignSharedArray(StringRef Name) {
-    unsigned Declared = findSharedArray(At, Name);
-    if (Declared == NoIndex)
-      return;
-    const SourceCode &Code = *At.Home;
-    Span Head{Code.statementAround(Declared).Begin, Declared};
-    if (declare(Code, Head, Code.find(Head, {"__shared__"})))
-      Done.push_back(edit::AlignArray(Bytes, Name));
+  void alignSharedArray(const syntax::Variable &Array) {
+    if (Array.StatedAlignment)
+      Edits.replace(Array.StatedAlignment, Twine(Bytes));
+    else
+      Edits.before(Array.Start, text("__align__({0}) ", Bytes));
+    Done.push_back(edit::AlignArray(Bytes, Array.Name));
   }
 
-  void alignParameter(Span Parameter, unsigned Name) {
-    const SourceCode &Code = *At.Home;
-    unsigned Star = Code.find(Parameter, {"*"});
-    if (Star == NoIndex)
+  void alignParameter(const syntax::Variable &Pointer, unsigned Number) {
+    if (isPassedMisaligned(Number))
+      Obstacle = advice::LaunchMisaligns(Pointer.Name, Bytes);
+    Pointers.push_back(Pointer.Name);
+    if (alignStruct(*Pointer.Of->Element))
       return;
-    StringRef Type = Code[Star - (Code[Star - 1] == "const" ? 2 : 1)];
-    if (alignStruct(Type))
-      return Pointers.push_back(Code[Name].str());
-    unsigned First = At.Definition.Body.Begin + 1;
-    Span PointerType{Parameter.Begin, Star + 1};
-    if (Code.find({Star + 1, Name}, {"const", "*"}) != NoIndex ||
-        !Code.isOneLine(PointerType))
-      return;
-    std::string Promise = text("{0} = ({1})__builtin_assume_aligned({0}, {2});",
-                               Code[Name], Code.textOf(PointerType), Bytes);
+    if (Pointer.Of->IsConst || At.Definition->Body->Parts.empty())
+      return Edits.refuse();
+    // The type may be a template's, or be written with __restrict__.
+    std::string Promise =
+        text("{0} = (decltype({0} + 0))__builtin_assume_aligned({0}, {1});",
+             Pointer.Name, Bytes);
+    const syntax::Range &Body = At.Definition->Body->Text;
+    const Syntax &First = At.Definition->Body->part(0);
     // A directive before the first statement belongs to that statement.
-    R.Edits.push_back(Code.startsLine(First) && !Code.directiveBefore(First)
-                          ? Code.lineBefore(First, Promise)
-                          : Code.after(First - 1, " " + Promise));
-    Done.push_back(edit::AssumeAligned(Code[Name], Bytes));
-    Pointers.push_back(Code[Name].str());
+    if (Edits.startsLine(First.Extent) &&
+        !At.Code->textOf({Body.File, Body.Begin, First.Extent.Begin})
+             .contains('#') &&
+        !First.is(Form::Unroll))
+      Edits.lineBefore(First.Extent, Promise);
+    else
+      Edits.before({Body.File, {Body.Begin[0], Body.Begin[1] + 1}, Body.End},
+                   " " + Promise);
+    Done.push_back(edit::AssumeAligned(Pointer.Name, Bytes));
   }
 
   Remedy finish() {
-    R.What = Pointers.empty()  ? edit::Alignments(Done)
+    Remedy R{Pointers.empty()  ? edit::Alignments(Done)
              : Structs.empty() ? edit::AlignedPointers(Done, Pointers, Bytes)
-                               : edit::AlignedStructs(Done, Pointers, Bytes);
-    R.Follows = {&advice::StateAlignment};
-    R.Shows = {reason::AlignmentNotStated(Bytes)};
-    return std::move(R);
+                               : edit::AlignedStructs(Done, Pointers, Bytes),
+             Edits.take(),
+             {&advice::StateAlignment},
+             {reason::AlignmentNotStated(Bytes)}};
+    return Obstacle ? R.ruledOut(Obstacle) : R;
   }
 
 private:
-  bool alignStruct(StringRef Type) {
-    if (Structs.contains(Type))
-      return true;
-    for (const SourceCode *Code : At.files()) {
-      unsigned Word = findStruct(*Code, Type);
-      if (Word == NoIndex ||
-          !declare(*Code, {Word, Code->statementAround(Word).End}, Word))
-        continue;
-      Done.push_back(edit::AlignStruct(Bytes, Type));
-      return Structs.insert(Type);
-    }
-    return false;
+  bool isPassedMisaligned(unsigned Number) const {
+    ArrayRef<KernelArgument> Given = At.Facts.launch().Arguments;
+    return (Number < Given.size() &&
+            Given[Number].given(0, sizeof(uint64_t)).value_or(0) % Bytes) ||
+           llvm::any_of(At.launches(), [&](const syntax::Launch *L) {
+             return Number < L->Arguments.size() &&
+                    L->Arguments[Number].Offset % Bytes;
+           });
   }
 
-  /// Raises the alignment that \p Head has, or puts one after \p Word.
-  bool declare(const SourceCode &Code, Span Head, unsigned Word) {
-    unsigned Own = Code.find(Head, {"alignas", "__align__", "aligned"});
-    if (Own == NoIndex) {
-      R.Edits.push_back(Code.after(Word, text(" __align__({0})", Bytes)));
-      return true;
-    }
-    Span Given = Code.inside(Own + 1);
-    if (Code.number(Given).value_or(Bytes) >= Bytes)
+  /// A struct that would grow is left alone: files and casts rely on its size.
+  bool alignStruct(const syntax::Type &Struct) {
+    if (!At.Code->isEditable(Struct.Keyword) || Struct.Alignment >= Bytes ||
+        Struct.Bytes % Bytes)
       return false;
-    R.Edits.push_back(Code.replace(Code.textOf(Given), Twine(Bytes)));
+    if (!Structs.insert(Struct.Name).second)
+      return true;
+    // Compilers that know no CUDA read the definition too.
+    if (Struct.StatedAlignment)
+      Edits.replace(Struct.StatedAlignment, Twine(Bytes));
+    else
+      Edits.after(Struct.Keyword, text(" alignas({0})", Bytes));
+    Done.push_back(edit::AlignStruct(Bytes, Struct.Name));
     return true;
   }
 
   const Site &At;
   unsigned Bytes;
-  Remedy R;
+  Editor Edits;
   std::vector<Message> Done;
   std::vector<std::string> Pointers;
-  Names Structs;
+  std::set<StringRef> Structs;
+  Message Obstacle;
 };
 
 } // namespace
 
 Remedy alignAccesses(const Site &At) {
-  auto Wide = At.Found.Metrics.find("wide_bytes");
-  if (!At.Home || Wide == At.Found.Metrics.end())
+  if (!At.metric("wide_bytes"))
     return {};
-  Aligner Edits(At, unsigned(Wide->second));
-  Names Used = At.accessedNames();
+  Aligner Edits(At, At.metric("wide_bytes"));
+  syntax::Variables Used = At.accessedVariables();
   if (At.Facts.instruction(At.evidence().front()).space() == Space::Shared) {
-    for (StringRef Name : Used)
-      Edits.alignSharedArray(Name);
+    for (const syntax::Variable *V : Used)
+      if (V->IsShared)
+        Edits.alignSharedArray(*V);
     return Edits.finish();
   }
-  for (Span Parameter : At.Definition.Parameters)
-    if (unsigned Name = nameOfParameter(*At.Home, Parameter);
-        Used.contains((*At.Home)[Name]))
-      Edits.alignParameter(Parameter, Name);
+  for (auto [Number, V] : llvm::enumerate(At.Definition->Parameters))
+    if (Used.contains(V) && V->Of->is(syntax::Type::Sort::Pointer))
+      Edits.alignParameter(*V, Number);
   return Edits.finish();
 }
 

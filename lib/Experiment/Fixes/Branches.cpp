@@ -1,76 +1,83 @@
 // Edits of the branches that a compiler must keep, or should.
 
-#include "LoopParts.h"
 #include "Remedies.h"
 
 namespace gestell::fixes {
 
 Remedy signStep(const Site &At) {
-  std::optional<LoopParts> Loop =
-      At.Found.Loop ? loopAround(At, At.evidence().front()) : std::nullopt;
-  if (!Loop)
+  const Syntax *Loop =
+      At.Found.Loop ? At.loopAround(At.evidence().front()) : nullptr;
+  const Syntax *Step = Loop ? Loop->Parts[2] : nullptr;
+  if (!Step || !Step->is(Form::Assignment, "+="))
     return {};
-  const SourceCode &Code = *Loop->Code;
-  Span Amount{Loop->Step.Begin + 2, Loop->Step.End};
-  if (Code[Loop->Start.Begin] != "int" || !Amount.size() ||
-      Code[Loop->Start.Begin + 1] != Code[Loop->Step.Begin] ||
-      Code[Loop->Step.Begin + 1] != "+=" || Code.number(Amount) ||
-      splitAt(Code, Amount, {","}).size() != 1)
+  const syntax::Type &Counter = *Step->part(0).Is, &Amount = *Step->part(1).Is;
+  if (!Counter.is(syntax::Type::Sort::Signed) || Counter.Bytes != sizeof(int) ||
+      !Amount.is(syntax::Type::Sort::Unsigned) || Step->part(1).Value)
     return {};
-  return {edit::SignedStep(Loop->place()),
-          {Code.before(Amount.Begin, "int("), Code.after(Amount.End - 1, ")")},
+  Editor Edits(*At.Code);
+  Edits.wrap(Step->part(1).Text, "int(", ")");
+  return {edit::SignedStep(At.Code->placeOf(*Loop)),
+          Edits.take(),
           {},
           {reason::StepMayWrap()}};
 }
 
 Remedy continueForBreak(const Site &At) {
-  std::optional<LoopParts> Loop = loopAround(At, At.evidence().front());
-  if (!Loop || !Loop->Step.size() || !Loop->Test.size())
+  const Syntax *Loop = At.loopAround(At.evidence().front());
+  if (!Loop || !Loop->Parts[1] || !Loop->Parts[2])
     return {};
-  const SourceCode &Code = *Loop->Code;
-  // Only as the first thing that a trip does, but for naming values.
-  for (Span Statement : splitAt(Code, Loop->Body, {";"})) {
-    unsigned First = Statement.Begin;
-    if (Code[First] == "if" && Code[Statement.End - 1] == "break" &&
-        Code.inside(First + 1).End + 2 == Statement.End) {
-      StringRef Break = Code[Statement.End - 1];
-      return {edit::Continue(Code.placeOf(Break)),
-              {Code.replace(Break, "continue")},
+  // Only as the first thing that a trip does, but for naming values. Later
+  // trips then do those again, so they may not touch memory.
+  auto IsHarmless = [](const Syntax &N) {
+    return isPure(N) && !findNode(&N, syntax::isAccess);
+  };
+  for (const Syntax *Statement : statementsOf(Loop->Parts[3])) {
+    if (Statement->is(Form::If)) {
+      std::vector<const Syntax *> Then = statementsOf(Statement->Parts[1]);
+      if (Then.size() != 1 || !Then.front()->is(Form::Break) ||
+          !IsHarmless(Statement->part(0)))
+        return {};
+      Editor Edits(*At.Code);
+      Edits.replace(Then.front()->Text, "continue");
+      return {edit::Continue(At.Code->placeOf(*Then.front())),
+              Edits.take(),
               {},
               {reason::BranchesBetweenLoads()}};
     }
-    if (!isIdentifier(Code[First]) || !isIdentifier(Code[First + 1]) ||
-        Code.find(Statement, {"[", "++", "--"}) != NoIndex)
+    if (!llvm::all_of(Statement->Parts, [&](const Syntax *Part) {
+          return Part && Part->is(Form::Declaration) &&
+                 (!Part->Parts[0] || IsHarmless(Part->part(0)));
+        }))
       break;
   }
   return {};
 }
 
+/// The condition under which \p Work runs, if it is the first of two choices.
+static const Syntax *conditionOf(const Syntax &Work) {
+  // The work may have the place of its condition, or of what that guards.
+  for (const Syntax *N = &Work; N->Parent; N = N->Parent)
+    if (N->Parent->is(Form::If))
+      return N == N->Parent->Parts[2] ? nullptr : N->Parent->Parts[0];
+  return nullptr;
+}
+
 Remedy keepBranch(const Site &At) {
   if (!At.Subject.trace().Suspects.front().Cause.isFor(reason::Speculated))
     return {};
-  for (const auto &[In, Part] : At.statements()) {
-    const SourceCode &Code = *In;
-    // The work may have the place of its condition, or of what that guards.
-    for (unsigned Keyword : llvm::reverse(llvm::seq(Part.End))) {
-      if (Code[Keyword] == "else" || Code[Keyword] == "}")
-        break;
-      if (Code[Keyword] != "if" || Code[Keyword + 1] != "(")
-        continue;
-      Span Condition = Code.inside(Keyword + 1);
-      unsigned Next = Condition.End + 1;
-      unsigned End = Code[Next] == "{" ? Code.inside(Next).End
-                                       : Code.statementAround(Next).End;
-      if (Part.Begin > End || !Condition.size() ||
-          Code.find(Condition, {";", "=", "__builtin_expect"}) != NoIndex)
-        break;
-      Remedy R{edit::Unlikely(Code.placeOf(Code[Keyword])),
-               {Code.before(Condition.Begin, "__builtin_expect(bool("),
-                Code.after(Condition.End - 1, "), false)")},
-               {&advice::KeepBranch}};
-      R.Sought = Effect::RunsLess;
-      return R;
-    }
+  for (const Syntax *Statement : At.statements()) {
+    const Syntax *Condition = conditionOf(*Statement);
+    if (!Condition || findNode(Condition, [](const Syntax &N) {
+          return N.is(Form::Call, "__builtin_expect");
+        }))
+      continue;
+    Editor Edits(*At.Code);
+    Edits.wrap(Condition->Text, "__builtin_expect(bool(", "), false)");
+    Remedy R{edit::Unlikely(At.Code->placeOf(*Condition->Parent)),
+             Edits.take(),
+             {&advice::KeepBranch}};
+    R.Sought = Effect::RunsLess;
+    return R;
   }
   return {};
 }

@@ -6,41 +6,29 @@
 
 namespace gestell::fixes {
 
-/// The fields of the 16-byte vector type that \p Part names, or nothing.
-static StringRef fieldsIn(const SourceCode &Code, Span Part) {
-  if (Code.find(Part, {"float4", "int4", "uint4"}) != NoIndex)
-    return "v.x, v.y, v.z, v.w";
-  if (Code.find(Part, {"double2", "longlong2", "ulonglong2"}) != NoIndex)
-    return "v.x, v.y";
-  return "";
+/// The value that \p N stores or initialises with, or null.
+static const Syntax *copiedBy(const Syntax &N) {
+  return N.is(Form::Assignment, "=") || N.is(Form::Declaration) ? N.Parts.back()
+                                                                : nullptr;
 }
 
 Remedy copyByFields(const Site &At) {
-  if (!At.Home)
-    return {};
-  StringRef OfParameters;
-  Names Used = At.accessedNames();
-  for (Span Parameter : At.Definition.Parameters)
-    if (OfParameters.empty() &&
-        Used.contains((*At.Home)[nameOfParameter(*At.Home, Parameter)]))
-      OfParameters = fieldsIn(*At.Home, Parameter);
-
-  Remedy R;
+  constexpr unsigned VectorBytes = 16;
+  Editor Edits(*At.Code);
   std::vector<SourceLine> Places;
-  for (auto [In, Part] : At.statements()) {
-    unsigned Assigns = In->assignmentIn(Part);
-    StringRef Fields = fieldsIn(*In, Part);
-    Fields = Fields.empty() ? OfParameters : Fields;
-    if ((*In)[Assigns] != "=" || (*In)[Part.End] != ";" || Fields.empty())
+  for (const Syntax *Statement : At.statements()) {
+    const Syntax *Value = copiedBy(*Statement);
+    if (!Value || !Value->IsRead || Value->Is->Bytes != VectorBytes ||
+        !Value->Is->Lanes)
       continue;
-    R.Edits.push_back(In->before(
-        Assigns + 1, "[](auto v) { return decltype(v){" + Fields + "}; }("));
-    Places.push_back(R.Edits.back().At);
-    R.Edits.push_back(In->after(Part.End - 1, ")"));
+    // With the type named, an instance that copies another does not compile.
+    Edits.wrap(Value->Text,
+               text("[]({0} v) {{ return {0}{{v.x, v.y{1}}; }(",
+                    Value->Is->Name, Value->Is->Lanes == 4 ? ", v.z, v.w" : ""),
+               ")");
+    Places.push_back(At.Code->placeOf(Value->Text));
   }
-  R.What = edit::CopyFields(Places);
-  R.Follows = {&advice::CopyByFields};
-  return R;
+  return {edit::CopyFields(Places), Edits.take(), {&advice::CopyByFields}};
 }
 
 } // namespace gestell::fixes

@@ -3,35 +3,42 @@
 #ifndef GESTELL_LIB_EXPERIMENT_FIXES_FIXES_H
 #define GESTELL_LIB_EXPERIMENT_FIXES_FIXES_H
 
+#include "EditCompiler.h"
 #include "Remedies.h"
+#include <future>
 
 namespace gestell::fixes {
 
-/// The compile of the source with the edits of \p R.
-Variant variantOf(const Remedy &R);
-
 class FixSearch {
 public:
-  /// Chooses the remedies for each finding. Its origin need not be settled.
-  FixSearch(ArrayRef<FindingReplays *> Findings, const Replayer &Runs);
+  FixSearch(const Replayer &Runs, EditCompiler &Compiler)
+      : Runs(Runs), Compiler(Compiler) {}
 
-  /// The variants that finish will most likely begin with. They take longest of
-  /// all replays, so it pays to run them beside others.
-  std::vector<Request> firstVariants() const;
+  /// Chooses the remedies for \p Findings. Their origins need not be settled.
+  void choose(ArrayRef<FindingReplays *> Findings);
 
-  /// Compiles up to two remedies for each finding, one after the other and as
-  /// far as its kernel's budget goes, and records the first that cures it.
-  void finish();
+  /// Compiles the edits that finish will most likely begin with. They take
+  /// longest of all replays, so it pays to run them beside others.
+  std::future<void> startEarly(ArrayRef<FindingReplays *> Findings);
+
+  /// Compiles up to two remedies for each finding, as far as its kernel's
+  /// budget goes, and records the best that cures it.
+  void finish(ArrayRef<FindingReplays *> Findings);
 
 private:
-  void choose(size_t Index);
-
-  ArrayRef<FindingReplays *> Findings;
   const Replayer &Runs;
-  Library Files;
-  /// For each finding, best first.
-  std::vector<std::vector<Remedy>> Choices;
+  EditCompiler &Compiler;
+  /// For each finding, the most promising first.
+  std::map<const FindingReplays *, std::vector<Remedy>> Choices;
 };
+
+/// Makes \p R the verified fix of \p Found. \p Tried is its experiment, which
+/// gave \p Result.
+void adopt(const Remedy &R, const Replay &Result, TracedKernel &Of,
+           Finding &Found, Experiment &Tried);
+
+/// Compiles the verified fixes of each kernel that has several, all at once.
+void checkTogether(ArrayRef<KernelReplays *> Kernels, EditCompiler &Compiler);
 
 } // namespace gestell::fixes
 

@@ -1,13 +1,12 @@
 // __forceinline__ on the functions that a kernel calls.
 
 #include "Remedies.h"
-#include "gestell/Wording/Phrases.h"
 
 namespace gestell::fixes {
 
 /// The functions, mangled, whose calls make the finding.
-static Names calleesOf(const Site &At) {
-  Names Callees;
+static llvm::SmallSetVector<StringRef, 4> calleesOf(const Site &At) {
+  llvm::SmallSetVector<StringRef, 4> Callees;
   for (const Obstacle *Callee : At.obstacles(Obstacle::Type::Callee))
     Callees.insert(Callee->Name);
   if (const CulpritSearch::Attempt *Proof = At.Subject.proof())
@@ -29,90 +28,62 @@ static Names calleesOf(const Site &At) {
   return Callees;
 }
 
-/// The tokens of \p Head that forbid inlining, if any do.
-static Span noinlineIn(const SourceCode &Code, Span Head) {
-  for (unsigned At : Code.outermost(Head)) {
-    if (Code[At] == "__noinline__")
-      return {At, At + 1};
-    Span Attribute{At, Code.inside(At + 1).End + 1};
-    constexpr unsigned AloneInBrackets = 6;
-    if (Code[At] == "__attribute__" && Attribute.size() == AloneInBrackets &&
-        Code[At + 3].trim('_') == "noinline" && Code.isOneLine(Attribute))
-      return Attribute;
-  }
-  return {};
-}
+static constexpr const char *AlwaysInline = "__attribute__((always_inline))";
 
-/// A lambda takes no __forceinline__, and has no name to find it by.
-static Remedy inlineLambda(const Site &At, const SourceLine &Place) {
-  const SourceCode *Code = At.open(Place.File);
-  if (!Code)
-    return {};
-  for (unsigned Open : Code->onLine(Place.Line).indices()) {
-    if ((*Code)[Open] != "[" || isIdentifier((*Code)[Open - 1]) ||
-        (*Code)[Open - 1] == "]" || (*Code)[Open - 1] == ")")
-      continue;
-    unsigned Parameters = Code->inside(Open).End + 1;
-    Parameters += (*Code)[Parameters] == "__device__";
-    if ((*Code)[Parameters] == "(")
-      return {edit::AlwaysInline(Place),
-              {Code->after(Code->inside(Parameters).End,
-                           " __attribute__((always_inline))")},
-              {&advice::InlineLambda}};
+static void forceInline(const Outline &Code, const syntax::Function &F,
+                        Editor &Edits) {
+  for (const syntax::Head &H : F.Heads) {
+    // __forceinline__ says `inline` too, which nvcc refuses twice, and a host
+    // compiler does not know it.
+    std::string Words = H.Inline       ? AlwaysInline
+                        : F.RunsOnHost ? text("inline {0}", AlwaysInline)
+                                       : "__forceinline__";
+    if (Code.textOf(H.NoInline).trim('_') == "noinline" &&
+        Code.textOf({H.NoInline.File, H.Start.Begin, H.NoInline.Begin})
+            .rtrim()
+            .ends_with("("))
+      Edits.replace(H.NoInline, "always_inline");
+    else if (H.NoInline)
+      Edits.replace(H.NoInline, Words);
+    else if (H.Defines && H.Inline && !F.RunsOnHost)
+      Edits.replace(H.Inline, "__forceinline__");
+    else if (H.Defines)
+      Edits.before(H.Start, Words + " ");
   }
-  return {};
-}
-
-static Remedy inlineFunctions(const Site &At) {
-  Remedy R;
-  std::vector<std::string> Changed;
-  bool AllForbidden = true;
-  for (StringRef Mangled : calleesOf(At)) {
-    std::string Name = functionName(Mangled);
-    if (llvm::is_contained(Changed, Name))
-      continue;
-    size_t Before = R.Edits.size();
-    bool Forbidden = false;
-    for (const SourceCode *Code : At.files())
-      for (const Declaration &D : Code->declarations(Name)) {
-        unsigned Inline = Code->find(D.Head, {"inline", "__inline__"});
-        unsigned Device = Code->find(D.Head, {"__device__"});
-        if (Span Word = noinlineIn(*Code, D.Head); Word.size()) {
-          Forbidden = true;
-          // __forceinline__ says `inline` too, and nvcc refuses it twice.
-          R.Edits.push_back(Code->replace(
-              Code->textOf(Word), Inline == NoIndex
-                                      ? "__forceinline__"
-                                      : "__attribute__((always_inline))"));
-        } else if (D.Body.size() && Inline != NoIndex) {
-          R.Edits.push_back(Code->replace((*Code)[Inline], "__forceinline__"));
-        } else if (D.Body.size() && Device != NoIndex &&
-                   Code->find(D.Head, {"__forceinline__"}) == NoIndex) {
-          R.Edits.push_back(Code->after(Device, " __forceinline__"));
-        }
-      }
-    if (R.Edits.size() == Before)
-      continue;
-    Changed.push_back(Name);
-    AllForbidden &= Forbidden;
-  }
-  R.What = edit::ForceInline(Changed);
-  R.Follows = {&advice::Inline, &advice::InlineCallee, &advice::InlineForFrame,
-               &advice::AllowInlining};
-  if (AllForbidden)
-    R.Shows = {reason::InliningForbidden(Changed)};
-  return R;
 }
 
 Remedy forceInlining(const Site &At) {
-  Remedy All = inlineFunctions(At);
-  llvm::SmallDenseSet<std::pair<StringRef, unsigned>> Done;
-  for (const Obstacle *Callee : At.obstacles(Obstacle::Type::Callee))
-    if (isLambda(Callee->Name) &&
-        Done.insert({Callee->Where.File, Callee->Where.Line}).second)
-      if (Remedy One = inlineLambda(At, Callee->Where))
-        All = All ? All.with(One) : One;
-  return All;
+  Editor Edits(*At.Code);
+  std::vector<std::string> Named;
+  std::vector<Message> Done;
+  bool AllForbidden = true, AllInline = true;
+  for (StringRef Symbol : calleesOf(At)) {
+    const syntax::Function *F = At.Code->function(Symbol);
+    if (!F || F->IsAlwaysInline || llvm::is_contained(Named, F->Name))
+      continue;
+    AllForbidden &= F->IsNeverInline;
+    if (F->IsLambda) {
+      const syntax::Range &Close = F->Heads.front().Close;
+      Edits.after(Close, Twine(" ") + AlwaysInline);
+      if (Message Own = edit::AlwaysInline(At.Code->placeOf(Close));
+          !llvm::is_contained(Done, Own))
+        Done.push_back(std::move(Own));
+      continue;
+    }
+    forceInline(*At.Code, *F, Edits);
+    Named.push_back(F->Name);
+    AllInline &= F->IsInline;
+  }
+  if (!Named.empty())
+    Done.insert(Done.begin(), AllInline ? edit::ForceInlineLocal(Named)
+                                        : edit::ForceInline(Named));
+  Remedy R{Done.size() == 1 ? Done.front() : edit::All(Done),
+           Edits.take(),
+           {&advice::Inline, &advice::InlineCallee, &advice::InlineForFrame,
+            &advice::AllowInlining, &advice::InlineLambda}};
+  if (AllForbidden)
+    R.Shows = {reason::InliningForbidden(Named)};
+  return R;
 }
 
 } // namespace gestell::fixes

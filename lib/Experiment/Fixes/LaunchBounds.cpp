@@ -43,51 +43,52 @@ std::optional<unsigned> spillUnder(const Site &At, Bounds New) {
 }
 
 Remedy declareBounds(const Site &At, Bounds New) {
-  const SourceCode &Code = *At.Home;
-  Span Head = At.Definition.Head;
   Bounds Old = declaredBounds(At);
-  unsigned Word = Code.find(Head, {"__launch_bounds__"});
-  Remedy R;
-
-  if (Word == NoIndex) {
-    // A macro may hide the bounds, and a second pair would not replace them.
-    if (Old.Threads || (Word = Code.find(Head, {"void"})) == NoIndex)
-      return {};
-    R.Edits = {Code.after(
-        Word, text(" __launch_bounds__({0}, {1})", New.Threads, New.Blocks))};
-  } else {
-    std::vector<Span> Given = Code.split(Code.inside(Word + 1));
-    if (Given.empty() ||
-        !llvm::all_of(ArrayRef(Given).take_front(2), [&](Span Argument) {
-          return Argument.size() && Code.isOneLine(Argument);
-        }))
-      return {};
+  // With setmaxnreg, the warps share out exactly the registers that the bounds
+  // allow.
+  if (At.Facts.movesRegisters() ||
+      llvm::any_of(At.launches(), [&](const syntax::Launch *L) {
+        return New.Threads != Old.Threads && threadsOf(L->Block) > New.Threads;
+      }))
+    return {};
+  Editor Edits(*At.Code);
+  const syntax::Head &Own = At.Definition->Heads.front();
+  unsigned Line = Own.Name.Begin[0];
+  if (!Old.Threads)
+    Edits.before(Own.Name,
+                 text("__launch_bounds__({0}, {1}) ", New.Threads, New.Blocks));
+  // Every declaration that has bounds must agree on them.
+  for (const syntax::Head &H : At.Definition->Heads) {
+    if (H.Bounds.empty())
+      continue;
+    Line = H.Bounds[0].Begin[0];
     if (New.Threads != Old.Threads)
-      R.Edits = {Code.replace(Code.textOf(Given[0]), Twine(New.Threads))};
-    R.Edits.push_back(
-        Given.size() > 1
-            ? Code.replace(Code.textOf(Given[1]), Twine(New.Blocks))
-            : Code.after(Given[0].End - 1, ", " + Twine(New.Blocks)));
+      Edits.replace(H.Bounds[0], Twine(New.Threads));
+    if (H.Bounds.size() > 1)
+      Edits.replace(H.Bounds[1], Twine(New.Blocks));
+    else
+      Edits.after(H.Bounds[0], ", " + Twine(New.Blocks));
   }
-  R.What = New.Threads == Old.Threads
-               ? edit::LaunchBounds(New.Threads, New.Blocks, Code.lineOf(Word))
-               : edit::SmallerLaunchBounds(New.Threads, New.Blocks,
-                                           Code.lineOf(Word),
-                                           At.Facts.launch().isAssumed());
-  R.Follows = {&advice::AllowRegisters, &advice::CapRegisters};
-  return R;
+  return {New.Threads == Old.Threads
+              ? edit::LaunchBounds(New.Threads, New.Blocks, Line)
+              : edit::SmallerLaunchBounds(New.Threads, New.Blocks, Line,
+                                          At.Facts.launch().isAssumed()),
+          Edits.take(),
+          {&advice::AllowRegisters, &advice::CapRegisters}};
 }
 
 /// __maxnreg__ cannot stand beside launch bounds.
-Remedy raiseRegisterCap(const Site &At, unsigned Word) {
-  const SourceCode &Code = *At.Home;
-  Span Given = Code.inside(Word + 1);
-  unsigned Most = registerBudget(At.Facts.launch().threads(), 1);
-  if (!Given.size() || !Code.isOneLine(Given) ||
-      At.Facts.kernel().Registers >= Most)
+Remedy raiseRegisterCap(const Site &At, const syntax::Range &Cap) {
+  unsigned Threads = At.Facts.launch().threads();
+  for (const syntax::Launch *L : At.launches())
+    Threads = std::max(Threads, threadsOf(L->Block));
+  unsigned Most = registerBudget(Threads, 1);
+  if (At.Facts.kernel().Registers >= Most || At.Facts.movesRegisters())
     return {};
-  return {edit::MaxRegisters(Most, Code.lineOf(Word)),
-          {Code.replace(Code.textOf(Given), Twine(Most))},
+  Editor Edits(*At.Code);
+  Edits.replace(Cap, Twine(Most));
+  return {edit::MaxRegisters(Most, Cap.Begin[0], Threads),
+          Edits.take(),
           {&advice::AllowRegisters}};
 }
 
@@ -95,10 +96,9 @@ Remedy raiseRegisterCap(const Site &At, unsigned Word) {
 
 Remedy allowMoreRegisters(const Site &At) {
   const Kernel &K = At.Facts.kernel();
-  if (!At.Home || !At.Facts.ptx() || !At.Facts.occupancy() || !K.Registers)
+  if (!At.Facts.ptx() || !At.Facts.occupancy() || !K.Registers)
     return {};
-  if (unsigned Cap = At.Home->find(At.Definition.Head, {"__maxnreg__"});
-      Cap != NoIndex)
+  if (const syntax::Range &Cap = At.Definition->Heads.front().RegisterCap)
     return raiseRegisterCap(At, Cap);
 
   Bounds Old = declaredBounds(At);
@@ -140,19 +140,16 @@ Remedy allowMoreRegisters(const Site &At) {
 
 Remedy allowFewerRegisters(const Site &At) {
   const std::optional<Occupancy> &Fit = At.Facts.occupancy();
-  if (!At.Home || !At.Facts.ptx() || !Fit)
+  if (!At.Facts.ptx() || !Fit)
     return {};
   // Less than half as many blocks again does not count as a cure.
   Bounds New{Fit->Demand.Threads,
              unsigned(llvm::divideCeil(Fit->Blocks * 3, 2))};
-  if (llvm::any_of(At.Facts.instructions(),
-                   [](const Instruction &I) { return I.is("USETMAXREG"); }))
-    return {};
   return spillUnder(At, New) == 0U ? declareBounds(At, New) : Remedy();
 }
 
 Remedy allowRegisters(const Site &At, unsigned Registers) {
-  if (!At.Home || !At.Facts.ptx() || At.Facts.launch().isAssumed())
+  if (!At.Facts.ptx() || At.Facts.launch().isAssumed())
     return {};
   Bounds New{At.Facts.launch().threads(), 1};
   constexpr unsigned MostThreads = 2048, MostBlocks = 32;

@@ -11,18 +11,20 @@ static Remedy annotate(const Site &At, ArrayRef<StringRef> Operations,
                        std::vector<SourceLine> &Places) {
   Remedy R;
   for (unsigned Inst : At.evidence()) {
-    const Frame *Place = At.Facts.sourceOf(Inst);
-    const SourceCode *Code = Place ? At.open(Place->File) : nullptr;
-    if (!Code || llvm::any_of(Places, [&](const SourceLine &Done) {
-          return Done.Line == Place->Line;
+    SourceLine Place = At.placeOf(Inst);
+    if (!Place || llvm::any_of(Places, [&](const SourceLine &Done) {
+          return Done.Line == Place.Line;
         }))
       continue;
-    Span Line = Code->onLine(Place->Line);
-    unsigned Types = Code->find(Line, {":"});
-    if (Types == NoIndex || Code->find(Line, Operations) == NoIndex ||
-        Code->find(Line, {Name, "{"}) != NoIndex)
+    StringRef Line = At.Facts.sourceText(Inst).split("//").first;
+    size_t Types = Line.find(':');
+    if (Types == StringRef::npos || Line.contains(Name) || Line.contains('{') ||
+        llvm::none_of(Operations, [&](StringRef Operation) {
+          return Line.contains(text(".{0} ", Operation));
+        }))
       continue;
-    R.Edits.push_back(Code->before(Types, Attribute + " "));
+    Place.Column = Types + 1;
+    R.Edits.push_back({Place, 0, Attribute + " "});
     Places.push_back(R.Edits.back().At);
   }
 

@@ -6,90 +6,77 @@ namespace gestell::fixes {
 
 /// The pointer parameters that the finding's accesses, and those in their way,
 /// go through. Where fewer than two are evident, all of them.
-static std::vector<Span> pointersInvolved(const Site &At) {
-  const SourceCode &Code = *At.Home;
-  Names Used = At.accessedNames();
+static std::vector<const syntax::Variable *> pointersInvolved(const Site &At) {
+  syntax::Variables Used = At.accessedVariables();
   for (const Obstacle *Other : At.obstacles(Obstacle::Type::Alias))
-    Used.insert_range(At.namesAt(Other->Where));
-  std::vector<Span> All, Involved;
-  for (Span Parameter : At.Definition.Parameters) {
-    unsigned Name = nameOfParameter(Code, Parameter);
-    if (Name == NoIndex || Code.find(Parameter, {"*"}) == NoIndex)
+    Used.insert_range(At.variablesAt(Other->Where));
+  std::vector<const syntax::Variable *> All, Involved;
+  for (const syntax::Variable *V : At.Definition->Parameters) {
+    if (!V->Of->is(syntax::Type::Sort::Pointer) || V->Uses.empty())
       continue;
-    All.push_back(Parameter);
-    if (Used.contains(Code[Name]))
-      Involved.push_back(Parameter);
+    All.push_back(V);
+    if (Used.contains(V))
+      Involved.push_back(V);
   }
   bool KnowsBoth = !At.obstacles(Obstacle::Type::Alias).empty();
   return KnowsBoth && Involved.size() > 1 ? Involved : All;
 }
 
-Remedy restrictPointers(const Site &At) {
-  if (!At.Home)
-    return {};
-  const SourceCode &Code = *At.Home;
-  std::vector<Span> Pointers = pointersInvolved(At);
-  if (Pointers.size() < 2)
-    return {};
-  Remedy R;
-  std::vector<std::string> Added;
-  for (Span Parameter : Pointers) {
-    if (Code.textOf(Parameter).contains_insensitive("restrict"))
-      continue;
-    unsigned Name = nameOfParameter(Code, Parameter);
-    Added.push_back(Code[Name].str());
-    R.Edits.push_back(Code.before(Name, "__restrict__ "));
-  }
-  R.What = Added.size() == 1 ? edit::RestrictOne(Added) : edit::Restrict(Added);
-  R.Follows = {&advice::UseRestrict};
-  R.Shows = {reason::RestrictNotStated()};
-  R.AlreadyThere = Added.empty();
-  return R;
+Message sharedBuffer(const Site &At, ArrayRef<const syntax::Variable *> Among) {
+  for (const syntax::Kernel *Instance : At.Code->instancesOf(*At.Definition))
+    for (auto [First, Second] : argumentsInOneBuffer(
+             Instance,
+             Instance == At.Declared ? At.Facts.launch() : Launch())) {
+      ArrayRef<const syntax::Variable *> All = At.Definition->Parameters;
+      if (Second < All.size() && (llvm::is_contained(Among, All[First]) ||
+                                  llvm::is_contained(Among, All[Second])))
+        return advice::LaunchAliases(All[First]->Name, All[Second]->Name);
+    }
+  return {};
 }
 
-static bool isStructByValue(const SourceCode &Code, Span Parameter) {
-  return Code.find(Parameter, {"*", "&", "__grid_constant__", "int", "unsigned",
-                               "long", "short", "char", "bool", "float",
-                               "double", "size_t"}) == NoIndex;
+Remedy restrictPointers(const Site &At) {
+  std::vector<const syntax::Variable *> Pointers = pointersInvolved(At);
+  if (Pointers.size() < 2)
+    return {};
+  Editor Edits(*At.Code);
+  std::vector<std::string> Added;
+  for (const syntax::Variable *V : Pointers) {
+    if (V->Of->IsRestrict)
+      continue;
+    Added.push_back(V->Name);
+    Edits.before(V->NameText, "__restrict__ ");
+  }
+  Remedy R{Added.size() == 1 ? edit::RestrictOne(Added) : edit::Restrict(Added),
+           Edits.take(),
+           {&advice::UseRestrict},
+           {reason::RestrictNotStated()},
+           /*AlreadyThere=*/Added.empty()};
+  Message Obstacle = sharedBuffer(At, Pointers);
+  return Obstacle ? R.ruledOut(Obstacle) : R;
 }
 
 Remedy keepParametersConstant(const Site &At) {
-  const PtxFunction *Own = At.Facts.ptxFunction();
-  if (!At.Home || !Own ||
-      (At.wasWatched() && At.obstacles(Obstacle::Type::Parameter).empty()))
+  if (At.wasWatched() && At.obstacles(Obstacle::Type::Parameter).empty())
     return {};
-  const SourceCode &Code = *At.Home;
-  ArrayRef<Span> Declared = At.Definition.Parameters;
-  std::vector<unsigned> Chosen;
+  Editor Edits(*At.Code);
   std::vector<std::string> Added;
   constexpr unsigned WidestScalar = 8;
-  for (auto [Index, Parameter] : llvm::enumerate(Declared)) {
-    unsigned Name = nameOfParameter(Code, Parameter);
-    if (Name == NoIndex || !isStructByValue(Code, Parameter) ||
-        (Own->Parameters.size() == Declared.size() &&
-         Own->Parameters[Index].Bytes <= WidestScalar))
+  for (auto [Index, V] : llvm::enumerate(At.Definition->Parameters)) {
+    if (!V->Of->is(syntax::Type::Sort::Record) || V->Of->Bytes <= WidestScalar)
       continue;
-    Chosen.push_back(Index);
-    Added.push_back(Code[Name].str());
+    Added.push_back(V->Name);
+    // Every declaration of a kernel must agree on the attribute.
+    for (const syntax::Head &H : At.Definition->Heads)
+      if (Index >= H.Parameters.size())
+        Edits.refuse();
+      else
+        Edits.before(H.Parameters[Index], V->Of->IsConst
+                                              ? "__grid_constant__ "
+                                              : "const __grid_constant__ ");
   }
-
-  Remedy R;
-  // Every declaration of a kernel must agree on the attribute.
-  for (const Declaration &D : Code.declarations(Code[At.Definition.Head.End])) {
-    if (D.Parameters.size() != Declared.size() ||
-        (D.Body.size() && D.Body.Begin != At.Definition.Body.Begin))
-      continue;
-    for (unsigned Index : Chosen) {
-      Span Parameter = D.Parameters[Index];
-      bool IsConst = Code.find(Parameter, {"const"}) != NoIndex;
-      R.Edits.push_back(
-          Code.before(Parameter.Begin, IsConst ? "__grid_constant__ "
-                                               : "const __grid_constant__ "));
-    }
-  }
-  R.What = edit::ConstantParameters(Added);
-  R.Follows = {&advice::GridConstant};
-  return R;
+  return {
+      edit::ConstantParameters(Added), Edits.take(), {&advice::GridConstant}};
 }
 
 } // namespace gestell::fixes

@@ -1,6 +1,5 @@
 // Lets loads pass stores: by __restrict__ where a compiler heeds it, and else
-// by
-// __ldg(), which promises that nothing writes to what it reads.
+// by __ldg(), which promises that nothing writes to what it reads.
 
 #include "Remedies.h"
 #include "gestell/Analysis/AccessSamples.h"
@@ -10,83 +9,70 @@ namespace gestell::fixes {
 
 namespace {
 
-/// An expression such as `job.rows[r * pitch].x`.
-struct ElementRead {
-  Span Whole;
-  /// The name before the first subscript.
-  StringRef Pointer;
-};
-
-/// The one in \p Statement that has \p Token outside its subscripts.
-std::optional<ElementRead> elementAt(const SourceCode &Code, Span Statement,
-                                     unsigned Token) {
-  auto IsMemberSign = [](StringRef Sign) {
-    return Sign == "." || Sign == "->";
-  };
-  for (unsigned First : Statement.indices()) {
-    if (!isIdentifier(Code[First]) || IsMemberSign(Code[First - 1]) ||
-        Code[First - 1] == "::")
-      continue;
-    ElementRead Read{{First, First + 1}};
-    unsigned &End = Read.Whole.End;
-    while (Code[End] == "[" || IsMemberSign(Code[End])) {
-      if (Code[End] == "[" && Read.Pointer.empty())
-        Read.Pointer = Code[End - 1];
-      End = Code[End] == "[" ? Code.inside(End).End + 1 : End + 2;
-    }
-    if (!Read.Pointer.empty() && Code[End] != "(" &&
-        llvm::is_contained(Code.outermost(Read.Whole), Token))
-      return Read;
-  }
-  return std::nullopt;
+/// What an access goes through: the member `rows` in `job.rows[r].x`, or a
+/// variable.
+const Syntax *pointerOf(const Syntax &Access) {
+  return findNode(&Access, [](const Syntax &N) {
+    return (N.is(Form::Name) || N.is(Form::Member)) &&
+           N.Is->is(syntax::Type::Sort::Pointer);
+  });
 }
 
-/// Whether a statement that writes to memory has \p Pointer where it writes.
-/// The sample that was executed may have left that statement out.
-bool isWrittenThrough(const Site &At, StringRef Pointer) {
-  for (const Instruction &I : At.Facts.instructions()) {
-    const Frame *Place =
-        I.isStore() || I.isAtomic() ? At.Facts.sourceOf(I.index()) : nullptr;
-    const SourceCode *Code = Place ? At.open(Place->File) : nullptr;
-    if (!Code)
-      continue;
-    for (Span Part : Code->statementsAt(Place->Line, Place->Column)) {
-      if (I.isStore())
-        Part.End = std::min(Part.End, Code->assignmentIn(Part));
-      if (Code->find(
-              {Part.Begin, std::min(Part.End, Code->find(Part, {"[", ","}))},
-              {Pointer}) != NoIndex)
-        return true;
-    }
-  }
-  return false;
+/// Whether some code of the kernel may write through the same pointer. The
+/// sample that was executed may have left that code out.
+bool mayBeWritten(const Site &At, const Syntax &Pointer) {
+  syntax::Bases Own;
+  addBases(Pointer, At.Scope, Own);
+  auto IsAlike = [&](const Syntax &Address) {
+    syntax::Bases Theirs;
+    addBases(Address, At.Scope, Theirs);
+    return llvm::any_of(Theirs.Named,
+                        [&](auto *V) { return Own.Named.contains(V); }) ||
+           llvm::any_of(Theirs.Members, [&](StringRef Name) {
+             return Own.Members.count(Name);
+           });
+  };
+  return llvm::any_of(At.Scope, [&](const syntax::Function *F) {
+    return findNode(F->Body, [&](const Syntax &N) {
+      bool IsHandedOver = N.Parent && N.Parent->is(Form::Call) &&
+                          !N.Parent->Callee && N.Parent->Parts[0] != &N &&
+                          N.Becomes->is(syntax::Type::Sort::Pointer) &&
+                          !N.Becomes->Element->IsConst;
+      return ((isAccess(N) && isWritten(N)) || IsHandedOver) && IsAlike(N);
+    });
+  });
 }
 
 Remedy readThroughLdg(const Site &At) {
-  Remedy R;
-  Names Pointers;
-  std::vector<Passage> Done;
+  Editor Edits(*At.Code);
+  std::vector<std::string> Pointers;
+  syntax::Bases Origins;
+  llvm::SmallDenseSet<const Syntax *, 8> Done;
   for (unsigned Load : At.evidence()) {
-    const Frame *Place = At.Facts.sourceOf(Load);
-    const SourceCode *Code = Place ? At.open(Place->File) : nullptr;
-    unsigned Token = Code ? Code->tokenAt(Place->Line, Place->Column) : NoIndex;
-    if (Token == NoIndex || !At.Facts.instruction(Load).isLoad() ||
+    if (!At.placeOf(Load).Column || !At.Facts.instruction(Load).isLoad() ||
         !samplesOf(At.Facts).readsUnwritten(Load))
       continue;
-    std::optional<ElementRead> Read =
-        elementAt(*Code, Code->statementAround(Token), Token);
-    if (!Read || llvm::is_contained(Done, Passage{Code, Read->Whole}) ||
-        isWrittenThrough(At, Read->Pointer))
-      continue;
-    Done.push_back({Code, Read->Whole});
-    Pointers.insert(Read->Pointer);
-    R.Edits.push_back(Code->before(Read->Whole.Begin, "__ldg(&"));
-    R.Edits.push_back(Code->after(Read->Whole.End - 1, ")"));
+    for (const Syntax *Read : At.accessesOf(Load)) {
+      const Syntax *Pointer = pointerOf(*Read);
+      if (!Done.insert(Read).second || !Pointer || Read->Is->IsVolatile ||
+          Read->In->RunsOnHost || mayBeWritten(At, *Pointer))
+        continue;
+      Edits.wrap(Read->Text, "__ldg(&", ")");
+      addBases(*Pointer, At.Scope, Origins);
+      if (std::string Name = StringRef(Pointer->Word).ltrim(".->").str();
+          !llvm::is_contained(Pointers, Name))
+        Pointers.push_back(std::move(Name));
+    }
   }
-  R.What = edit::ReadOnlyLoads(
-      std::vector<std::string>(Pointers.begin(), Pointers.end()));
-  R.Shows = {reason::RestrictNotStated()};
-  return R;
+  Remedy R{edit::ReadOnlyLoads(Pointers),
+           Edits.take(),
+           {},
+           {reason::RestrictNotStated()}};
+  // The pointer may be to shared memory in another call.
+  if (llvm::any_of(Origins.Named, [](auto *V) { return V->IsShared; }))
+    return {};
+  Message Obstacle = sharedBuffer(At, Origins.Named.getArrayRef());
+  return Obstacle ? R.ruledOut(Obstacle) : R;
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #define GESTELL_LIB_EXPERIMENT_FIXES_REMEDIES_H
 
 #include "Site.h"
+#include "gestell/Correlate/Aliases.h"
 #include "gestell/Wording/Advice.h"
 #include "gestell/Wording/Edits.h"
 #include "gestell/Wording/Reasons.h"
@@ -23,10 +24,15 @@ struct Remedy {
   /// There is no edit, since the source already follows that advice.
   bool AlreadyThere = false;
   Effect Sought = Effect::Removes;
+  /// There is no edit, since a launch would break its caveat. This says so.
+  Message RuledOut;
 
   explicit operator bool() const { return !Edits.empty(); }
   /// Both remedies at once; nothing unless both fit.
   Remedy with(const Remedy &Other) const;
+  Remedy ruledOut(const Message &Why) const {
+    return {{}, {}, Follows, {}, false, Sought, Why};
+  }
 };
 
 /// The remedies for each kind of finding, best first. Some may be empty.
@@ -56,6 +62,8 @@ Remedy keepBranch(const Site &At);
 
 /// For loads that stay behind stores: __restrict__, and __ldg().
 std::vector<Remedy> freeLoads(const Site &At);
+/// Says so if a launch passes one of \p Among the buffer of another parameter.
+Message sharedBuffer(const Site &At, ArrayRef<const syntax::Variable *> Among);
 Remedy restrictPointers(const Site &At);
 Remedy alignAccesses(const Site &At);
 Remedy copyByFields(const Site &At);
@@ -68,6 +76,7 @@ Remedy useWordArithmetic(const Site &At);
 Remedy forceInlining(const Site &At);
 
 Remedy padTile(const Site &At);
+Remedy swizzleTile(const Site &At);
 
 /// For MLIR: an `alignment` or the `contract` flag.
 Remedy annotateOperations(const Site &At);

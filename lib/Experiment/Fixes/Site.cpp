@@ -1,69 +1,23 @@
 // Finds a finding's kernel, statements and arrays in the user's source.
 
 #include "Site.h"
-#include "gestell/Toolchain/Files.h"
-#include "gestell/Wording/Phrases.h"
-#include "llvm/Support/Path.h"
 
 namespace gestell::fixes {
 
-const SourceCode *Library::open(const SourceFiles &Sources,
-                                const std::string &Path) {
-  auto [It, IsNew] = Files.try_emplace(Path);
-  if (IsNew && !Sources.isToolchainHeader(Path))
-    if (std::optional<StringRef> Text = Sources.text(Path))
-      It->second.emplace(Path, *Text);
-  return It->second ? &*It->second : nullptr;
-}
-
-Site::Site(const FindingReplays &Subject, const Replayer &Runs, Library &Files)
+Site::Site(const FindingReplays &Subject, const Replayer &Runs)
     : Subject(Subject), Runs(Runs), Facts(*Subject.kernel().Original->Facts),
       Seen(Subject.kernel().Original->Observations[Subject.index()]),
-      Found(Seen.Found), Traced(*Subject.kernel().Original), Files(Files) {
+      Found(Seen.Found), Traced(*Subject.kernel().Original) {
   for (ArrayRef<unsigned> Group : Seen.Groups)
     llvm::append_range(Evidence, Group);
-  std::string Name = functionName(Facts.kernel().Name);
-  llvm::SmallDenseSet<std::pair<const SourceCode *, unsigned>> Tried;
-  for (const Instruction &I : Facts.instructions()) {
-    if (I.Routine != NoIndex || I.frames().empty())
-      continue;
-    const Frame &Outermost = I.frames().back();
-    const SourceCode *Code = open(Outermost.File);
-    constexpr size_t MostTried = 32;
-    if (!Code || Tried.size() == MostTried ||
-        !Tried.insert({Code, Outermost.Line}).second)
-      continue;
-    Span Line = Code->onLine(Outermost.Line);
-    for (Declaration &D : Code->declarations(Name))
-      if (D.Body.size() && D.Head.Begin < Line.End && Line.Begin < D.Body.End) {
-        Home = Code;
-        Definition = std::move(D);
-        return;
-      }
-  }
-}
-
-const SourceCode *Site::open(const std::string &Path) const {
-  return Facts.sources() ? Files.open(*Facts.sources(), Path) : nullptr;
-}
-
-std::vector<const SourceCode *> Site::files() const {
-  llvm::SetVector<const SourceCode *> All;
-  auto Add = [&](const std::string &Path) {
-    if (const SourceCode *Code = open(Path))
-      All.insert(Code);
-  };
-  for (const Instruction &I : Facts.instructions())
-    for (const Frame &Place : llvm::reverse(I.frames()))
-      Add(Place.File);
-  constexpr size_t MostFiles = 64;
-  for (size_t Next = 0; Next < std::min(All.size(), MostFiles); ++Next)
-    for (const Tokens &Line : All[Next]->directives())
-      if (Line.size() == 3 && Line[1] == "include")
-        Add(absolutePath(
-            Line[2].trim('"'),
-            llvm::sys::path::parent_path(All[Next]->placeOf(Line[0]).File)));
-  return {All.begin(), All.end()};
+  const Outline *Read =
+      Runs.Compile.ReadSource ? Runs.Compile.ReadSource() : nullptr;
+  const syntax::Kernel *Own =
+      Read ? Read->kernel(Facts.kernel().Name) : nullptr;
+  if (!Own || !Own->Definition)
+    return;
+  std::tie(Code, Declared, Definition) = std::tie(Read, Own, Own->Definition);
+  Scope = Code->reachedFrom(*Definition);
 }
 
 std::vector<const Obstacle *> Site::obstacles(Obstacle::Type What) const {
@@ -74,106 +28,92 @@ std::vector<const Obstacle *> Site::obstacles(Obstacle::Type What) const {
   return Chosen;
 }
 
-std::vector<Passage> Site::statements() const {
-  std::vector<Passage> All;
-  for (unsigned Inst : Evidence)
-    if (const Frame *Place = Facts.sourceOf(Inst))
-      if (const SourceCode *Code = open(Place->File))
-        for (Span Part : Code->statementsAt(Place->Line, Place->Column))
-          if (!llvm::is_contained(All, Passage{Code, Part}))
-            All.push_back({Code, Part});
+unsigned Site::metric(const std::string &Name) const {
+  auto Own = Found.Metrics.find(Name);
+  return Own == Found.Metrics.end() ? 0 : unsigned(Own->second);
+}
+
+SourceLine Site::placeOf(unsigned Inst) const {
+  const Frame *Place = Facts.sourceOf(Inst);
+  return Place ? SourceLine{Place->File, Place->Line, Place->Column}
+               : SourceLine();
+}
+
+/// One of \p Instructions for each of their places, as a load and as a store.
+static std::vector<unsigned> oneForEachPlace(const KernelFacts &Facts,
+                                             ArrayRef<unsigned> Instructions) {
+  std::set<std::tuple<StringRef, unsigned, unsigned, bool>> Done;
+  std::vector<unsigned> Chosen;
+  for (unsigned Inst : Instructions)
+    if (const Frame *At = Facts.sourceOf(Inst);
+        At && Done.emplace(At->File, At->Line, At->Column,
+                           Facts.instruction(Inst).isLoad())
+                  .second)
+      Chosen.push_back(Inst);
+  return Chosen;
+}
+
+std::vector<const Syntax *> Site::statements() const {
+  llvm::SetVector<const Syntax *, std::vector<const Syntax *>> All;
+  for (unsigned Inst : oneForEachPlace(Facts, Evidence))
+    All.insert_range(Code->statementsAt(Scope, placeOf(Inst)));
+  return All.takeVector();
+}
+
+std::vector<const Syntax *> Site::accessesOf(unsigned Inst) const {
+  std::vector<const Syntax *> All;
+  SourceLine Place = placeOf(Inst);
+  for (const Syntax *Statement : Code->statementsAt(Scope, Place))
+    llvm::append_range(
+        All, accessesIn(*Statement, !Facts.instruction(Inst).isLoad(), Place));
   return All;
 }
 
-/// The initialiser of the nearest pointer or reference that \p Use may name.
-static Span initializerOf(const SourceCode &Code, unsigned Use) {
-  constexpr unsigned Reach = 4096;
-  for (unsigned At = Use - 1; At < Use && Use - At < Reach; --At) {
-    if (Code[At] != Code[Use] ||
-        !llvm::is_contained({"*", "&", "auto", "const", "__restrict__"},
-                            Code[At - 1]))
-      continue;
-    if (Code[At + 1] == "," || Code[At + 1] == ")")
-      return {};
-    if (Code[At + 1] == "=" && Code.statementAround(At).Begin + 1 < At)
-      if (auto Parts = Code.split({At + 2, Code.statementAround(At).End});
-          !Parts.empty())
-        return Parts.front();
+std::vector<const Syntax *> Site::callsOf(unsigned Inst) const {
+  std::vector<const Syntax *> All;
+  SourceLine Place = placeOf(Inst);
+  for (const Syntax *Statement : Code->statementsAt(Scope, Place))
+    forEachNode(Statement, [&](const Syntax &N) {
+      if (N.is(Form::Call) && !N.Callee && N.At[0] == Place.Line &&
+          (!Place.Column || N.At[1] == Place.Column))
+        All.push_back(&N);
+    });
+  return All;
+}
+
+const Syntax *Site::loopAround(unsigned Inst) const {
+  std::vector<const Syntax *> Own = Code->statementsAt(Scope, placeOf(Inst));
+  return Own.empty() ? Code->loopAt(Scope, placeOf(Inst))
+                     : around(*Own.back(), Form::Loop);
+}
+
+syntax::Variables Site::accessedVariables() const {
+  syntax::Bases All;
+  for (unsigned Inst : oneForEachPlace(Facts, Evidence)) {
+    for (const Syntax *Access : accessesOf(Inst))
+      addBases(*Access, Scope, All);
+    // One of the toolchain's functions may make the access.
+    for (const Syntax *Call : callsOf(Inst))
+      addBases(*Call, Scope, All);
   }
-  return {};
+  return All.Named;
 }
 
-/// The names of \p Part that are not in a subscript.
-static void addNames(const SourceCode &Code, Span Part, Names &Into) {
-  for (unsigned At = Part.Begin; At < Part.End; ++At)
-    if (Code[At] == "[")
-      At = Code.inside(At).End;
-    else if (isIdentifier(Code[At]) && Code[At - 1] != "." &&
-             Code[At - 1] != "->" && Into.insert(Code[At]))
-      addNames(Code, initializerOf(Code, At), Into);
+syntax::Variables Site::variablesAt(const SourceLine &Place) const {
+  syntax::Bases All;
+  for (const Syntax *Statement : Code->statementsAt(Scope, Place))
+    forEachNode(Statement, [&](const Syntax &N) {
+      if (isAccess(N) || N.is(Form::Call))
+        addBases(N, Scope, All);
+    });
+  return All.Named;
 }
 
-/// The side of \p Statement on which \p I accesses memory.
-static Span sideOf(const SourceCode &Code, Span Statement,
-                   const Instruction &I) {
-  unsigned Assigns = Code.assignmentIn(Statement);
-  if (Assigns == NoIndex)
-    return Statement;
-  if (I.isStore())
-    return {Statement.Begin, Assigns};
-  return Code[Assigns] == "=" ? Span{Assigns + 1, Statement.End} : Statement;
-}
-
-Names Site::accessedNames() const {
-  Names All;
-  for (unsigned Inst : Evidence) {
-    const Instruction &I = Facts.instruction(Inst);
-    for (const Frame &Place : I.frames()) {
-      const SourceCode *Code = open(Place.File);
-      if (!Code)
-        continue;
-      // clang places a load at the start of its subscript expression.
-      unsigned At = Code->tokenAt(Place.Line, Place.Column);
-      if (I.isLoad() && At != NoIndex && (*Code)[At + 1] == "[") {
-        addNames(*Code, {At, At + 1}, All);
-        continue;
-      }
-      for (Span Part : Code->statementsAt(Place.Line, Place.Column))
-        addNames(*Code, &Place == I.source() ? sideOf(*Code, Part, I) : Part,
-                 All);
-    }
-  }
+std::vector<const syntax::Launch *> Site::launches() const {
+  std::vector<const syntax::Launch *> All;
+  for (const syntax::Kernel *Instance : Code->instancesOf(*Definition))
+    llvm::append_range(All, llvm::make_pointer_range(Instance->Launches));
   return All;
-}
-
-Names Site::namesAt(const SourceLine &Place) const {
-  Names All;
-  if (const SourceCode *Code = open(Place.File))
-    for (Span Part : Code->statementsAt(Place.Line, Place.Column))
-      addNames(*Code, Part, All);
-  return All;
-}
-
-unsigned nameOfParameter(const SourceCode &Code, Span Parameter) {
-  unsigned Name = std::min(Code.assignmentIn(Parameter), Parameter.End) - 1;
-  return Name > Parameter.Begin && isIdentifier(Code[Name]) ? Name : NoIndex;
-}
-
-unsigned findSharedArray(const Site &At, StringRef Name) {
-  const SourceCode &Code = *At.Home;
-  auto Declares = [&](unsigned Index) {
-    return Code[Index] == Name && Code[Index + 1] == "[" &&
-           Code.find({Code.statementAround(Index).Begin, Index},
-                     {"__shared__"}) != NoIndex;
-  };
-  for (unsigned Index : At.Definition.Body.indices())
-    if (Declares(Index))
-      return Index;
-  // In a function that the kernel calls, or outside all functions.
-  for (unsigned Index : llvm::reverse(llvm::seq(At.Definition.Head.Begin)))
-    if (Declares(Index))
-      return Index;
-  return NoIndex;
 }
 
 } // namespace gestell::fixes

@@ -4,76 +4,62 @@
 #define GESTELL_LIB_EXPERIMENT_FIXES_SITE_H
 
 #include "../FindingReplays.h"
-#include "SourceCode.h"
-#include "llvm/ADT/SetVector.h"
+#include "gestell/Source/Editor.h"
+#include "gestell/Source/Expressions.h"
 
 namespace gestell::fixes {
 
-/// The user's files, each split into tokens once.
-class Library {
-public:
-  /// Null for a toolchain's header, and for a file that cannot be read.
-  const SourceCode *open(const SourceFiles &Sources, const std::string &Path);
-
-private:
-  std::map<std::string, std::optional<SourceCode>> Files;
-};
-
-/// Tokens of some file.
-struct Passage {
-  const SourceCode *In;
-  Span Part;
-
-  bool operator==(const Passage &Other) const {
-    return In == Other.In && Part.Begin == Other.Part.Begin;
-  }
-};
-
-using Names = llvm::SmallSetVector<StringRef, 4>;
+// Not Node, which the ledger has too.
+using Syntax = syntax::Node;
+using Form = Syntax::Form;
 
 class Site {
 public:
-  Site(const FindingReplays &Subject, const Replayer &Runs, Library &Files);
+  Site(const FindingReplays &Subject, const Replayer &Runs);
 
   const FindingReplays &Subject;
   const Replayer &Runs;
   const KernelFacts &Facts;
   const Observation &Seen;
   const Finding &Found;
-  /// The file that defines the kernel, or null; and that definition.
-  const SourceCode *Home = nullptr;
-  Declaration Definition;
-
-  const SourceCode *open(const std::string &Path) const;
-  /// The files that the kernel's code came from, then the headers that they
-  /// include from their own folders.
-  std::vector<const SourceCode *> files() const;
+  /// These are all null unless clang could read the kernel's definition. No
+  /// remedy for C++ is sought then.
+  const Outline *Code = nullptr;
+  const syntax::Kernel *Declared = nullptr;
+  const syntax::Function *Definition = nullptr;
+  /// The functions that the kernel's code may have come from.
+  Outline::Functions Scope;
 
   /// Whether a ledger told what stands in the way.
   bool wasWatched() const { return Traced.History.Log != nullptr; }
   std::vector<const Obstacle *> obstacles(Obstacle::Type What) const;
   /// The instructions that show the finding.
   auto evidence() const { return llvm::ArrayRef(Evidence); }
-  /// The statements that those came from, in the user's innermost frames.
-  std::vector<Passage> statements() const;
-  /// The names through which those reach memory, and the names that these were
-  /// derived from.
-  Names accessedNames() const;
-  /// The same, for the statement at \p Place.
-  Names namesAt(const SourceLine &Place) const;
+  /// One of the finding's metrics; 0 if it has none.
+  unsigned metric(const std::string &Name) const;
+
+  /// The place of an instruction in the user's innermost frame.
+  SourceLine placeOf(unsigned Inst) const;
+  /// The statements that the evidence came from.
+  std::vector<const Syntax *> statements() const;
+  /// The accesses that an instruction may have come from.
+  std::vector<const Syntax *> accessesOf(unsigned Inst) const;
+  /// The calls of the toolchain's functions that it may have come from.
+  std::vector<const Syntax *> callsOf(unsigned Inst) const;
+  /// The innermost loop that it came from, or null.
+  const Syntax *loopAround(unsigned Inst) const;
+  /// The variables through which the evidence reaches memory, and those that
+  /// they were derived from.
+  syntax::Variables accessedVariables() const;
+  /// The same for all accesses at \p Place.
+  syntax::Variables variablesAt(const SourceLine &Place) const;
+  /// The launches of the kernel, and of all that an edit of its head reaches.
+  std::vector<const syntax::Launch *> launches() const;
 
 private:
   const TracedKernel &Traced;
-  Library &Files;
   std::vector<unsigned> Evidence;
 };
-
-/// The token that names a parameter, or NoIndex.
-unsigned nameOfParameter(const SourceCode &Code, Span Parameter);
-
-/// The name in the `__shared__` declaration of the array \p Name that the
-/// kernel sees, or NoIndex.
-unsigned findSharedArray(const Site &At, StringRef Name);
 
 } // namespace gestell::fixes
 

@@ -11,82 +11,57 @@ namespace {
 class LoopStatement {
 public:
   LoopStatement(const Site &At, const SourceLine &Place)
-      : Code(At.open(Place.File)) {
-    if (!Code)
-      return;
-    auto IsKeyword = [&](unsigned Index) {
-      return llvm::is_contained({"for", "while", "do"}, (*Code)[Index]);
-    };
-    // The column is the keyword's, or else that of something in the head.
-    for (unsigned Index : Code->onLine(Place.Line).indices())
-      if (IsKeyword(Index) &&
-          (Keyword == NoIndex ||
-           Code->placeOf((*Code)[Index]).Column <= Place.Column))
-        Keyword = Index;
-    if (Keyword == NoIndex)
-      return;
-    if (const Tokens *Line = Code->directiveBefore(Keyword);
-        Line && Line->size() > 2 && (*Line)[1] == "pragma" &&
-        (*Line)[2].ends_with("unroll")) {
-      Pragma = StringRef(Line->front().begin(),
-                         Line->back().end() - Line->front().begin());
-      if ((*Line)[2] == "nounroll")
-        Count = 1;
-      for (StringRef Word : llvm::drop_begin(*Line, 3))
-        llvm::to_integer(Word, Count);
-    } else if ((*Code)[Keyword - 1].contains("UNROLL")) {
-      Pragma = (*Code)[Keyword - 1];
-    }
-  }
+      : Code(At.Code), Loop(Code->loopAt(At.Scope, Place)),
+        Pragma(Loop && Loop->Parent->is(Form::Unroll) ? Loop->Parent
+                                                      : nullptr) {}
 
-  explicit operator bool() const { return Keyword != NoIndex; }
-  SourceLine place() const { return Code->placeOf((*Code)[Keyword]); }
+  explicit operator bool() const { return Loop != nullptr; }
+  SourceLine place() const { return Code->placeOf(*Loop); }
   /// What its pragma asks for; 0 if it gives no number.
-  unsigned count() const { return Count; }
-  bool hasPragma() const { return !Pragma.empty(); }
+  unsigned count() const { return Pragma ? Pragma->Value.value_or(0) : 0; }
+  bool hasPragma() const { return Pragma != nullptr; }
+  const Outline &code() const { return *Code; }
 
   /// Gives it the pragma \p Words, in place of its own.
-  SourceEdit rewrite(const std::string &Words) const {
-    if (Pragma.starts_with("#"))
-      return Code->replace(Pragma, "#pragma " + Words);
-    if (hasPragma())
-      return Code->replace(Pragma, "_Pragma(\"" + Words + "\")");
-    return Code->startsLine(Keyword)
-               ? Code->lineBefore(Keyword, "#pragma " + Words)
-               : Code->before(Keyword, "_Pragma(\"" + Words + "\") ");
+  void rewrite(const std::string &Words, Editor &Edits) const {
+    std::string Directive = "#pragma " + Words;
+    std::string Operator = "_Pragma(\"" + Words + "\")";
+    if (Pragma)
+      Edits.replace(Pragma->Text, Code->textOf(Pragma->Text).starts_with("#")
+                                      ? Directive
+                                      : Operator);
+    else if (Edits.startsLine(Loop->Text))
+      Edits.lineBefore(Loop->Text, Directive);
+    else
+      Edits.before(Loop->Text, Operator + " ");
   }
 
 private:
-  const SourceCode *Code;
-  unsigned Keyword = NoIndex;
-  StringRef Pragma;
-  unsigned Count = 0;
+  const Outline *Code;
+  const Syntax *Loop, *Pragma;
 };
 
 /// \p Count 0 unrolls in full.
 Remedy pragmaOn(ArrayRef<LoopStatement> Loops, unsigned Count,
                 std::vector<const Wording *> Follows) {
+  if (Loops.empty())
+    return {};
   std::string Words = Count ? text("unroll {0}", Count) : "unroll";
-  Remedy R;
+  Editor Edits(Loops.front().code());
   std::vector<SourceLine> Places;
   for (const LoopStatement &L : Loops) {
     if (!L || (L.hasPragma() && L.count() == Count))
       continue;
-    SourceLine Place = L.place();
-    if (llvm::any_of(Places, [&](const SourceLine &Done) {
-          return std::tie(Done.File, Done.Line, Done.Column) ==
-                 std::tie(Place.File, Place.Line, Place.Column);
-        }))
-      continue;
-    Places.push_back(Place);
-    R.Edits.push_back(L.rewrite(Words));
+    L.rewrite(Words, Edits);
+    Places.push_back(L.place());
   }
-  R.What = edit::UnrollPragma(Words, Places);
-  R.Follows = std::move(Follows);
-  R.AlreadyThere =
-      Places.empty() &&
-      llvm::any_of(Loops, [](const LoopStatement &L) { return L.hasPragma(); });
-  return R;
+  return {edit::UnrollPragma(Words, Places),
+          Edits.take(),
+          std::move(Follows),
+          {},
+          /*AlreadyThere=*/Places.empty() &&
+              llvm::any_of(
+                  Loops, [](const LoopStatement &L) { return L.hasPragma(); })};
 }
 
 SourceLine placeOfLoop(const Site &At, unsigned Loop) {

@@ -107,33 +107,27 @@ std::string replacementOf(StringRef Intrinsic) {
 
 /// Every call in the file is replaced, so that all findings share one edit.
 Remedy useWordArithmetic(const Site &At) {
-  std::vector<Passage> Statements = At.statements();
+  std::vector<const Syntax *> Statements = At.statements();
   if (Statements.empty())
     return {};
-  const SourceCode &Code = *Statements.front().In;
-  Remedy R;
+  unsigned File = Statements.front()->Extent.File;
+  Editor Edits(*At.Code);
   std::vector<std::string> Replaced;
-  std::string Functions;
-  unsigned First = NoIndex;
-  for (unsigned Index : Code.all().indices()) {
-    std::string Function = replacementOf(Code[Index]);
-    if (Function.empty())
+  const syntax::Function *First = nullptr;
+  for (const Syntax &Call : At.Code->unit().all<Syntax>()) {
+    if (!Call.is(Form::Call) || Call.Callee || !Call.In ||
+        Call.part(0).Text.File != File || replacementOf(Call.Word).empty())
       continue;
-    First = std::min(First, Index);
-    R.Edits.push_back(Code.replace(Code[Index], replacementName(Code[Index])));
-    if (!llvm::is_contained(Replaced, Code[Index])) {
-      Replaced.push_back(Code[Index].str());
-      Functions += Function;
-    }
+    if (!First || Call.In->Outermost.Begin < First->Outermost.Begin)
+      First = Call.In;
+    Edits.replace(Call.part(0).Text, replacementName(Call.Word));
+    if (!llvm::is_contained(Replaced, Call.Word))
+      Replaced.push_back(Call.Word);
   }
-  std::optional<SourceEdit> Declared =
-      First == NoIndex ? std::nullopt : Code.declareBefore(First, Functions);
-  if (!Declared)
-    return {};
-  R.Edits.insert(R.Edits.begin(), *Declared);
-  R.What = edit::WordArithmetic(Replaced);
-  R.Follows = {&advice::WordArithmetic};
-  return R;
+  for (const std::string &Intrinsic : Replaced)
+    Edits.declareBefore(*First, replacementOf(Intrinsic));
+  return {
+      edit::WordArithmetic(Replaced), Edits.take(), {&advice::WordArithmetic}};
 }
 
 } // namespace gestell::fixes

@@ -220,8 +220,7 @@ static std::vector<SourceLine> linesOf(const Finding &Found) {
 }
 
 /// Makes the finding of \p R, or finds it. \p Faster has source lines.
-static void attach(Reported &R, const Replay &Faster, const Replayer &Runs,
-                   fixes::Library &Files) {
+static void attach(Reported &R, const Replay &Faster, const Replayer &Runs) {
   TracedKernel &K = R.kernel();
   const Gain &G = R.G;
   KernelFacts Theirs = R.factsOf(Faster);
@@ -266,7 +265,8 @@ static void attach(Reported &R, const Replay &Faster, const Replayer &Runs,
   if (Runs.Compile.FromSource && K.language() == Language::Cuda &&
       !isFixed(R)) {
     FindingReplays Subject(R.Of->kernel(), R.Index, Runs);
-    R.Edit = fixes::remediesForSlowLowering({Subject, Runs, Files}).front();
+    if (fixes::Site At(Subject, Runs); At.Definition)
+      R.Edit = fixes::remediesForSlowLowering(At).front();
   }
 }
 
@@ -274,13 +274,8 @@ static void recordFix(const Reported &R, const Replay &Result) {
   const Message &What = R.Edit.What;
   double Speedup = R.speedupOf(Result);
   Experiment Tried = experimentOf(R, replay::WithEdit(What), Result, Speedup);
-  if (Tried.Removed) {
-    Fix &Remedy = R.finding().Remedy;
-    Remedy = {render(What), /*Verified=*/true,  R.Edit.Edits,
-              Tried.Price,  renderCaveat(What), What.code().str()};
-    Remedy.CodeSha256 = Tried.CodeSha256 =
-        listFix(R.kernel(), replay::WithEdit(What), Result);
-  }
+  if (Tried.Removed)
+    fixes::adopt(R.Edit, Result, R.kernel(), R.finding(), Tried);
   R.finding().Experiments.push_back(std::move(Tried));
 }
 
@@ -299,33 +294,24 @@ static std::vector<const Replay *> replaysOf(ArrayRef<Reported> All,
   return Results;
 }
 
-void reportGains(ArrayRef<Trials *> Kernels, const Replayer &Runs) {
+void reportGains(ArrayRef<Trials *> Kernels, const Replayer &Runs,
+                 fixes::EditCompiler &Compiler) {
   std::vector<Reported> All;
   for (Trials *Of : Kernels) {
     Of->original().rank();
     for (Gain &G : chooseGains(*Of))
       All.push_back({Of, std::move(G)});
   }
-  fixes::Library Files;
   std::vector<const Replay *> Faster = replaysOf(All, Runs);
   for (auto [R, Result] : llvm::zip_equal(All, Faster))
-    attach(R, *Result, Runs, Files);
+    attach(R, *Result, Runs);
 
   llvm::erase_if(All, [](const Reported &R) { return !R.Edit; });
-  std::vector<Request> Edits;
+  std::vector<fixes::EditRequest> Edits;
   for (const Reported &R : All)
-    Edits.push_back({&R.Of->kernel(), fixes::variantOf(R.Edit)});
-  std::vector<const Replay *> Edited = Runs.run(Edits);
-  for (auto [R, Result] : llvm::zip_equal(All, Edited))
+    Edits.push_back({&R.Of->kernel(), R.Edit.Edits});
+  for (auto [R, Result] : llvm::zip_equal(All, Compiler.run(Edits)))
     recordFix(R, *Result);
-
-  for (Trials *Of : Kernels) {
-    llvm::stable_sort(Of->original().Variants,
-                      [](const VariantReport &A, const VariantReport &B) {
-                        return std::pair(!A.Estimated, A.Estimated) <
-                               std::pair(!B.Estimated, B.Estimated);
-                      });
-  }
 }
 
 } // namespace gestell::search

@@ -56,6 +56,7 @@ static void runRound(std::deque<Trials> &All, const Replayer &Runs,
 }
 
 void searchKernels(ArrayRef<KernelReplays *> Kernels, const Replayer &Runs,
+                   fixes::EditCompiler &Compiler,
                    std::vector<std::string> &Remarks) {
   std::deque<Trials> All;
   for (KernelReplays *Of : Kernels)
@@ -70,7 +71,7 @@ void searchKernels(ArrayRef<KernelReplays *> Kernels, const Replayer &Runs,
   runRound(All, Runs, secondCandidates, 0);
   for (Trials &Of : All)
     Of.describe();
-  reportGains(llvm::to_vector(llvm::make_pointer_range(All)), Runs);
+  reportGains(llvm::to_vector(llvm::make_pointer_range(All)), Runs, Compiler);
 }
 
 std::string listFix(TracedKernel &Of, const Message &Change,

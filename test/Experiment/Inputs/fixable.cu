@@ -112,13 +112,12 @@ extern "C" __global__ void reshaped(float *out, const float *in) {
   out[threadIdx.x] = tile[threadIdx.x % Side][threadIdx.x / Side];
 }
 
-extern "C" __global__ void unfused(float *cell, const float *heat,
-                                   const float *cool, float k) {
+extern "C" __global__ void unfused(float *cell, float k) {
   float v = cell[threadIdx.x];
-  if (v > 0.0f)
-    v += heat[threadIdx.x] * k;
-  else
-    v += cool[threadIdx.x];
+  for (int step = 0; step < 64; ++step) {
+#pragma clang fp contract(off)
+    v += v * k;
+  }
   cell[threadIdx.x] = v;
 }
 
@@ -149,8 +148,6 @@ extern "C" __global__ void shared_quads(float *out, const float *in, int n) {
   out[threadIdx.x] = sum;
 }
 
-// clang ignores this attribute.
-#ifndef __clang__
 extern "C" __global__ void __maxnreg__(32) capped(float *out, const float *in, int n) {
   float a[40];
 #pragma unroll
@@ -165,4 +162,3 @@ extern "C" __global__ void __maxnreg__(32) capped(float *out, const float *in, i
   for (int k = 0; k < 40; ++k)
     out[k * 1024 + threadIdx.x] = a[k];
 }
-#endif

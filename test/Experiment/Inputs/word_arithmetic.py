@@ -67,7 +67,8 @@ def replacements(scratch: Path, compiler: str, tool: list[str], names: list[str]
     source = scratch / "simd.cu"
     calls = " + ".join(f"__{name}(a, b)" for name in names)
     source.write_text(
-        f"__device__ inline unsigned all(unsigned a, unsigned b) {{ return {calls}; }}\n"
+        "__device__ __attribute__((used))\n"
+        f"inline unsigned all(unsigned a, unsigned b) {{ return {calls}; }}\n"
         "__global__ void k(unsigned *v, int n) {\n"
         "  unsigned x = v[threadIdx.x];\n"
         "  for (int i = 0; i < n; ++i) x = __vaddus4(x, i);\n"
@@ -78,7 +79,8 @@ def replacements(scratch: Path, compiler: str, tool: list[str], names: list[str]
     report = json.loads(subprocess.check_output([*tool, str(source), "--format=json"]))
     (fix,) = (f["fix"] for f in report["kernels"][0]["findings"] if f["fix"]["verified"])
     host, library = scratch / "host.c", scratch / "host.so"
-    host.write_text(fix["edits"][0]["text"].replace("__device__ inline ", ""), encoding="utf-8")
+    functions = "".join(edit["text"] for edit in fix["edits"] if edit["length"] == 0)
+    host.write_text(functions.replace("__device__ inline ", ""), encoding="utf-8")
     subprocess.run([compiler, "-xc", "-shared", "-fPIC", host, "-o", library], check=True)
     return ctypes.CDLL(str(library))
 

@@ -22,29 +22,38 @@ template <class T, class V> __device__ inline void warpAtomicAdd(T *to, V value)
 )";
 
 std::vector<Remedy> remediesForAtomicContention(const Site &At) {
-  std::vector<Passage> Statements = At.statements();
-  if (Statements.empty())
-    return {};
-  const SourceCode &Code = *Statements.front().In;
-  // Before the file's first atomic, where every finding in it would put it.
-  unsigned First = Code.find(Code.all(), {"atomicAdd"});
-  std::optional<SourceEdit> Declared =
-      First == NoIndex ? std::nullopt
-                       : Code.declareBefore(First, WarpAtomicAdd);
-  if (!Declared)
-    return {};
-  Remedy R{{}, {*Declared}, {}, {reason::SharedAddress()}};
+  Editor Edits(*At.Code);
   std::vector<SourceLine> Places;
-  for (const auto &[In, Part] : Statements) {
-    // Each lane may need the old value for itself.
-    if (In != &Code || Code[Part.Begin] != "atomicAdd" ||
-        Code.inside(Part.Begin + 1).End + 1 != Part.End)
+  unsigned File = NoIndex;
+  bool Rounds = false;
+  for (const Syntax *Call : At.statements()) {
+    // In a larger statement, each lane may need the old value for itself.
+    if (!Call->is(Form::Call, "atomicAdd") || Call->Callee ||
+        (!Call->Parent->is(Form::Block) && Call->Parent->Parts.back() != Call &&
+         !(Call->Parent->is(Form::If) && Call->Parent->Parts[1] == Call)) ||
+        Call->Parent->is(Form::Other) ||
+        (!Places.empty() && Call->Extent.File != File))
       return {};
-    R.Edits.push_back(Code.replace(Code[Part.Begin], "warpAtomicAdd"));
-    Places.push_back(R.Edits.back().At);
+    File = Call->Extent.File;
+    Rounds |= !Call->Is->isInteger();
+    Edits.replace(Call->part(0).Text, "warpAtomicAdd");
+    Places.push_back(At.Code->placeOf(*Call));
   }
-  R.What = edit::SumInWarp(Places);
-  return {R};
+  // Before the file's first atomic, where every finding in it would put it.
+  const syntax::Function *First = nullptr;
+  for (const Syntax &Call : At.Code->unit().all<Syntax>())
+    if (Call.is(Form::Call, "atomicAdd") && Call.In &&
+        Call.Extent.File == File &&
+        (!First || Call.In->Outermost.Begin < First->Outermost.Begin))
+      First = Call.In;
+  if (!First)
+    return {};
+  if (First->Name != "warpAtomicAdd")
+    Edits.declareBefore(*First, WarpAtomicAdd);
+  return {{Rounds ? edit::SumInWarp(Places) : edit::ExactSumInWarp(Places),
+           Edits.take(),
+           {},
+           {reason::SharedAddress()}}};
 }
 
 } // namespace gestell::fixes

@@ -5,7 +5,7 @@
 namespace gestell::fixes {
 
 std::vector<Remedy> remediesForBankConflict(const Site &At) {
-  return {padTile(At)};
+  return {padTile(At), swizzleTile(At)};
 }
 
 } // namespace gestell::fixes

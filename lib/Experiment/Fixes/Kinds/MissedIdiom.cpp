@@ -1,64 +1,94 @@
 // missed-idiom: a loop that counts bits does all of them in its first trip.
 // The edit is made only where the loop has these two steps and no other.
 
-#include "../LoopParts.h"
 #include "../Remedies.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace gestell::fixes {
 
-/// The tokens of \p Part with spaces between them, "V" for \p Word, and no
-/// brackets or suffixes of literals.
-static std::string shapeOf(const SourceCode &Code, Span Part, StringRef Word) {
-  std::vector<StringRef> Shape;
-  for (unsigned Index : Part.indices())
-    if (StringRef Token = Code[Index]; Token != "(" && Token != ")")
-      Shape.push_back(Token == Word                  ? "V"
-                      : llvm::isDigit(Token.front()) ? Token.rtrim("uUlL")
-                                                     : Token);
-  return llvm::join(Shape, " ");
+static bool isNumber(const Syntax &N, double Value) { return N.Value == Value; }
+
+/// Whether \p Outer is `Word Operator Number`.
+static bool isOperation(const Syntax &Outer, const syntax::Variable *Word,
+                        StringRef Operator, double Number) {
+  const Syntax &N = withoutParentheses(Outer);
+  return N.Parts.size() == 2 && N.Word == Operator && names(N.part(0), Word) &&
+         isNumber(N.part(1), Number);
 }
 
-/// The variable that a statement of this \p Shape counts in; or nothing.
-static StringRef counterOf(StringRef Shape, bool AddsBit) {
-  bool Counts =
-      AddsBit
-          ? Shape.consume_back(" += V & 1") || Shape.consume_back(" += V & 0x1")
-          : Shape.consume_front("++ ") || Shape.consume_back(" ++") ||
-                Shape.consume_back(" += 1");
-  return Counts && Shape != "V" && !Shape.contains(' ') ? Shape : "";
+static bool dropsLowestBit(const Syntax &N, const syntax::Variable *Word) {
+  if (!N.is(Form::Assignment) || !names(N.part(0), Word))
+    return false;
+  const Syntax &Value = withoutParentheses(N.part(1));
+  return N.Word == "&=" ? isOperation(Value, Word, "-", 1)
+                        : N.Word == "=" && Value.is(Form::Binary, "&") &&
+                              names(Value.part(0), Word) &&
+                              isOperation(Value.part(1), Word, "-", 1);
+}
+
+static bool shiftsOut(const Syntax &N, const syntax::Variable *Word) {
+  return isOperation(N, Word, ">>=", 1) ||
+         (N.is(Form::Assignment, "=") && names(N.part(0), Word) &&
+          isOperation(N.part(1), Word, ">>", 1));
+}
+
+/// Whether \p N adds 1, or else the lowest bit, to some other integer variable.
+static bool counts(const Syntax &N, const syntax::Variable *Word, bool ByBit) {
+  if ((!N.is(Form::Unary, "++") && !N.is(Form::Assignment, "+=")) ||
+      !N.part(0).is(Form::Name) || !N.Is->isInteger() || names(N.part(0), Word))
+    return false;
+  return ByBit ? N.Parts.size() == 2 && isOperation(N.part(1), Word, "&", 1)
+               : N.Parts.size() == 1 || isNumber(N.part(1), 1);
+}
+
+static void addSteps(const Syntax *N, std::vector<const Syntax *> &Into) {
+  if (N && (N->is(Form::Block) || N->is(Form::Binary, ",")))
+    for (const Syntax *Part : N->Parts)
+      addSteps(Part, Into);
+  else if (N && (!N->is(Form::Other) || !N->Parts.empty()))
+    Into.push_back(N);
 }
 
 std::vector<Remedy> remediesForMissedIdiom(const Site &At) {
-  std::optional<LoopParts> Loop = loopAround(At, At.evidence().front());
-  if (At.Seen.Form != Subkind::CountsOnes || !Loop)
+  const Syntax *Loop = At.loopAround(At.evidence().front());
+  if (At.Seen.Form != Subkind::CountsOnes || !Loop || !Loop->Parts[1] ||
+      Loop->Word == "do")
     return {};
-  const SourceCode &Code = *Loop->Code;
-  StringRef Word = Code[Loop->Test.Begin];
-  std::vector<Span> Steps = splitAt(Code, Loop->Body, {";", ","});
-  llvm::append_range(Steps, splitAt(Code, Loop->Step, {","}));
-  llvm::erase_if(Steps, [](Span Part) { return !Part.size(); });
-  if (Steps.size() != 2 || !Code.isOneLine(Steps[0]) ||
-      !Code.isOneLine(Steps[1]) ||
-      !llvm::is_contained({"V", "V != 0", "V > 0"},
-                          shapeOf(Code, Loop->Test, Word)))
+  const Syntax &Test = Loop->part(1);
+  const syntax::Variable *Word =
+      (Test.Parts.size() == 2 ? Test.part(0) : Test).Names;
+  std::vector<const Syntax *> Steps;
+  addSteps(Loop->Parts[3], Steps);
+  addSteps(Loop->Parts[2], Steps);
+  // A narrow word that is negative has more bits once it is promoted.
+  if (!Word || Steps.size() != 2 || !Word->Of->isInteger() ||
+      (Word->Of->is(syntax::Type::Sort::Signed) &&
+       Word->Of->Bytes < sizeof(int)) ||
+      (!names(Test, Word) && !isOperation(Test, Word, "!=", 0) &&
+       !isOperation(Test, Word, ">", 0)))
     return {};
   for (unsigned Counting : {0, 1}) {
-    std::string Other = shapeOf(Code, Steps[1 - Counting], Word);
-    std::string Own = shapeOf(Code, Steps[Counting], Word);
-    bool Shifts =
-        Counting == 0 && (Other == "V >>= 1" || Other == "V = V >> 1");
-    StringRef Counter = counterOf(Own, Shifts);
-    if (Counter.empty() ||
-        (!Shifts && Other != "V &= V - 1" && Other != "V = V & V - 1"))
+    const Syntax &Count = *Steps[Counting], &Other = *Steps[1 - Counting];
+    bool Shifts = Counting == 0 && shiftsOut(Other, Word);
+    if (!counts(Count, Word, Shifts) ||
+        (!Shifts && !dropsLowestBit(Other, Word)))
       continue;
-    constexpr double WordBits = 32;
-    StringRef Call =
-        At.Found.Metrics.at("bits") > WordBits ? "__popcll" : "__popc";
-    return {{edit::CountBits(Call, Loop->place()),
-             {Code.replace(Code.textOf(Steps[0]),
-                           Counter + " += " + Call + "(" + Word + ")"),
-              Code.replace(Code.textOf(Steps[1]), Word + " = 0")},
+    // A template's word may be longer in another instance.
+    StringRef Call = Word->Of->Bytes > sizeof(int) ||
+                             At.Code->instancesOf(*At.Definition).size() > 1
+                         ? "__popcll"
+                         : "__popc";
+    if (Loop->In->RunsOnHost ||
+        (Call == "__popcll" && Word->Of->is(syntax::Type::Sort::Signed) &&
+         Word->Of->Bytes == sizeof(int)))
+      return {};
+    Editor Edits(*At.Code);
+    // The count must come first, whichever step did.
+    Edits.replace(Steps[0]->Text, text("{0} += {1}({2})", Count.part(0).Word,
+                                       Call, Word->Name));
+    Edits.replace(Steps[1]->Text, Word->Name + " = 0");
+    return {{edit::CountBits(Call, At.Code->placeOf(*Loop)),
+             Edits.take(),
              {&advice::CallBitIntrinsic},
              {reason::SourceGoesBitByBit()}}};
   }

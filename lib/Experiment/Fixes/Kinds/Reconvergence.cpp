@@ -2,36 +2,40 @@
 // may name the whole warp. A vote's result depends on its mask.
 
 #include "../Remedies.h"
+#include "gestell/Analysis/Lanes.h"
 
 namespace gestell::fixes {
 
 std::vector<Remedy> remediesForReconvergence(const Site &At) {
-  if (At.Seen.Form != Subkind::VaryingMask)
+  // A block that does not fill its warps has lanes that never come.
+  if (At.Seen.Form != Subkind::VaryingMask ||
+      At.Facts.launch().threads() % WarpLanes ||
+      llvm::any_of(At.launches(), [](const syntax::Launch *L) {
+        return Launch{L->Block}.threads() % WarpLanes;
+      }))
     return {};
-  Remedy R{{}, {}, {&advice::FullMask}, {reason::MaskVaries()}};
+  Editor Edits(*At.Code);
   std::vector<SourceLine> Places;
-  llvm::SmallDenseSet<const char *> Done;
   for (const Instruction &I : At.Facts.instructions()) {
-    const Frame *Place = I.is("SHFL") ? At.Facts.sourceOf(I.index()) : nullptr;
-    const SourceCode *Code = Place ? At.open(Place->File) : nullptr;
-    unsigned Call = Code ? Code->tokenAt(Place->Line, Place->Column) : NoIndex;
     // One test covers the shuffles that follow it.
-    if (Call == NoIndex || !(*Code)[Call].starts_with("__shfl") ||
+    if (!I.is("SHFL") ||
         llvm::none_of(At.Seen.Groups, [&](ArrayRef<unsigned> Test) {
           unsigned Block = At.Facts.flow().blockOf(Test.front());
           return llvm::is_contained({Block, Block + 1},
                                     At.Facts.flow().blockOf(I.index()));
         }))
       continue;
-    std::vector<Span> Arguments = Code->split(Code->inside(Call + 1));
-    if (Arguments.size() < 3 || !Code->isOneLine(Arguments.front()) ||
-        !Done.insert((*Code)[Call].data()).second)
-      continue;
-    R.Edits.push_back(Code->replace(Code->textOf(Arguments.front()), "~0u"));
-    Places.push_back(R.Edits.back().At);
+    for (const Syntax *Call : At.callsOf(I.index()))
+      if (StringRef(Call->Word).starts_with("__shfl") &&
+          StringRef(Call->Word).ends_with("_sync")) {
+        Edits.replace(Call->part(1).Text, "~0u");
+        Places.push_back(At.Code->placeOf(*Call));
+      }
   }
-  R.What = edit::FullMask(Places);
-  return {R};
+  return {{edit::FullMask(Places),
+           Edits.take(),
+           {&advice::FullMask},
+           {reason::MaskVaries()}}};
 }
 
 } // namespace gestell::fixes

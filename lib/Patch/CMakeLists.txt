@@ -1,0 +1,1 @@
+gestell_library(Patch USES Bisect)

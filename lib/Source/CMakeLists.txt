@@ -1,0 +1,1 @@
+gestell_library(Source USES Binary Report Toolchain)
