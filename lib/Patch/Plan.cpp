@@ -51,7 +51,7 @@ private:
   Expected<Texts> edit(ArrayRef<Choice> Chosen);
   std::string harmIn(Report &Now) const;
   Error tryOut(ArrayRef<Choice> Chosen);
-  void listCaveats();
+  void listHeldBack();
 
   const Report &First;
   ArrayRef<Kind> Accepted;
@@ -67,10 +67,19 @@ private:
 
 } // namespace
 
+/// Why a verified fix is made only if its kind is asked for; empty if it is
+/// made unasked.
+static StringRef whyHeldBack(const Finding &F) {
+  if (!F.Remedy.Caveat.empty())
+    return F.Remedy.Caveat;
+  return F.isWarning() ? "" : "its gain is small or in doubt";
+}
+
 bool Planner::isWanted(const Choice &C) const {
   return C.fix().Verified && !C.fix().Withdrawn && !C.fix().Edits.empty() &&
          !Dropped.count(C.key()) &&
-         (C.fix().Caveat.empty() || llvm::is_contained(Accepted, C.For->What));
+         (whyHeldBack(*C.For).empty() ||
+          llvm::is_contained(Accepted, C.For->What));
 }
 
 /// Of each kernel, all fixes if they are known to go together; else the one for
@@ -190,18 +199,23 @@ Error Planner::tryOut(ArrayRef<Choice> Chosen) {
   return Error::success();
 }
 
-void Planner::listCaveats() {
+void Planner::listHeldBack() {
+  // One edit may cure many findings, in many instances.
+  std::set<std::tuple<StringRef, unsigned, StringRef>> Listed;
   for (const KernelReport &K : First.Kernels)
     for (const Finding &F : K.Findings) {
       const Fix &Own = F.Remedy;
-      if (!Own.Verified || Own.Withdrawn || Own.Caveat.empty() ||
-          llvm::is_contained(Accepted, F.What))
+      if (!Own.Verified || Own.Withdrawn || Own.Edits.empty() ||
+          whyHeldBack(F).empty() || llvm::is_contained(Accepted, F.What) ||
+          llvm::any_of(K.Findings, [&](const Finding &Other) {
+            return Other.Remedy.Text == Own.Text && isWanted({&K, &Other});
+          }))
         continue;
-      std::string Line =
-          text("{0}: {1}; --accept={2} takes it", Choice{&K, &F}.describe(),
-               Own.Caveat, spelling(F.What));
-      if (!llvm::is_contained(Result.LeftOut, Line))
-        Result.LeftOut.push_back(std::move(Line));
+      const SourceLine &At = Own.Edits.front().At;
+      if (Listed.emplace(At.File, At.Line, Own.Text).second)
+        Result.LeftOut.push_back(text("{0}: {1}; --accept={2} takes it",
+                                      Choice{&K, &F}.describe(), whyHeldBack(F),
+                                      spelling(F.What)));
     }
 }
 
@@ -225,7 +239,7 @@ Expected<Patch> Planner::run() {
     if (Error E = tryOut(Chosen))
       return E;
   }
-  listCaveats();
+  listHeldBack();
   for (auto &[Path, File] : Files)
     if (File.After != File.Before)
       Result.Files.push_back(std::move(File));

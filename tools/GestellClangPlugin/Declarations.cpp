@@ -83,9 +83,10 @@ const Variable *TreeBuilder::variable(const VarDecl *V) {
   if (!Own.IsShared || !V->getTypeSourceInfo())
     return &Own;
   TypeLoc Written = V->getTypeSourceInfo()->getTypeLoc();
-  for (; auto Array = Written.getUnqualifiedLoc().getAs<ArrayTypeLoc>();
-       Written = Array.getElementLoc())
+  while (auto Array = Written.getUnqualifiedLoc().getAs<ArrayTypeLoc>()) {
     Own.Lengths.push_back(build(Array.getSizeExpr()));
+    Written = Array.getElementLoc();
+  }
   // A typedef may hold some of them.
   if (Written.getType()->isArrayType() ||
       llvm::is_contained(Own.Lengths, nullptr))

@@ -85,6 +85,11 @@ static bool isCheaper(const TracedKernel &Before, Kind What,
                              LessTraffic * trafficOf(*Before.Facts, Shared)))
     return false;
   double Gain = 1 - New.microseconds() / Old.microseconds();
+  // The estimate is surer of the work that an edit adds than of its gain.
+  constexpr double MuchWork = 1.1, ClearGain = 0.1;
+  if (workOf(*After.Facts) > MuchWork * workOf(*Before.Facts))
+    return Gain >= ClearGain || (Gain > -Least && !Old.assumed().empty() &&
+                                 New.mayBeat(Old, ClearGain));
   return Gain >= Least ||
          (Gain > -Least && !Old.assumed().empty() &&
           (New.mayBeat(Old, Least) ||
@@ -166,6 +171,8 @@ Experiment &record(const FindingReplays &Subject, const Compiled &C,
              Verdict.Ended == Outcome::Broke) {
     llvm::append_range(Subject.conclusion().Refuted, C.Edit->Follows);
     Subject.conclusion().EditFailed = true;
+    if (Verdict.What == Judgement::Result::NoGain)
+      Subject.conclusion().FutileEdit = replay::WithEdit(C.Edit->What);
   }
   return Found.Experiments.emplace_back(std::move(Tried));
 }

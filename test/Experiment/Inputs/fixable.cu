@@ -114,10 +114,11 @@ extern "C" __global__ void reshaped(float *out, const float *in) {
 
 extern "C" __global__ void unfused(float *cell, float k) {
   float v = cell[threadIdx.x];
-  for (int step = 0; step < 64; ++step) {
-#pragma clang fp contract(off)
-    v += v * k;
-  }
+  for (int step = 0; step < 64; ++step)
+    if (step < k)
+      v += v * k;
+    else
+      v += k;
   cell[threadIdx.x] = v;
 }
 
