@@ -50,7 +50,12 @@ std::pair<double, bool> judge(const KernelFacts &Facts, unsigned Leader,
   const Estimate &Cost = estimateOf(Facts);
   bool Missed = wasMissed(Facts, Leader);
   double Gain = Missed ? gainByWeight(Facts, Cure) : Cost.gain(Cure);
-  if (Grounds == Evidence::Doubtful || !runs(Facts, Leader))
+  // No line of the user's is behind it, as in a kernel of CUB or Thrust.
+  ArrayRef<Frame> Frames = Facts.instruction(Leader).frames();
+  bool IsToolkits = !Frames.empty() &&
+                    llvm::all_of(Frames, std::mem_fn(&Frame::InToolchain)) &&
+                    Facts.instruction(Leader).Routine == NoIndex;
+  if (Grounds == Evidence::Doubtful || !runs(Facts, Leader) || IsToolkits)
     return {Gain, false};
   if (Missed)
     return {Gain, Grounds >= Evidence::Strong};
