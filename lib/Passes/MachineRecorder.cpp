@@ -56,6 +56,12 @@ const Instruction *selectedFrom(const MachineInstr &MI,
   return &Tagged;
 }
 
+/// PHI elimination acts on a PHI's debug number, and the verifier forbids one
+/// on an instruction that prints nothing. Those go by the register they define.
+bool takesNumber(const MachineInstr &MI) {
+  return !MI.isPHI() && !MI.isMetaInstruction();
+}
+
 } // namespace
 
 void MachineRecorder::tag(Function &F) {
@@ -81,8 +87,7 @@ void MachineRecorder::tag(Function &F) {
 }
 
 unsigned MachineRecorder::indexOf(const MachineInstr &MI) const {
-  // PHI elimination acts on a PHI's debug number, so a PHI must not have one.
-  if (MI.isPHI())
+  if (!takesNumber(MI))
     return Definers.lookup(definedBy(MI));
   unsigned Number = MI.peekDebugInstrNum();
   return Number < Known.size() ? Number : 0;
@@ -118,7 +123,7 @@ void MachineRecorder::addNode(const NewInstruction &N, StringId Function) {
   NodeId Id =
       Log.addNode({Source.Where ? Source.Where : IR.Writer.place(Location),
                    Function, Source.Home});
-  if (MI.isPHI()) {
+  if (!takesNumber(MI)) {
     Definers[definedBy(MI)] = Known.size();
   } else {
     MI.setDebugInstrNum(Known.size());

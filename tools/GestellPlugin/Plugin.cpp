@@ -6,6 +6,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/WithColor.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace gestell;
@@ -31,8 +32,14 @@ Watcher &newWatcher() {
 bool generateCode(Module &M, TargetMachine &TM, CodeGenFileType Type,
                   raw_pwrite_stream &OS) {
   // With llc's -stop-after and its kin, the output is not PTX.
-  if (!M.getTargetTriple().isNVPTX() || Type != CodeGenFileType::AssemblyFile ||
+  if (!TM.getTargetTriple().isNVPTX() ||
+      Type != CodeGenFileType::AssemblyFile ||
       TargetPassConfig::hasLimitedCodeGenPipeline())
+    return false;
+  // llc -march leaves the module without a triple.
+  if (M.getTargetTriple().empty())
+    M.setTargetTriple(TM.getTargetTriple());
+  if (!M.getTargetTriple().isNVPTX())
     return false;
   Watcher &W = Current ? *Current : newWatcher();
   if (Error Failed = W.emitPtx(M, TM, OS))
