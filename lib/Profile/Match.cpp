@@ -16,7 +16,10 @@ static SmallVector<std::string, 8> wordsOf(StringRef Text) {
   SmallVector<StringRef, 8> Parts;
   llvm::SplitString(Text, Parts, " \t,;");
   SmallVector<std::string, 8> Words;
-  for (StringRef Part : Parts) {
+  for (auto [Index, Part] : llvm::enumerate(Parts)) {
+    // From 2025.4 on, the profiler puts a label before a target's address.
+    if (Part.starts_with("`(") && Index + 1 != Parts.size())
+      continue;
     auto [Before, After] = Part.split(".reuse");
     Words.push_back((Before + After).str());
   }
