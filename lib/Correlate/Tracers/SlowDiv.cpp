@@ -61,18 +61,21 @@ static std::optional<Suspect> lostConstant(const TraceContext &T,
   return blamePass(T, *Lost.What, reason::HidDivisor());
 }
 
-/// The pass that made an integer division one of a wider type.
+/// The pass that made an integer division one of 64 bits. \p Division may be
+/// the narrow one that the code generator then put beside it, for small
+/// operands.
 static std::optional<Suspect> widening(const TraceContext &T, NodeId Division) {
-  const Shape &Is = T.Log.shape(Division);
-  HistoryEntry Wide =
-      T.since(Division, "divides in this type", [&](const Shape &S) {
-        return isDivision(T, S) && S.Type == Is.Type;
-      });
-  for (const Shape *Was : T.shapesBefore(Wide))
-    if (isDivision(T, *Was) && T.type(*Was).compare_numeric(T.type(Is)) < 0 &&
-        T.type(Is) == "i64")
-      return blamePass(T, *Wide.What,
-                       reason::WidenedDivision(T.type(*Was), T.type(Is)));
+  StringRef Narrow;
+  for (const HistoryEntry &Step : T.Log.history(Division)) {
+    const Shape &S = T.Log.shape(*Step.What);
+    if (!isDivision(T, S) || !T.type(S).starts_with("i"))
+      continue;
+    if (T.type(S).compare_numeric("i64") < 0)
+      Narrow = T.type(S);
+    else if (T.type(S) == "i64" && !Narrow.empty())
+      return blamePass(T, *Step.What,
+                       reason::WidenedDivision(Narrow, T.type(S)));
+  }
   return std::nullopt;
 }
 
