@@ -103,6 +103,17 @@ static void readKernelAttributes(StringRef Section, Kernel &K) {
   });
 }
 
+/// A kernel, or a user's function that has a section to itself.
+static bool standsAlone(const CubinFile &File, const CubinFile::Symbol &S) {
+  if (!S.IsFunction || !S.Section || S.Section >= File.Sections.size())
+    return false;
+  auto IsLibrary = [&](StringRef Prefix) { return S.Name.starts_with(Prefix); };
+  return S.IsKernel ||
+         (File.Sections[S.Section].Name == (".text." + S.Name).str() &&
+          llvm::none_of(std::array{"__cuda", "__internal_", "__nv_"},
+                        IsLibrary));
+}
+
 /// The records of the common .nv.info name their function by its symbol.
 static void readResources(const CubinFile &File,
                           const DenseMap<unsigned, Kernel *> &BySection) {
@@ -110,8 +121,7 @@ static void readResources(const CubinFile &File,
     if (A.words() < 2 || A.word(0) >= File.Symbols.size())
       continue;
     const CubinFile::Symbol &S = File.Symbols[A.word(0)];
-    bool Placed = S.IsKernel && S.Section < File.Sections.size();
-    Kernel *K = Placed ? BySection.lookup(S.Section) : nullptr;
+    Kernel *K = standsAlone(File, S) ? BySection.lookup(S.Section) : nullptr;
     if (!K)
       continue;
     if (A.Id == RegisterCount)
@@ -137,6 +147,7 @@ static Expected<Kernel> readKernel(const CubinFile &File,
   Kernel K;
   K.Name = Entry.Name.str();
   K.Target = File.Target;
+  K.IsCallee = !Entry.IsKernel;
   K.Code = Text.Contents.str();
   if (K.Target.isKnown() && K.Code.size() % InstructionBytes)
     return failure("the code of {0} ends inside an instruction", K.Name);
@@ -227,7 +238,7 @@ static Expected<Cubin> readKernels(const CubinFile &File,
 
   std::map<unsigned, const CubinFile::Symbol *> Entries;
   for (const CubinFile::Symbol &S : File.Symbols)
-    if (S.IsKernel && S.Section && S.Section < File.Sections.size())
+    if (standsAlone(File, S))
       Entries.emplace(S.Section, &S);
   DenseMap<unsigned, Kernel *> BySection;
   Result.Kernels.reserve(Entries.size());
@@ -245,7 +256,12 @@ static Expected<Cubin> readKernels(const CubinFile &File,
     if (S.IsFunction && !S.IsKernel && S.Section < File.Sections.size())
       if (Kernel *K = BySection.lookup(S.Section))
         addSubroutine(S, *K);
+  auto Functions = std::make_shared<std::vector<std::string>>();
+  for (const Kernel &K : Result.Kernels)
+    if (K.IsCallee)
+      Functions->push_back(K.Name);
   for (Kernel &K : Result.Kernels) {
+    K.Neighbours = Functions;
     closeSubroutines(K);
     K.Notes.AddressTable = AddressTable;
   }

@@ -41,8 +41,12 @@ std::optional<CalleeKind> calleeKindOf(const KernelFacts &Facts,
       Call.Callee.starts_with("__nv_"))
     return CalleeKind::Library;
   unsigned Routine = K.routineCalledBy(Call);
+  if (Routine == NoIndex && Call.Callee == K.Name)
+    return CalleeKind::Recursive;
   if (Routine == NoIndex)
-    return CalleeKind::External;
+    return K.Neighbours && llvm::is_contained(*K.Neighbours, Call.Callee)
+               ? CalleeKind::Function
+               : CalleeKind::External;
   return Routine == Call.Routine ? CalleeKind::Recursive : CalleeKind::Function;
 }
 

@@ -84,8 +84,9 @@ void checkRegisterPressure(const KernelFacts &Facts,
   constexpr unsigned MaxHolders = 3;
   const std::optional<Occupancy> &Fit = Facts.occupancy();
   unsigned Peak = Facts.liveness().peak();
-  if (!Fit || Fit->Limit != Limiter::Registers || !Fit->RegistersToShed ||
-      Fit->percent() > MaxPercentToNote || Peak == NoIndex)
+  if (!Fit || Facts.kernel().IsCallee || Fit->Limit != Limiter::Registers ||
+      !Fit->RegistersToShed || Fit->percent() > MaxPercentToNote ||
+      Peak == NoIndex)
     return;
   unsigned Hottest = Facts.hottestLoop();
   unsigned Outermost = Hottest;

@@ -3,8 +3,8 @@
 #include "FrontEnds.h"
 #include "gestell/Provenance/LedgerText.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Regex.h"
-#include "llvm/Support/VersionTuple.h"
 #include <future>
 
 using namespace gestell;
@@ -16,10 +16,15 @@ Error driver::debugBuild() {
                  "(-lineinfo keeps the source lines)");
 }
 
+CudaRelease driver::toolkitRelease(const Toolchain &Tools) {
+  CudaRelease Version;
+  return Version.tryParse(Tools.version(Tool::Ptxas)) ? CudaRelease(INT16_MAX)
+                                                      : Version;
+}
+
 std::optional<unsigned> driver::ptxLimit(const Toolchain &Tools) {
-  llvm::VersionTuple Version;
-  if (Version.tryParse(Tools.version(Tool::Ptxas)) ||
-      Version >= llvm::VersionTuple(12, 9))
+  CudaRelease Version = toolkitRelease(Tools);
+  if (Version >= CudaRelease(12, 9))
     return std::nullopt;
   unsigned Minor = Version.getMinor().value_or(0);
   // CUDA 11.x has PTX 7.x and 12.x has 8.x, but 12.6 brought no new version.
@@ -40,8 +45,8 @@ Error driver::explainOldPtxas(Error E, const Unit &U) {
                  U.Tools.version(Tool::Ptxas), U.arch().name());
 }
 
-/// Rewords \p E if it means that the PTX is newer than ptxas.
-static Error explainPtxas(Error E, const Unit &U) {
+/// Says that the PTX is newer than ptxas, or where a refused line came from.
+static Error explainPtxas(Error E, const Unit &U, const Module &M) {
   return llvm::handleErrors(
       std::move(E), [&](std::unique_ptr<ToolFailure> Failed) -> Error {
         StringRef Said = Failed->result().Err;
@@ -55,13 +60,22 @@ static Error explainPtxas(Error E, const Unit &U) {
               "{2}; give a newer one with --ptxas=PATH, or generate "
               "older PTX",
               Match[1], Ptxas, Match[2]);
-        return Error(std::move(Failed));
+        std::string Origin = explainRefusal(Said, U, M);
+        if (Origin.empty())
+          return Error(std::move(Failed));
+        return failure("{0}\n{1}",
+                       StringRef(toString(Error(std::move(Failed)))).rtrim(),
+                       Origin);
       });
 }
 
 /// Code that calls a function of another file assembles only as relocatable.
 static Expected<Assembly> assemble(const Toolchain &Tools, Module &M) {
   Recipe &Made = M.Made;
+  // ptxas drops the functions that no kernel calls.
+  if (!StringRef(Made.Ptx).contains(".entry") &&
+      !llvm::is_contained(Made.PtxasFlags, "--compile-only"))
+    Made.PtxasFlags.emplace_back("--compile-only");
   Expected<Assembly> First = Tools.assemble(Made.Ptx, Made.PtxasFlags);
   if (First)
     return First;
@@ -124,7 +138,7 @@ Expected<Module> driver::assembleModule(const Unit &U, StringRef Text,
     return Unread;
   }
   if (!Assembled)
-    return explainPtxas(Assembled.takeError(), U);
+    return explainPtxas(Assembled.takeError(), U, M);
 
   if (Error E = readCubin(Assembled->Cubin, &U.Sources).moveInto(M.Binary))
     return E;
@@ -162,6 +176,22 @@ static std::vector<std::string> passesRunOn(const Module &M) {
   return Passes;
 }
 
+/// What to say of calls into a language's own device library.
+static std::string missingLibrary(const PtxModule &Ptx) {
+  constexpr std::pair<const char *, const char *> Libraries[] = {
+      {"^__kmpc_", "OpenMP's device runtime, libomptarget-nvptx.bc"},
+      {"^_Z[0-9]+(get_(global|local|group|num)_[a-z]+|barrier)j$",
+       "OpenCL's built-in library, libclc's nvptx64--nvidiacl.bc"}};
+  for (const PtxStatement &S : Ptx.Statements)
+    if (!S.Callee.empty() && !Ptx.function(S.Callee))
+      for (auto [Names, Library] : Libraries)
+        if (llvm::Regex(Names).match(S.Callee))
+          return text("calls {0} of {1}. Without it the code is not what runs; "
+                      "give the IR, and --link=FILE after --.",
+                      llvm::demangle(S.Callee), Library);
+  return "";
+}
+
 Error driver::adopt(Unit &U, Expected<Module> M) {
   if (!M)
     return M.takeError();
@@ -174,6 +204,9 @@ Error driver::adopt(Unit &U, Expected<Module> M) {
   }
   U.Result.Inputs.front().PtxasFlags = M->Made.PtxasFlags;
   U.Result.Inputs.front().Passes = passesRunOn(*M);
+  if (M->Ptx)
+    if (std::string Cure = missingLibrary(*M->Ptx); !Cure.empty())
+      U.remark(text("{0} {1}", U.In.Name, Cure));
   if (M->LacksSymbols)
     U.remark(text("{0} uses a symbol that it does not define, so it was "
                   "assembled as relocatable code; linking may change its "

@@ -42,7 +42,8 @@ void ClangCompile::addLines(Module &Plain) {
 }
 
 /// The flags with which gestell-compile does what this cc1 command does.
-static Words backEndFlags(ArrayRef<std::string> Cc1, Arch Target) {
+static Words backEndFlags(ArrayRef<std::string> Cc1, Arch Target,
+                          StringRef Directory) {
   std::string Level = "-O0", Contract = "fast";
   for (StringRef Flag : Cc1) {
     if (Flag.starts_with("-O"))
@@ -65,6 +66,9 @@ static Words backEndFlags(ArrayRef<std::string> Cc1, Arch Target) {
   if (Has("-fno-unroll-loops") ||
       (!Has("-funroll-loops") && (Level == "-O0" || Level == "-O1")))
     Flags.emplace_back("--no-unroll-loops");
+  for (const std::string &Plugin : valuesOf(Cc1, "-fpass-plugin"))
+    if (!StringRef(Plugin).ends_with(toolName(Tool::Plugin)))
+      Flags.push_back("--load-pass-plugin=" + absolutePath(Plugin, Directory));
   llvm::append_range(Flags, valuesOf(Cc1, "-mllvm"));
   return Flags;
 }
@@ -83,13 +87,14 @@ Expected<Recipe> ClangCompile::askDriver(Words Args) {
   for (StringRef Line : llvm::split(Said->Err, '\n')) {
     Words Job = Line.starts_with(" \"") ? splitCommand(Line) : Words();
     if (llvm::is_contained(Job, "-cc1"))
-      Made.CompileFlags = backEndFlags(Job, U.arch());
+      Made.CompileFlags = backEndFlags(Job, ptxTarget(), U.In.Directory);
     else if (llvm::is_contained(Job, "--gpu-name"))
       Made.PtxasFlags = ptxasFlagsIn(Job);
   }
   if (Made.PtxasFlags.empty())
-    return failure("with these flags clang does not run ptxas; leave out "
-                   "-foffload-lto, or analyse the linked program");
+    return failure("with these flags clang does not run ptxas; analyse the "
+                   "linked program");
+  llvm::replace(Made.PtxasFlags, ptxTarget().name(), U.arch().name());
   return Made;
 }
 

@@ -2,6 +2,7 @@
 
 #include "ClangCompile.h"
 #include "FrontEnds.h"
+#include "NvccFlags.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
@@ -14,7 +15,14 @@ using namespace gestell;
 using namespace gestell::driver;
 namespace fs = llvm::sys::fs;
 
-static constexpr unsigned OldestClang = 19;
+static constexpr unsigned OldestClang = 19, FirstToSetReflection = 21;
+
+Arch ClangCompile::ptxTarget() const {
+  Arch Target = U.Work.Target.Virtual ? U.Work.Target.Virtual : U.arch();
+  if (Target.Suffix == 'f')
+    Target.Suffix = 0;
+  return Target;
+}
 
 Error ClangCompile::addToolkit(Words &UserFlags, bool IsOlder) {
   std::string Root, Headers;
@@ -31,8 +39,11 @@ Error ClangCompile::addToolkit(Words &UserFlags, bool IsOlder) {
     Base.insert(Base.end(),
                 {"-idirafter", joinPath(llvm::sys::path::parent_path(*Compat),
                                         "older-clang")});
-  if (std::optional<unsigned> Limit = ptxLimit(U.Tools);
-      Limit && !hasPrefixed(UserFlags, "--cuda-feature=+ptx"))
+  std::optional<unsigned> Limit = ptxLimit(U.Tools);
+  // clang 22 asks for PTX 8.8 at most, which lacks these two.
+  if (!Limit && llvm::is_contained({88U, 110U}, ptxTarget().Number))
+    Limit = 90;
+  if (Limit && !hasPrefixed(UserFlags, "--cuda-feature=+ptx"))
     UserFlags.insert(UserFlags.begin(), text("--cuda-feature=+ptx{0}", *Limit));
   return Error::success();
 }
@@ -54,9 +65,16 @@ Error ClangCompile::configure(bool ToParse) {
   if (!ToParse && Release.getMajor() == LLVM_VERSION_MAJOR)
     if (Error E = U.Tools.path(Tool::Plugin).moveInto(Plugin))
       return E;
-  bool AllNvcc =
-      U.In.isFromBuild() ? isNvcc(U.In.BuildCompiler) : U.Work.UsesNvcc;
-  Words Flags = toClangFlags(readCudaFlags(U.In.Flags).Kept, AllNvcc);
+  TranslatedFlags Given = translateFlags(U);
+  // The flags that the user gave in clang's own words win.
+  Words Flags = std::move(Given.ClangNumerics);
+  llvm::append_range(Flags, Given.Flags);
+  // An older LLVM has no such option, and keeps its approximate root.
+  if (auto Root = llvm::find_if(
+          Flags,
+          [](StringRef Flag) { return Flag.starts_with("-nvvm-reflect-add"); });
+      Root != Flags.end() && Release.getMajor() < FirstToSetReflection)
+    Flags.erase(Root - 1, Root + 1);
   // The toolchain already follows these.
   llvm::erase_if(Flags, [](StringRef Flag) {
     return Flag.starts_with("--cuda-path=") ||
@@ -67,12 +85,13 @@ Error ClangCompile::configure(bool ToParse) {
           "-x",
           "cuda",
           "--cuda-device-only",
-          "--cuda-gpu-arch=" + U.arch().name(),
+          "--cuda-gpu-arch=" + ptxTarget().name(),
           "-Wno-unknown-cuda-version"};
   if (Error E = addToolkit(Flags, Release.getMajor() < LLVM_VERSION_MAJOR))
     return E;
   // The command of a clang build is taken as it is.
-  if (!hasPrefixed(Flags, "-O") && (AllNvcc || !U.In.isFromBuild()))
+  if (!hasPrefixed(Flags, "-O") &&
+      (!U.In.isFromBuild() || isNvcc(U.In.BuildCompiler)))
     Flags.insert(Flags.begin(), "-O3");
   if (U.In.Copy)
     Base.emplace_back("-iquote.");
@@ -80,6 +99,14 @@ Error ClangCompile::configure(bool ToParse) {
   if (ToParse)
     return Error::success();
 
+  for (const std::string &Flag : Given.LeftOut)
+    U.remark(text("clang has nothing like nvcc's {0}, so it was left out; "
+                  "--compiler=nvcc shows the code with it.",
+                  Flag));
+  if (U.arch().Suffix == 'f')
+    U.remark(text("clang does not know {0}, and compiled for {1}; code that "
+                  "needs the family's features needs --compiler=nvcc.",
+                  U.arch().name(), ptxTarget().name()));
   InputReport &Entry = U.Result.Inputs.front();
   Entry.Compiler = "clang";
   Entry.Flags = std::move(Flags);
@@ -193,6 +220,7 @@ Expected<std::string> ClangCompile::compileFirst() {
     Ran = runCuring(Extra);
   if (!Ran)
     return Ran.takeError();
+  U.ClangRefused = !Ran->succeeded() && !Ran->timedOut();
   if (!Ran->succeeded())
     return clangFailure(std::move(*Ran));
   if (!isPtx(Ran->Out))
@@ -206,6 +234,9 @@ Expected<std::string> ClangCompile::compileFirst() {
                    "--format=json lists the passes that do",
                    Match[1]);
 
+  if (StringRef(Ran->Err).contains("unknown attribute 'maxnreg'"))
+    U.remark("clang ignores __maxnreg__, so such a kernel may take more "
+             "registers than under nvcc; --compiler=nvcc shows it as limited.");
   U.Diagnostics = std::move(Ran->Err);
   U.addDependencies(Depfile);
   Habits.settle();

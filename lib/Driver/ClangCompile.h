@@ -42,6 +42,8 @@ private:
                                    std::vector<SourceEdit> Edits = {}) const;
   /// Runs it again for as long as something that nvcc has cures an error.
   Expected<ProcessResult> runCuring(ArrayRef<std::string> Extra);
+  /// That of the PTX, which ptxas may then assemble for a later one.
+  Arch ptxTarget() const;
   Error addToolkit(Words &UserFlags, bool IsOlder);
 
   Unit &U;

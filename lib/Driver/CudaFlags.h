@@ -15,19 +15,23 @@ struct CudaTarget {
   Arch Virtual;
 };
 
+/// -arch=all and -arch=all-major.
+enum class EveryTarget : uint8_t { No, All, Major };
+
 struct CudaFlags {
   /// Those that shape the code: no output, action, language or target.
   Words Kept;
   std::vector<CudaTarget> Targets;
-  /// -G.
+  EveryTarget Every = EveryTarget::No;
+  /// -arch=native: that of the machine which builds.
+  bool IsNative = false;
+  /// -G, without -dopt=on.
   bool DeviceDebug = false;
+  /// The final code is made by the linker.
+  bool LinkTime = false;
 };
 
 CudaFlags readCudaFlags(ArrayRef<std::string> Args);
-
-/// Spells nvcc's flags as clang does. \p AllNvcc says that the rest were
-/// written for nvcc too, whose -O and -g do not touch device code.
-Words toClangFlags(ArrayRef<std::string> Flags, bool AllNvcc);
 
 /// Removes the flags that are meant for ptxas from \p Flags, and gives them as
 /// ptxas takes them.
@@ -37,6 +41,10 @@ Words takePtxasFlags(Words &Flags);
 Words ptxasFlagsIn(ArrayRef<std::string> Job);
 
 bool isNvcc(StringRef Compiler);
+
+/// The variables whose words nvcc puts before and after its command line.
+inline constexpr const char *NvccFlagVariables[] = {"NVCC_PREPEND_FLAGS",
+                                                    "NVCC_APPEND_FLAGS"};
 
 inline bool hasPrefixed(ArrayRef<std::string> List, StringRef Prefix) {
   return llvm::any_of(List,

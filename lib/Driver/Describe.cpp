@@ -221,13 +221,15 @@ KernelReport gestell::describeKernel(const KernelFacts &Facts,
   R.Name = K.Name;
   R.Demangled = llvm::demangle(K.Name);
   R.Arch = K.Target.name();
+  R.IsDeviceFunction = K.IsCallee;
   R.Source = kernelSource(K);
   R.Registers = K.Registers;
   R.SpillBytes = K.SpillBytes;
   R.StackBytes = K.StackBytes;
   R.SharedBytes = K.SharedBytes;
   R.CodeSha256 = K.codeSha256();
-  if (const std::optional<Occupancy> &Fit = Facts.occupancy())
+  // A function has the occupancy of whichever kernel calls it.
+  if (const auto &Fit = Facts.occupancy(); Fit && !K.IsCallee)
     R.Occupancy = describeOccupancy(K.Target, *Fit);
 
   R.NotAnalysed = K.whyNotAnalysable();

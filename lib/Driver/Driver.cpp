@@ -107,8 +107,8 @@ static StringRef whyEmpty(Format Form) {
   case Format::Mlir:
     return "it has no kernel; mark a gpu.func with `kernel`";
   case Format::IR:
-    return "it has no kernel; give a function the ptx_kernel calling "
-           "convention";
+    return "it has no kernel and no function that is visible outside it; give "
+           "one the ptx_kernel calling convention";
   case Format::Ptx:
     return "it has no kernel (.entry); give the PTX that holds one";
   default:
@@ -216,17 +216,37 @@ static Expected<Profile> loadProfile(const DriverOptions &Options,
                      });
 }
 
+/// Adds the flags after --, and those that nvcc takes from the environment.
+static Error addFlags(Input &In, const DriverOptions &Options) {
+  Expected<Words> Given =
+      expandResponseFiles(Options.CompilerFlags, "", In.FlagFiles);
+  if (!Given)
+    return Given.takeError();
+  bool ForNvcc = In.Form == Format::Cuda &&
+                 (In.isFromBuild() ? isNvcc(In.BuildCompiler)
+                                   : Options.CudaCompiler == Compiler::Nvcc);
+  auto WordsOf = [&](const char *Variable) {
+    const char *Value = ForNvcc ? std::getenv(Variable) : nullptr;
+    return splitCommand(Value ? Value : "");
+  };
+  auto [Prepended, Appended] = NvccFlagVariables;
+  Words All = WordsOf(Prepended);
+  for (const Words &More : {In.Flags, WordsOf(Appended), *Given})
+    llvm::append_range(All, More);
+  In.Flags = std::move(All);
+  In.GivenFlags = Given->size();
+  return Error::success();
+}
+
 static void planInputs(std::vector<Input> &Inputs, const DriverOptions &Options,
                        Plan &Work) {
   for (Input &In : Inputs) {
     if (!In.Failure.empty() || In.Form == Format::Report)
       continue;
-    Expected<Words> Given =
-        expandResponseFiles(Options.CompilerFlags, "", In.FlagFiles);
-    if (Given)
-      llvm::append_range(In.Flags, *Given);
-    if (Error E = Given ? Work.add(In) : Given.takeError())
+    if (Error E = addFlags(In, Options))
       In.Failure = toString(std::move(E));
+    else if (Error Unplanned = Work.add(In))
+      In.Failure = toString(std::move(Unplanned));
   }
 }
 

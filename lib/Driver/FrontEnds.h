@@ -23,8 +23,7 @@ Expected<Module> assembleModule(const Unit &U, StringRef Text, Recipe Made,
 
 /// The variables by which a compiler takes flags or finds headers.
 inline constexpr const char *CompilerVariables[] = {
-    "CPATH",      "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS",
-    "NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
+    "CPATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS", "NVCC_CCBIN"};
 
 /// How a stock command gets the unit's input.
 StockRecipe stockRecipe(const Unit &U, StockRecipe::Form Input);
@@ -36,6 +35,10 @@ void keepCudaRoot(const Toolchain &Tools, StockRecipe &Stock);
 
 /// Lets a search set nvcc's compile beside clang's, if nvcc is installed.
 void offerNvcc(Unit &U, Recipe &Made);
+
+/// Where the PTX came from of which ptxas complains in \p Said; empty if it
+/// names no line.
+std::string explainRefusal(StringRef Said, const Unit &U, const Module &M);
 
 /// Makes \p M one of the unit's modules.
 Error adopt(Unit &U, Expected<Module> M);

@@ -7,7 +7,8 @@
 using namespace gestell;
 using namespace gestell::driver;
 
-/// The user's flags are gestell-compile's, but may be spelt as for clang.
+/// The user's flags are gestell-compile's, but may be spelt as for clang or
+/// llc.
 static Recipe recipeFor(const Unit &U) {
   Words Flags = readCudaFlags(U.In.Flags).Kept;
   Recipe Made;
@@ -17,7 +18,12 @@ static Recipe recipeFor(const Unit &U) {
   for (StringRef Flag : Flags) {
     if (Flag.consume_front("-ffp-contract="))
       Made.CompileFlags.push_back("--fp-contract=" + Flag.str());
-    else if (Flag != "-mllvm")
+    else if (Flag.consume_front("-mattr="))
+      Made.CompileFlags.push_back("--features=" + Flag.str());
+    else if (Flag.consume_front("-fpass-plugin="))
+      Made.CompileFlags.push_back("--load-pass-plugin=" + Flag.str());
+    else if (Flag != "-mllvm" && !Flag.starts_with("-mcpu=") &&
+             !Flag.starts_with("-march=") && !Flag.starts_with("-mtriple="))
       Made.CompileFlags.push_back(Flag.str());
   }
   if (!U.Options.Passes.empty())
@@ -80,6 +86,10 @@ static Error compileRecipe(Unit &U, Recipe Made) {
     return Ptx.takeError();
   if (Error E = U.saveTempFrom("ll", Optimized))
     return E;
+  if (StringRef(*Ptx).contains(".section\t.debug_info"))
+    U.remark("The PTX was assembled without the target option `debug`, which "
+             "stock llc adds for line tables and which stops ptxas from "
+             "optimising.");
   U.Result.Toolchain["llvm"] = LLVM_VERSION_STRING;
   U.Result.Inputs.front().Compiler = "llvm";
   U.Result.Inputs.front().Flags = U.In.Flags;
@@ -124,20 +134,26 @@ Error driver::compileIR(Unit &U) {
 }
 
 /// \p Text is "X,Y,Z:KERNEL".
-static void noteBlock(StringRef Text, std::map<std::string, Dim3> *Blocks) {
+static void noteBlock(StringRef Text, Unit *Into) {
   Dim3 Block{};
   for (unsigned &Extent : Block) {
-    if (Text.consumeInteger(10, Extent) || !Extent || !Blocks)
+    if (Text.consumeInteger(10, Extent) || !Extent || !Into)
       return;
     Text = Text.drop_front();
   }
-  (*Blocks)[Text.str()] = Block;
+  Into->KnownBlocks[Text.str()] = Block;
+}
+
+/// \p Text is "BYTES:KERNEL".
+static void noteShared(StringRef Text, Unit *Into) {
+  if (unsigned Bytes = 0; !Text.consumeInteger(10, Bytes) && Into)
+    Into->KnownShared[Text.drop_front().str()] = Bytes;
 }
 
 /// Writes the LLVM IR into \p Folder, and completes \p Made to compile it.
 static Error lower(const Unit &U, const ScratchFolder &Folder,
                    const std::string &File, Words Args, Recipe &Made,
-                   std::map<std::string, Dim3> *Blocks = nullptr) {
+                   Unit *Launches = nullptr) {
   Made.InputIR = Folder.path("lowered.ll");
   Args.insert(Args.end(),
               {File, "-o", Made.InputIR, "--arch=" + U.arch().name()});
@@ -154,7 +170,9 @@ static Error lower(const Unit &U, const ScratchFolder &Folder,
     else if (Flag.consume_front("--pipeline="))
       Made.Stock.MlirPipeline = Flag;
     else if (Flag.consume_front("--block="))
-      noteBlock(Flag, Blocks);
+      noteBlock(Flag, Launches);
+    else if (Flag.consume_front("--dynamic-shared="))
+      noteShared(Flag, Launches);
     else if (!Flag.empty())
       addDefault(Made.CompileFlags, Flag);
   addDefault(Made.CompileFlags, "--like=mlir");
@@ -193,8 +211,7 @@ Error driver::compileMlir(Unit &U) {
   Words Args;
   if (U.Options.Timeline)
     Args.emplace_back("--timeline");
-  if (Error E =
-          lower(U, U.Scratch, U.In.Path, std::move(Args), Made, &U.KnownBlocks))
+  if (Error E = lower(U, U.Scratch, U.In.Path, std::move(Args), Made, &U))
     return E;
   Made.FromSource = [&U](const FrontEndChange &Change) {
     return lowerAgain(U, Change);

@@ -45,6 +45,8 @@ struct Input {
   std::string MarkedFile;
 
   std::vector<std::string> Flags;
+  /// How many of the last Flags came after --.
+  size_t GivenFlags = 0;
   /// For a file of a build, the compiler that its command names.
   std::string BuildCompiler;
   /// The response files and the database from which Flags came.

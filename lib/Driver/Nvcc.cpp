@@ -2,6 +2,7 @@
 // that can be seen, and source lines come from line tables.
 
 #include "FrontEnds.h"
+#include "NvccFlags.h"
 #include "UnitCache.h"
 #include "gestell/Toolchain/Depfile.h"
 #include "llvm/ADT/StringExtras.h"
@@ -39,11 +40,21 @@ struct NvccCompile {
 
 } // namespace
 
+/// The flags in them are already among the input's.
+static Words withoutNvccVariables() {
+  Words Emptied;
+  for (const char *Name : NvccFlagVariables)
+    if (std::getenv(Name))
+      Emptied.push_back(text("{0}=", Name));
+  return Emptied;
+}
+
 Expected<ProcessResult> NvccCompile::run(Words Args, StringRef File) const {
   Args.insert(Args.begin(), Nvcc);
   llvm::append_range(Args, Flags);
   Args.insert(Args.end(), {"-x", "cu", File.str()});
-  return U->Tools.runChecked({std::move(Args), U->In.Directory});
+  return U->Tools.runChecked(
+      {std::move(Args), U->In.Directory, withoutNvccVariables()});
 }
 
 /// Gives the PTX as the result's output.
@@ -74,8 +85,7 @@ Expected<Words> NvccCompile::ptxasFlags() const {
     if (Line.consume_front("#$ ") && Line.starts_with("ptxas "))
       return ptxasFlagsIn(splitCommand(Line));
   return failure(
-      "with these flags nvcc does not run ptxas; leave out -dlto, or "
-      "analyse the linked program");
+      "with these flags nvcc does not run ptxas; analyse the linked program");
 }
 
 StockRecipe NvccCompile::stock() const {
@@ -95,6 +105,7 @@ StockRecipe NvccCompile::stock() const {
   if (auto Host = llvm::sys::findProgramByName(Hosts.back());
       Host && path::parent_path(*Host) != Folders.front())
     Folders.insert(Folders.begin(), path::parent_path(*Host).str());
+  llvm::append_range(Stock.Compiler.Environment, withoutNvccVariables());
   Stock.Compiler.Environment.push_back("PATH=" + llvm::join(Folders, ":"));
   return Stock;
 }
@@ -250,9 +261,10 @@ Error driver::compileWithNvcc(Unit &U) {
 static Words rivalFlags(const Unit &U) {
   // clang allows both of these unasked.
   Words Flags = {"-O3", "-w", "--expt-relaxed-constexpr", "--extended-lambda"};
-  Words Given =
-      toClangFlags(readCudaFlags(U.In.Flags).Kept, isNvcc(U.In.BuildCompiler));
+  TranslatedFlags Both = translateFlags(U);
+  const Words &Given = Both.Flags;
   llvm::append_range(Flags, portableFlags(Given));
+  llvm::append_range(Flags, Both.NvccNumerics);
   constexpr std::pair<const char *, const char *> Spellings[] = {
       {"-ffast-math", "--use_fast_math"},
       {"-Ofast", "--use_fast_math"},

@@ -21,6 +21,8 @@ struct Supplement {
   /// Matches the errors that it cures.
   const char *Symptom;
   const char *What;
+  /// How the result differs from nvcc's, if it does.
+  const char *Difference = nullptr;
 };
 
 constexpr Supplement Supplements[] = {
@@ -30,7 +32,9 @@ constexpr Supplement Supplements[] = {
     {"-DGESTELL_NVCC_MIN_MAX", "error: [^\n]*'(u|ll|ull)?(min|max)'",
      "min and max for host code"},
     {"-DGESTELL_NVCC_ATOMICS", "error: [^\n]*'(__nv_atomic_|__NV_ATOMIC_)",
-     "__nv_atomic_load_n and its kin"},
+     "__nv_atomic_load_n and its kin",
+     "LLVM 22 drops the order and the scope of their read-modify-write forms, "
+     "and widens other scopes to the system; --compiler=nvcc keeps both."},
     {"-D_CG_CLUSTER_INTRINSICS_AVAILABLE",
      "error: [^\n]*'(cluster_group|this_cluster)'",
      "the clusters of cooperative groups"},
@@ -201,6 +205,8 @@ bool NvccHabits::cure(StringRef Errors) {
       Cures.insert(Cures.end(), {"-include", *Header});
     Cures.emplace_back(S.Macro);
     supplied(S.What);
+    if (S.Difference)
+      Remarks.emplace_back(S.Difference);
     Cured = true;
   }
   return Cured || withdrawVersion(Errors);

@@ -58,13 +58,43 @@ bool driver::serves(Arch Target, Arch Wanted) {
   return Target == Wanted || (Target.Number == Wanted.Number && !Wanted.Suffix);
 }
 
+/// Of those that Gestell analyses, the ones that nvcc of \p Release builds.
+static std::vector<CudaTarget> everyTarget(EveryTarget Which,
+                                           CudaRelease Release) {
+  auto IsBuilt = [&](unsigned Number) {
+    if (Number == 88 || Number == 110)
+      return Release >= CudaRelease(13);
+    if (Number == 103 || Number == 121)
+      return Release >= CudaRelease(12, 9);
+    return Number < 100 || (Release >= CudaRelease(12, 8) &&
+                            (Number != 101 || Release < CudaRelease(13)));
+  };
+  std::vector<CudaTarget> Targets;
+  for (unsigned Number : Arch::knownNumbers()) {
+    // The oldest that a release supports counts as a major one.
+    bool IsMajor =
+        Number % 10 == 0 || (Number == 75 && Release >= CudaRelease(13));
+    if (IsBuilt(Number) && (Which == EveryTarget::All || IsMajor))
+      Targets.push_back({Arch{Number}});
+  }
+  return Targets;
+}
+
 std::vector<CudaTarget> Plan::targetsOf(const Task &Work) {
   const Input &In = *Work.In;
-  std::vector<CudaTarget> Own = readCudaFlags(In.Flags).Targets;
+  CudaFlags Flags = readCudaFlags(In.Flags);
+  std::vector<CudaTarget> Own = std::move(Flags.Targets);
+  if (Flags.Every != EveryTarget::No)
+    Own = everyTarget(Flags.Every, toolkitRelease(*Work.Tools));
+  if (Words Named = valuesOf(In.Flags, "-mcpu");
+      In.Form == Format::IR && !Named.empty())
+    Own = {{Arch::parse(Named.back()).value_or(Arch())}};
   if (Own.empty() && In.Form == Format::Ptx)
     Own = {{targetOfPtx(In.content())}};
   else if (Own.empty() && Wanted.empty() && In.Form != Format::Cuda)
     Own = {{declaredTarget(In, Options, Tools)}};
+  else if (Own.empty() && !Flags.IsNative && isNvcc(In.BuildCompiler))
+    Own = {{Arch{toolkitRelease(*Work.Tools) >= CudaRelease(13) ? 75U : 52U}}};
 
   std::vector<CudaTarget> Targets;
   for (Arch Target : Wanted) {
@@ -200,6 +230,10 @@ Error Plan::add(const Input &In) {
                                       ? isNvcc(In.BuildCompiler)
                                       : Options.CudaCompiler == Compiler::Nvcc);
   Work.Tools = &toolsFor(In, Work.UsesNvcc);
+  if (In.Form == Format::Cuda && Options.CudaCompiler == Compiler::Default &&
+      !In.isFromBuild() && !Options.Reduce &&
+      !Tools.options().Chosen.count(Tool::Clang))
+    Work.Fallback = &toolsFor(In, /*UsesNvcc=*/true);
   if (!llvm::is_contained({Format::Cuda, Format::Mlir, Format::IR, Format::Ptx},
                           In.Form))
     return addImages(std::move(Work));

@@ -101,9 +101,19 @@ Expected<Format> driver::recognize(StringRef Content, StringRef Name) {
     return failure("this is a compilation database; give its folder to -p");
   if (std::optional<Format> Opened = byOpening(Line))
     return *Opened;
+  if (Content.contains("#pragma omp target") && !Content.contains("__global__"))
+    return failure(
+        "this is OpenMP offload source; give its device IR (clang -fopenmp "
+        "--offload-arch=sm_90 --offload-device-only -emit-llvm -S), and after "
+        "-- its device runtime as --link=libomptarget-nvptx.bc");
   if (std::optional<Format> Named = bySuffix(Name))
     return *Named;
-  if (Content.contains("__global__") || Line.starts_with("#include"))
+  if (Name.ends_with_insensitive(".cl") || Content.contains("__kernel "))
+    return failure("this is OpenCL source; give its IR (clang "
+                   "--target=nvptx64-nvidia-nvcl -emit-llvm -S), and after -- "
+                   "libclc's built-in library as --link=nvptx64--nvidiacl.bc");
+  if (Content.contains("__global__") || Content.contains("__device__") ||
+      Line.starts_with("#include"))
     return Format::Cuda;
   if (Content.contains("gpu.module"))
     return Format::Mlir;

@@ -66,8 +66,13 @@ Error Unit::saveTempFrom(StringRef Suffix, StringRef File) const {
 }
 
 static Error runFrontEnd(Unit &U) {
-  if (readCudaFlags(U.In.Flags).DeviceDebug)
+  CudaFlags Flags = readCudaFlags(U.In.Flags);
+  if (Flags.DeviceDebug)
     return debugBuild();
+  if (Flags.LinkTime)
+    U.remark(text("{0} was compiled alone, without link-time optimisation; "
+                  "analyse the linked program to see its final code.",
+                  U.In.Name));
   U.Run.progress("compiling " + U.In.Name + " for " + U.arch().name());
   switch (U.In.Form) {
   case Format::Cuda:
@@ -90,6 +95,24 @@ static Error runFrontEnd(Unit &U) {
   llvm_unreachable("a saved report makes no task");
 }
 
+/// Compiles with nvcc what clang refused. If nvcc refuses it too, the user gets
+/// clang's \p Errors.
+static Expected<UnitOutput> fallBack(Task Work, const Session &Run,
+                                     StringRef Errors) {
+  Work.Tools = std::exchange(Work.Fallback, nullptr);
+  Work.UsesNvcc = true;
+  std::optional<UnitOutput> Output =
+      llvm::expectedToOptional(runUnit(Work, Run));
+  if (!Output)
+    return llvm::createStringError(Errors);
+  size_t First = Errors.find("error: ");
+  StringRef Line = Errors.substr(Errors.rfind('\n', First) + 1);
+  Output->remark(text("nvcc compiled {0}, so no pass is named; clang cannot "
+                      "({1}), as --compiler=clang shows.",
+                      Work.In->Name, Line.split('\n').first));
+  return std::move(*Output);
+}
+
 Expected<UnitOutput> driver::runUnit(const Task &Work, const Session &Run) {
   UnitCache Known(Work, Run);
   if (std::optional<UnitOutput> Hit = Known.find())
@@ -102,8 +125,12 @@ Expected<UnitOutput> driver::runUnit(const Task &Work, const Session &Run) {
   if (!Scratch)
     return Scratch.takeError();
   Unit U(Work, Run, std::move(*Scratch));
-  if (Error E = runFrontEnd(U))
-    return explainOldPtxas(std::move(E), U);
+  if (Error E = runFrontEnd(U)) {
+    E = explainOldPtxas(std::move(E), U);
+    if (U.ClangRefused && Work.Fallback)
+      return fallBack(Work, Run, toString(std::move(E)));
+    return E;
+  }
   if (Error E = examineKernels(U))
     return E;
   U.Source.finish();

@@ -15,6 +15,7 @@
 #include "gestell/Experiment/Recipe.h"
 #include "gestell/Profile/Profile.h"
 #include "gestell/Provenance/Ledger.h"
+#include "llvm/Support/VersionTuple.h"
 #include <deque>
 
 namespace gestell::driver {
@@ -44,6 +45,8 @@ struct Task {
   const Input *In = nullptr;
   const Toolchain *Tools = nullptr;
   bool UsesNvcc = false;
+  /// The tools with which nvcc may take over from a clang that fails.
+  const Toolchain *Fallback = nullptr;
   CudaTarget Target;
   /// For a binary, some of its images.
   std::vector<DeviceImage> Images;
@@ -105,7 +108,11 @@ struct Unit : UnitOutput {
   Launch Declared;
   /// The blocks that MLIR states for single kernels.
   std::map<std::string, Dim3> KnownBlocks;
+  /// And the dynamic shared memory of their launches.
+  std::map<std::string, unsigned> KnownShared;
   std::deque<Module> Modules;
+  /// clang ran, and gave errors.
+  bool ClangRefused = false;
 
   Arch arch() const { return Work.Target.Real; }
   /// Puts the version of \p T in the report.
@@ -127,6 +134,10 @@ struct Unit : UnitOutput {
            Options.ShowIR || Options.WithRecipe;
   }
 };
+
+using CudaRelease = llvm::VersionTuple;
+/// That of ptxas. One that does not say is taken to be newer than any.
+CudaRelease toolkitRelease(const Toolchain &Tools);
 
 /// Whether \p Pattern, the value of --kernel, selects \p K.
 bool matchesKernel(StringRef Pattern, const KernelReport &K);

@@ -70,7 +70,7 @@ static void addInput(CacheKey &Key, const Task &Work) {
     Key.add(quickDigest(In.content()));
   for (const DeviceImage &Image : Work.Images)
     Key.add(quickDigest(Image.Stored));
-  Key.addList(In.Flags);
+  Key.addList(In.Flags).add(std::to_string(In.GivenFlags));
   // A flag may name a file that no compiler lists, such as another plugin.
   for (StringRef Flag : In.Flags) {
     std::string File = absolutePath(

@@ -73,7 +73,7 @@ static LlvmSetUp divideFlags(ArrayRef<std::string> CompileFlags) {
     else if (Name == "fp-contract")
       Divided.ForLlc.push_back("-fp-contract=" + Value());
     else if (Name == "load-pass-plugin")
-      Divided.ForOpt.push_back("-load-pass-plugin=" + Value());
+      Divided.ForBoth.push_back("-load-pass-plugin=" + Value());
     else if (Name == "no-unroll-loops")
       Divided.ForOpt.emplace_back("-disable-loop-unrolling");
     // opt has no counterpart of these. If that changes the code, the command

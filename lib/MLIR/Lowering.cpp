@@ -6,7 +6,9 @@
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/AsmParser/AsmParserState.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -259,6 +261,14 @@ Expected<LoweredMlir> Lowering::run() {
       Request.Pipeline.empty() ? choosePipeline() : Request.Pipeline;
   if (Error E = runPipeline(Result.Pipeline, Root.get(), true))
     return E;
+
+  Root->walk([&](gpu::LaunchFuncOp Launch) {
+    Value Size = Launch.getDynamicSharedMemorySize();
+    if (APInt Bytes; Size && matchPattern(Size, m_ConstantInt(&Bytes))) {
+      uint64_t &Most = Result.DynamicShared[Launch.getKernelName().str()];
+      Most = std::max(Most, Bytes.getZExtValue());
+    }
+  });
 
   SmallVector<Operation *> Modules = deviceModules(Root.get());
   if (Modules.empty())

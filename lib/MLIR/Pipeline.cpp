@@ -20,6 +20,8 @@ struct Census {
   bool NeedsExpansion = false;
   bool NeedsInlinePtx = false;
   bool HasDynamicArguments = false;
+  /// A launch takes a TMA descriptor from the host.
+  bool CapturesDescriptors = false;
   bool HasTarget = false;
 
   bool has(ArrayRef<StringRef> Wanted) const {
@@ -60,8 +62,11 @@ static Census takeCensus(ModuleOp Module) {
       // What the body of a launch takes from outside becomes an argument.
       for (Value Operand : Inner->getOperands())
         if (Name == "gpu.launch" &&
-            !Op->isAncestor(Operand.getParentRegion()->getParentOp()))
+            !Op->isAncestor(Operand.getParentRegion()->getParentOp())) {
           C.HasDynamicArguments |= needsDescriptor(Operand.getType());
+          C.CapturesDescriptors |=
+              Operand.getType().getDialect().getNamespace() == "nvgpu";
+        }
     });
   });
   return C;
@@ -95,6 +100,9 @@ static SmallVector<StringRef> preparations(const Census &C, bool Expand) {
 static std::string pipelineText(const Census &C, ArrayRef<StringRef> Front,
                                 StringRef Chip) {
   std::string Text = "builtin.module(";
+  // Outlining would make a kernel argument of a type that nothing converts.
+  if (C.CapturesDescriptors)
+    Text += "convert-nvgpu-to-nvvm,";
   if (C.has({"gpu.launch"}))
     Text += "gpu-launch-sink-index-computations,gpu-kernel-outlining,";
   Text += "gpu.module(";

@@ -66,6 +66,8 @@ static void printCounts(KernelVariants Variants, Printer &P) {
 void printHeadline(KernelVariants Variants, StringRef Label, Printer &P) {
   P.put(Label, Ink::Bold).put("  ");
   P.put(across(Variants, [](const KernelReport &K) { return K.Arch; }) + "  ");
+  if (Variants.front()->IsDeviceFunction)
+    P.put("device function  ");
   std::string Registers = across(
       Variants, [](const KernelReport &K) { return figureText(K.Registers); });
   if (Registers != "?")

@@ -135,6 +135,13 @@ constexpr int __gestell_scope(int scope = __NV_THREAD_SCOPE_SYSTEM) {
 #define __nv_atomic_fetch_xor(...) __gestell_atomic(fetch_xor, __VA_ARGS__)
 #define __nv_atomic_fetch_min(...) __gestell_atomic(fetch_min, __VA_ARGS__)
 #define __nv_atomic_fetch_max(...) __gestell_atomic(fetch_max, __VA_ARGS__)
+#define __nv_atomic_add(...) ((void)__nv_atomic_fetch_add(__VA_ARGS__))
+#define __nv_atomic_sub(...) ((void)__nv_atomic_fetch_sub(__VA_ARGS__))
+#define __nv_atomic_and(...) ((void)__nv_atomic_fetch_and(__VA_ARGS__))
+#define __nv_atomic_or(...) ((void)__nv_atomic_fetch_or(__VA_ARGS__))
+#define __nv_atomic_xor(...) ((void)__nv_atomic_fetch_xor(__VA_ARGS__))
+#define __nv_atomic_min(...) ((void)__nv_atomic_fetch_min(__VA_ARGS__))
+#define __nv_atomic_max(...) ((void)__nv_atomic_fetch_max(__VA_ARGS__))
 #endif // GESTELL_NVCC_ATOMICS
 
 #ifdef GESTELL_NVCC_HOST_MATH

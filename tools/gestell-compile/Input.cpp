@@ -107,6 +107,10 @@ Error linkLibdevice(Module &M, StringRef Path) {
     return failure("the IR calls {0}, and libdevice was not found; name the "
                    "CUDA toolkit with --cuda-path",
                    Wanted->getName());
+  return linkLibrary(M, Path);
+}
+
+Error linkLibrary(Module &M, StringRef Path) {
   SMDiagnostic Problem;
   std::unique_ptr<Module> Library =
       getLazyIRFileModule(Path, Problem, M.getContext());

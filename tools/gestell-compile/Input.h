@@ -16,6 +16,9 @@ Expected<std::unique_ptr<llvm::Module>> readModule(StringRef Path,
 /// Links in what \p M calls of libdevice, as clang does.
 Error linkLibdevice(llvm::Module &M, StringRef Path);
 
+/// Links in what \p M calls of the IR at \p Path.
+Error linkLibrary(llvm::Module &M, StringRef Path);
+
 /// The architecture that the module's functions name, if they do.
 StringRef declaredArch(const llvm::Module &M);
 

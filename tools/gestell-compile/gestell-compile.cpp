@@ -7,6 +7,7 @@
 #include "PassNames.h"
 #include "gestell/Passes/WatchFlags.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -50,8 +51,10 @@ cl::opt<bool> NoLoopVectors("no-vectorize-loops", cl::desc("As for clang"),
                             Ours);
 cl::opt<bool> NoSlp("no-vectorize-slp", cl::desc("As for clang"), Ours);
 cl::opt<bool> NoUnrolling("no-unroll-loops", cl::desc("As for clang"), Ours);
-cl::list<std::string> Plugins("load-pass-plugin",
-                              cl::desc("Another plugin, as for opt"), Ours);
+cl::list<std::string> Libraries("link", cl::value_desc("file"),
+                                cl::desc("A device library, as IR"), Ours);
+cl::list<std::string> PluginPaths("load-pass-plugin",
+                                  cl::desc("Another plugin, as for opt"), Ours);
 cl::opt<std::string> IRPath("emit-ir", cl::desc("Also write the optimised IR"),
                             Ours);
 cl::opt<bool> PrintTarget("print-target",
@@ -114,7 +117,8 @@ PipelineTuningOptions tuning() {
   return Tuning;
 }
 
-Error optimize(Module &M, TargetMachine &TM, Watcher &W) {
+Error optimize(Module &M, TargetMachine &TM, Watcher &W,
+               ArrayRef<PassPlugin> Plugins) {
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
@@ -124,12 +128,8 @@ Error optimize(Module &M, TargetMachine &TM, Watcher &W) {
   Standard.registerCallbacks(Callbacks, &Modules);
   PassBuilder PB(&TM, tuning(), std::nullopt, &Callbacks);
   W.attach(PB);
-  for (const std::string &Path : Plugins) {
-    Expected<PassPlugin> Plugin = PassPlugin::Load(Path);
-    if (!Plugin)
-      return Plugin.takeError();
-    Plugin->registerPassBuilderCallbacks(PB);
-  }
+  for (const PassPlugin &Plugin : Plugins)
+    Plugin.registerPassBuilderCallbacks(PB);
   PB.registerModuleAnalyses(Modules);
   PB.registerCGSCCAnalyses(Components);
   PB.registerFunctionAnalyses(Functions);
@@ -145,6 +145,21 @@ Error optimize(Module &M, TargetMachine &TM, Watcher &W) {
                    Text, toString(std::move(Failed)));
   Passes.run(M, Modules);
   return Error::success();
+}
+
+/// For line tables LLVM gives the target the option `debug`, under which ptxas
+/// does not optimise. Producers of optimised IR, such as Triton, remove it.
+Error printPtx(Module &M, TargetMachine &TM, Watcher &W, raw_ostream &OS) {
+  if (Like == Producer::Clang || M.debug_compile_units().empty() ||
+      !all_of(M.debug_compile_units(),
+              std::mem_fn(&DICompileUnit::isOptimized)))
+    return W.emitPtx(M, TM, OS);
+  std::string Text;
+  raw_string_ostream Printed(Text);
+  Error Result = W.emitPtx(M, TM, Printed);
+  auto [Before, After] = StringRef(Text).split(", debug\n.address_size");
+  OS << Before << (After.empty() ? "" : "\n.address_size") << After;
+  return Result;
 }
 
 Error applyChanges(Module &M) {
@@ -189,6 +204,11 @@ int main(int Count, char **Arguments) {
   LLVMInitializeNVPTXTargetMC();
   LLVMInitializeNVPTXAsmPrinter();
   cl::HideUnrelatedOptions(Watch.Category);
+  // Loading a plugin declares its options, for the words that follow.
+  std::vector<PassPlugin> Plugins;
+  PluginPaths.setCallback([&](const std::string &Path) {
+    Plugins.push_back(check(PassPlugin::Load(Path)));
+  });
   if (!cl::ParseCommandLineOptions(Count, Arguments,
                                    "LLVM IR to annotated PTX\n", &errs()))
     return 2;
@@ -209,6 +229,8 @@ int main(int Count, char **Arguments) {
   }
   std::unique_ptr<TargetMachine> TM = check(makeTarget(*M));
   M->setDataLayout(TM->createDataLayout());
+  for (const std::string &Library : Libraries)
+    check(linkLibrary(*M, Library));
   check(linkLibdevice(*M, Libdevice));
   check(applyChanges(*M));
   if (Extract) {
@@ -224,7 +246,7 @@ int main(int Count, char **Arguments) {
   Options.Capture = Capture;
   Watcher W(std::move(Options));
   if (!CodeGenOnly)
-    check(optimize(*M, *TM, W));
+    check(optimize(*M, *TM, W, Plugins));
   if (!IRPath.empty()) {
     W.annotate(*M);
     check(writeToOutput(IRPath, [&](raw_ostream &OS) {
@@ -232,8 +254,8 @@ int main(int Count, char **Arguments) {
       return Error::success();
     }));
   }
-  check(writeToOutput(OutputPath,
-                      [&](raw_ostream &OS) { return W.emitPtx(*M, *TM, OS); }));
+  check(writeToOutput(
+      OutputPath, [&](raw_ostream &OS) { return printPtx(*M, *TM, W, OS); }));
   if (std::vector<std::string> Missed = W.neverSkipped(); !Missed.empty())
     stop("no optional pass named '" + Missed.front() + "' ran");
   leave(Context.getDiagHandlerPtr()->HasErrors ? 2 : 0);

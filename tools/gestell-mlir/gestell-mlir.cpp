@@ -52,6 +52,8 @@ static void printFlags(const LoweredMlir &Lowered) {
   for (const auto &[Kernel, Block] : Lowered.Blocks)
     outs() << text("--block={0},{1},{2}:{3}\n", Block[0], Block[1], Block[2],
                    Kernel);
+  for (const auto &[Kernel, Bytes] : Lowered.DynamicShared)
+    outs() << text("--dynamic-shared={0}:{1}\n", Bytes, Kernel);
   std::string OneLine = Lowered.Pipeline;
   std::replace_if(OneLine.begin(), OneLine.end(), isSpace, ' ');
   outs() << "--pipeline=" << OneLine << '\n';

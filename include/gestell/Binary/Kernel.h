@@ -68,6 +68,10 @@ struct Kernel {
   /// Constant bank 2, where ptxas keeps literals that fit in no instruction.
   std::string Literals;
   bool IsDebug = false; ///< Built with -G.
+  /// It is a device function of relocatable code, and is never launched.
+  bool IsCallee = false;
+  /// The device functions that its cubin defines, each in a section of its own.
+  std::shared_ptr<const std::vector<std::string>> Neighbours;
   /// What ptxas said of this kernel, a line each, if whoever ran it kept that.
   std::vector<std::string> PtxasMessages;
 

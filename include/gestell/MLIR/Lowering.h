@@ -37,6 +37,8 @@ struct LoweredMlir {
   /// The block of each kernel that has a known_block_size. LLVM IR keeps it
   /// only as an upper bound.
   std::map<std::string, std::array<int32_t, 3>> Blocks;
+  /// The most that a launch of each kernel asks for as a constant.
+  std::map<std::string, uint64_t> DynamicShared;
   std::string Pipeline;
   MlirTarget Target;
   /// Whether the input or the user's pipeline named the chip.

@@ -246,6 +246,8 @@ struct KernelReport {
   std::string Demangled;
   std::string Arch;
   std::string Input;
+  /// It is a device function, analysed as if a launch called it once a thread.
+  bool IsDeviceFunction = false;
   /// The stages that could be seen: "source", "mlir", "llvm", "ptx", "sass".
   std::vector<std::string> Stages;
   SourceLine Source;
@@ -317,6 +319,7 @@ struct KernelReport {
     F("demangled", Demangled);
     F("arch", Arch);
     F("input", Input);
+    F("device_function", IsDeviceFunction);
     F("stages", Stages);
     F("source", Source);
     F("registers", Registers);

@@ -75,6 +75,8 @@ Launch UnitLaunches::launchOf(const Kernel &K, const KernelReport &Named,
   if (auto Known = U.KnownBlocks.find(K.Name); Known != U.KnownBlocks.end())
     std::tie(Shape.Block, Shape.BlockFrom) =
         std::pair(Known->second, LaunchSource::Kernel);
+  if (auto Known = U.KnownShared.find(K.Name); Known != U.KnownShared.end())
+    Shape.DynamicShared = Known->second;
   if (auto Measured = launchShape(U.Run.Measured, K.Name)) {
     std::tie(Shape.Block, Shape.BlockFrom) =
         std::pair(Measured->Block, LaunchSource::Profile);

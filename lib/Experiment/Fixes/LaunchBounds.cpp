@@ -96,7 +96,7 @@ Remedy raiseRegisterCap(const Site &At, const syntax::Range &Cap) {
 
 Remedy allowMoreRegisters(const Site &At) {
   const Kernel &K = At.Facts.kernel();
-  if (!At.Facts.ptx() || !At.Facts.occupancy() || !K.Registers)
+  if (!At.Facts.ptx() || !At.Facts.occupancy() || !K.Registers || K.IsCallee)
     return {};
   if (const syntax::Range &Cap = At.Definition->Heads.front().RegisterCap)
     return raiseRegisterCap(At, Cap);

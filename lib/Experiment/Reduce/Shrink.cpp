@@ -58,9 +58,11 @@ Recipe recipeForTest(const Recipe &Compile, const ScratchFolder &Scratch,
   Own.Stock.FileRead = Own.InputIR;
   Own.Stock.Preparations = {quoteCommand({"cd", absolutePath(Folder)})};
   Own.PtxasFlags = Compile.PtxasFlags;
-  llvm::copy_if(
-      Compile.CompileFlags, std::back_inserter(Own.CompileFlags),
-      [](StringRef Flag) { return !Flag.starts_with("--libdevice"); });
+  llvm::copy_if(Compile.CompileFlags, std::back_inserter(Own.CompileFlags),
+                [](StringRef Flag) {
+                  return !Flag.starts_with("--libdevice") &&
+                         !Flag.starts_with("--link=");
+                });
   return Own;
 }
 

@@ -8,6 +8,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/CommandLine.h"
 #include <thread>
 
 using namespace llvm;
@@ -145,6 +146,14 @@ Value *varyOnce(IRBuilder<> &B, Instruction &I) {
   return nullptr;
 }
 
+Value *widenDivision(IRBuilder<> &B, Instruction &I) {
+  if (I.getOpcode() != Instruction::SDiv || !I.getType()->isIntegerTy(32))
+    return nullptr;
+  Value *Dividend = B.CreateSExt(I.getOperand(0), B.getInt64Ty());
+  Value *Divisor = B.CreateSExt(I.getOperand(1), B.getInt64Ty());
+  return B.CreateTrunc(B.CreateSDiv(Dividend, Divisor), I.getType());
+}
+
 using Fault = Value *(*)(IRBuilder<> &, Instruction &);
 
 Fault faultNamed(StringRef Name) {
@@ -157,6 +166,7 @@ Fault faultNamed(StringRef Name) {
       .Case("local-memory", throughStack)
       .Case("uncoalesced", spreadLanes)
       .Case("spill", hoistLoad)
+      .Case("wide-div", widenDivision)
       .Case("decoy", rebuild)
       .Case("need-double", needDouble)
       .Case("await-double", awaitDouble)
@@ -214,9 +224,20 @@ bool parse(StringRef Text, FunctionPassManager &Passes,
   return Plant && addPlanter(Passes, Name, Plant, Victim);
 }
 
+cl::opt<std::string>
+    PlantedLast("plant-last", cl::value_desc("NAME<FAULT;KERNEL>"),
+                cl::desc("A pass to run at the end of the default pipeline"));
+
+void addLast(ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+  if (FunctionPassManager Own; parse(PlantedLast, Own, {}))
+    Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Own)));
+}
+
 } // namespace
 
 extern "C" LLVM_ATTRIBUTE_WEAK PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "PlantedFaults", "1",
-          [](PassBuilder &PB) { PB.registerPipelineParsingCallback(parse); }};
+  return {LLVM_PLUGIN_API_VERSION, "PlantedFaults", "1", [](PassBuilder &PB) {
+            PB.registerPipelineParsingCallback(parse);
+            PB.registerOptimizerLastEPCallback(addLast);
+          }};
 }
