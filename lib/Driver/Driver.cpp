@@ -1,6 +1,7 @@
 // Plans the inputs, runs their units in parallel, and joins the reports in the
 // order of the inputs, whichever finished first.
 
+#include "KernelFilter.h"
 #include "Launch/OtherInputs.h"
 #include "Launch/SavedKernel.h"
 #include "Parallel.h"
@@ -85,8 +86,9 @@ void Collector::addSaved(const Input &In, const LaunchOverrides &Overrides) {
   // Nothing can be compiled again, so --arch can only choose among these.
   if (llvm::any_of(Saved.Result.Kernels, OnTarget))
     llvm::erase_if(Saved.Result.Kernels, std::not_fn(OnTarget));
+  KernelFilter Filter(Options.KernelPattern);
   llvm::erase_if(Saved.Result.Kernels, [&](const KernelReport &K) {
-    if (matchesKernel(Options.KernelPattern, K))
+    if (Filter.selects(K))
       return false;
     Saved.Unmatched.push_back(K.Demangled);
     return true;

@@ -2,17 +2,16 @@
 // so that one batch is examined while nvdisasm works on the next.
 
 #include "Describe.h"
+#include "KernelFilter.h"
 #include "Launch/UnitLaunches.h"
 #include "Parallel.h"
 #include "Unit.h"
 #include "gestell/Binary/Sass.h"
 #include "gestell/Experiment/Capture.h"
 #include "gestell/Experiment/Experiments.h"
-#include "gestell/Report/Names.h"
 #include "gestell/Wording/Search.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/Support/Regex.h"
 #include <set>
 
 using namespace gestell;
@@ -34,19 +33,11 @@ using Batch = llvm::MutableArrayRef<KernelJob>;
 
 } // namespace
 
-bool driver::matchesKernel(StringRef Pattern, const KernelReport &K) {
-  // A name that was copied from a report is not meant as an expression.
-  if (Pattern.empty() || Pattern == K.Demangled)
-    return true;
-  llvm::Regex Expression(Pattern);
-  return Expression.match(K.Name) || Expression.match(K.Demangled) ||
-         Expression.match(qualifiedName(K));
-}
-
 /// The kernels that --kernel leaves, in the order of their PTX, and once each:
 /// a library repeats a template's code in each file that uses it.
 static std::vector<KernelJob> chooseKernels(Unit &U) {
   std::vector<KernelJob> Jobs;
+  KernelFilter Filter(U.Options.KernelPattern);
   std::set<std::pair<StringRef, StringRef>> Seen;
   for (Module &M : U.Modules) {
     auto Position = [&](const Kernel &K) {
@@ -60,7 +51,7 @@ static std::vector<KernelJob> chooseKernels(Unit &U) {
       if (!Seen.emplace(K.Name, K.Code).second)
         continue;
       KernelReport Named{K.Name, llvm::demangle(K.Name)};
-      if (matchesKernel(U.Options.KernelPattern, Named))
+      if (Filter.selects(Named))
         Jobs.push_back({&M, &K, std::nullopt, std::move(Named)});
       else
         U.Unmatched.push_back(std::move(Named.Demangled));

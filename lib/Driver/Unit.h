@@ -139,9 +139,6 @@ using CudaRelease = llvm::VersionTuple;
 /// That of ptxas. One that does not say is taken to be newer than any.
 CudaRelease toolkitRelease(const Toolchain &Tools);
 
-/// Whether \p Pattern, the value of --kernel, selects \p K.
-bool matchesKernel(StringRef Pattern, const KernelReport &K);
-
 /// Takes the kernels of \p U's modules from their code to their reports.
 Error examineKernels(Unit &U);
 
