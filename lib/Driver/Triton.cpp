@@ -51,7 +51,10 @@ static std::optional<Metadata> readMetadata(StringRef Sibling) {
 std::vector<std::string> driver::findTritonCubins(StringRef Path) {
   std::vector<std::string> Cubins;
   auto Consider = [&](const std::string &Cubin) {
-    if (fs::is_regular_file(Cubin) && readMetadata(Cubin))
+    // One whose .json is damaged is known by its IR, and must fail.
+    if (fs::is_regular_file(Cubin) &&
+        (readMetadata(Cubin) || fs::exists(withSuffix(Cubin, "ttir")) ||
+         fs::exists(withSuffix(Cubin, "llir"))))
       Cubins.push_back(Cubin);
   };
   if (fs::is_regular_file(Path)) {
