@@ -17,6 +17,9 @@ namespace path = llvm::sys::path;
 namespace gestell {
 namespace {
 
+/// GitHub's code scanning refuses a run that has more.
+constexpr size_t MostResults = 25000;
+
 struct Result {
   const KernelReport *Kernel;
   const Finding *Found;
@@ -44,7 +47,7 @@ private:
   }
   void message(StringRef Name, StringRef Text);
 
-  std::vector<Result> collect() const;
+  std::vector<Result> collect();
   void writeRule(Kind What);
   void writeInvocation();
   void writeResult(const Result &Item);
@@ -64,6 +67,7 @@ private:
   /// The folders outside the root that hold a file of a result.
   std::vector<std::string> Outside;
   llvm::StringMap<unsigned> Occurrences;
+  size_t LeftOut = 0;
 };
 
 } // namespace
@@ -248,8 +252,10 @@ void SarifWriter::writeResult(const Result &Item) {
       [&] { Json("primaryLocationLineHash", fingerprint(Item)); }, true);
   if (!F.Remedy.Edits.empty() && !F.Remedy.Withdrawn)
     soleObject("fixes", [&] { writeFix(F.Remedy); });
-  if (Item.Silenced)
-    soleObject("suppressions", [&] { Json("kind", "inSource"); });
+  // SARIF wants this on all results of a run, or on none.
+  if (Options.Notes)
+    objects("suppressions", llvm::seq(int(Item.Silenced)),
+            [&](int) { Json("kind", "inSource"); });
   object(
       "properties",
       [&] {
@@ -292,6 +298,11 @@ void SarifWriter::writeInvocation() {
     if (!K.NotAnalysed.empty())
       Notices.push_back({"warning", text("{0} was not analysed on {1}: {2}",
                                          Labels[K], K.Arch, K.NotAnalysed)});
+  if (LeftOut)
+    Notices.push_back(
+        {"warning", text("Left out {0}, the least costly, since code scanning "
+                         "takes {1} results at most.",
+                         counted(LeftOut, "finding"), MostResults)});
   objects("toolExecutionNotifications", Notices, [&](const auto &Notice) {
     Json("level", Notice.first);
     message("message", Notice.second);
@@ -299,7 +310,7 @@ void SarifWriter::writeInvocation() {
 }
 
 /// In the order of the source, on which the fingerprints of twins depend.
-std::vector<Result> SarifWriter::collect() const {
+std::vector<Result> SarifWriter::collect() {
   std::vector<Result> Results;
   for (const KernelReport &K : R.Kernels) {
     for (const Finding &F : K.Findings)
@@ -308,6 +319,17 @@ std::vector<Result> SarifWriter::collect() const {
     if (Options.Notes)
       for (const Finding &F : K.Silenced)
         Results.push_back({&K, &F, true});
+  }
+  if (Results.size() > MostResults) {
+    auto Rank = [](const Result &Item) {
+      return std::tuple(!Item.Silenced, Item.Found->isWarning(),
+                        Item.Found->Cost);
+    };
+    llvm::stable_sort(Results, [&](const Result &A, const Result &B) {
+      return Rank(A) > Rank(B);
+    });
+    LeftOut = Results.size() - MostResults;
+    Results.resize(MostResults);
   }
   llvm::stable_sort(Results, [](const Result &A, const Result &B) {
     const SourceLine &X = A.Found->Source, &Y = B.Found->Source;
@@ -318,6 +340,7 @@ std::vector<Result> SarifWriter::collect() const {
 }
 
 void SarifWriter::write() {
+  std::vector<Result> Results = collect();
   auto WriteDriver = [&] {
     Json("name", "Gestell");
     Json("version", GESTELL_VERSION);
@@ -333,7 +356,7 @@ void SarifWriter::write() {
       object("tool", [&] { object("driver", WriteDriver); });
       soleObject("invocations", [&] { writeInvocation(); });
       Json("columnKind", "utf16CodeUnits");
-      objects("results", collect(),
+      objects("results", Results,
               [&](const Result &Item) { writeResult(Item); });
       writeBases();
       object("properties", [&] { Json("toolchain", R.Toolchain); });
