@@ -13,9 +13,13 @@ unsigned columnOf(const Row &Header, StringRef Name) {
   return Found == Header.end() ? NoIndex : Found - Header.begin();
 }
 
+/// A spreadsheet saves with whichever its locale has.
+static constexpr llvm::StringLiteral Separators = ",;\t";
+
 static bool isHeading(StringRef Line) {
-  StringRef First = Line.split(',').first.trim('"');
-  return Line.contains(',') &&
+  size_t End = Line.find_first_of(Separators);
+  StringRef First = Line.take_front(End).trim('"');
+  return End != StringRef::npos &&
          llvm::is_contained<StringRef>(
              {"ID", "Kernel Name", "Address", "File Path", "File Name"}, First);
 }
@@ -57,6 +61,7 @@ Expected<std::vector<Row>> readRows(StringRef Csv) {
   std::vector<Row> Rows(1);
   csv_parser Parser;
   csv_init(&Parser, CSV_STRICT_FINI | CSV_STRICT);
+  csv_set_delim(&Parser, (*Table)[StringRef(*Table).find_first_of(Separators)]);
   bool Whole = csv_parse(&Parser, Table->data(), Table->size(), OnField, OnRow,
                          &Rows) == Table->size() &&
                csv_fini(&Parser, OnField, OnRow, &Rows) == 0;

@@ -5,6 +5,7 @@
 #include "gestell/Config.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -228,6 +229,19 @@ static Expected<ProcessResult> runOnFile(const Toolchain &Tools, Command C,
   return Tools.runChecked(std::move(C));
 }
 
+/// ptxas does not notice a full disk. It writes the ELF's two tables last.
+static bool isCutShort(StringRef Cubin) {
+  llvm::ELF::Elf64_Ehdr Header{};
+  if (Cubin.size() < sizeof Header)
+    return true;
+  std::memcpy(&Header, Cubin.data(), sizeof Header);
+  return Header.checkMagic() &&
+         Cubin.size() < std::max(Header.e_shoff + uint64_t(Header.e_shnum) *
+                                                      Header.e_shentsize,
+                                 Header.e_phoff + uint64_t(Header.e_phnum) *
+                                                      Header.e_phentsize);
+}
+
 Expected<Assembly> Toolchain::assemble(StringRef Ptx,
                                        ArrayRef<std::string> Flags,
                                        unsigned Seconds) const {
@@ -259,6 +273,11 @@ Expected<Assembly> Toolchain::assemble(StringRef Ptx,
     llvm::consumeError(Cubin.takeError());
     return failure("'{0}' wrote no cubin; check that it is ptxas", *Ptxas);
   }
+  if (isCutShort(*Cubin))
+    return failure("ptxas could not write all of its cubin: {0}; make room on "
+                   "the disk of '{1}', or set TMPDIR",
+                   std::strerror(ENOSPC),
+                   llvm::sys::path::parent_path(Folder->path()));
   Assembly Made{std::move(*Cubin), Ran->Out + Ran->Err};
   cache().store(Key, {Made.Cubin, Made.Messages});
   return Made;

@@ -9,6 +9,7 @@
 #include "gestell/Toolchain/Depfile.h"
 #include "gestell/Toolchain/Interrupt.h"
 #include "gestell/Views/Views.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace gestell;
@@ -80,7 +81,8 @@ struct LowerFlags : DriverFlags {
       Ours};
   cl::list<std::string> Accept{
       "accept", cl::CommaSeparated, cl::value_desc("kind,..."),
-      cl::desc("Make the edits for these kinds even if they have a caveat"),
+      cl::desc("Make the edits for these kinds even if they have a caveat or "
+               "are for notes"),
       Ours};
   cl::opt<std::string> Reduce{
       "reduce", cl::value_desc("kind"),
@@ -135,6 +137,24 @@ std::vector<std::string> splitCommand(StringRef Command) {
   return {Words.begin(), Words.end()};
 }
 
+/// Refuses to write over one of \p Read. A saved report may replace itself.
+Error protect(const LowerFlags &Flags, ArrayRef<std::string> Read) {
+  for (const std::string &File : Read)
+    for (auto [Option, Path] :
+         {std::pair("-o", Flags.reportPath()),
+          std::pair("--depfile", Flags.Depfile.getValue())}) {
+      if (Path == "-" || !llvm::sys::fs::is_regular_file(File) ||
+          !llvm::sys::fs::equivalent(File, Path))
+        continue;
+      std::string Text = llvm::expectedToOptional(readFile(File)).value_or("");
+      if (Path == Flags.Depfile || Flags.Format != View::Json ||
+          errorToBool(readReport(Text).takeError()))
+        return failure("{0} would overwrite the input '{1}'; name another file",
+                       Option, File);
+    }
+  return Error::success();
+}
+
 Expected<DriverOptions> optionsFrom(const LowerFlags &Flags) {
   Expected<DriverOptions> Options = Flags.driverOptions();
   if (!Options)
@@ -160,11 +180,8 @@ Expected<DriverOptions> optionsFrom(const LowerFlags &Flags) {
                    Flags.Search.getValue());
   if (!Flags.Depfile.empty() && Flags.reportPath() == "-")
     return failure("--depfile needs -o, to name the rule's target");
-  for (const std::string &Input : Flags.Inputs)
-    if (Input != "-" && Flags.Format != View::Json &&
-        absolutePath(Input) == absolutePath(Flags.reportPath()))
-      return failure("-o would overwrite the input '{0}'; name another file",
-                     Input);
+  if (Error E = protect(Flags, Flags.Inputs))
+    return E;
   if (Error E = checkWritable(Flags.reportPath()))
     return E;
   if (Flags.Reduce.empty())
@@ -301,6 +318,8 @@ Expected<ExitCode> run(const LowerFlags &Flags, Report &R) {
   Status.clear();
   if (Failed)
     return Failed;
+  if (Error E = protect(Flags, Dependencies))
+    return E;
   if (Error E = makeFixes(Flags, Fixes))
     return E;
   if (Error E = writeOutputs(Flags, R, Fixes, Dependencies))
