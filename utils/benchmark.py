@@ -25,7 +25,8 @@ from reference import ROOT, Failed, Source, Tools, parse_arguments, run
 
 SMALL = ROOT / "test/Cases/clean/saxpy/kernel.cu"
 FAULTY = ROOT / "test/Cases/faulty/gemm-tile"
-PARTS = ("plugin", "trace", "cache", "cubin", "culprit", "estimate", "search", "scale", "diff")
+PER_FILE = ("plugin", "trace", "cache", "cubin")
+PARTS = (*PER_FILE, "culprit", "estimate", "search", "fixes", "scale", "diff")
 Command = Sequence[str]
 
 
@@ -223,6 +224,20 @@ class Bench:
         seconds = self.times(*([self.tools.lower(source, *options)] for source in (many, few)))
         yield Row("a search", "4 times the kernels", *pair(seconds), "s", 4.4)
 
+    def fixes(self) -> Iterator[Row]:
+        """Each kernel multiplies by a double, and its fix is the literal's suffix."""
+        for kernels in 30, 200:
+            path = self.folder / f"{kernels}-fixes.cu"
+            body = "(float *v) {{ v[threadIdx.x] = v[threadIdx.x] * {}.3 + 1; }}\n"
+            lines = (f"__global__ void scale{k}" + body.format(k) for k in range(kernels))
+            path.write_text("".join(lines), encoding="utf-8")
+            default = self.tools.lower(Source(path, "sm_90", []), "--no-cache")
+            if run(default).count("compiled and checked") != kernels:
+                raise Failed(default, "not every kernel got its fix")
+            traced = self.tools.lower(Source(path, "sm_90", []), "--no-cache", "--experiments=0")
+            seconds = self.times([default], [traced])
+            yield Row("the default run / tracing", f"{kernels} fixes", *pair(seconds), "s", 4)
+
     def own_work(self, kernels: int, steps: int) -> Callable[..., Cost]:
         """gestell-lower on annotated PTX, with only the results of ptxas and nvdisasm cached."""
         source = self.generated(kernels, steps)
@@ -282,7 +297,7 @@ def pair(values: Sequence[float]) -> tuple[float, float]:
 
 def rows(bench: Bench, sources: list[Source], options: argparse.Namespace) -> Iterator[Row]:
     parts = options.only.split(",")
-    if {"plugin", "trace", "cache", "cubin"} & set(parts):
+    if set(PER_FILE) & set(parts):
         for source in sources or [Source(SMALL, "sm_90", []), bench.generated(100, 8)]:
             yield from bench.one_file(source, parts)
     for cubin in options.cubin:
@@ -294,6 +309,8 @@ def rows(bench: Bench, sources: list[Source], options: argparse.Namespace) -> It
         yield from map(bench.estimate, sources or [gemm, bench.generated(100, 8)])
     if "search" in parts:
         yield from bench.search()
+    if "fixes" in parts:
+        yield from bench.fixes()
     if "scale" in parts:
         yield from bench.scale()
     if "diff" in parts:

@@ -25,10 +25,10 @@ OPTIONAL = """aggressive-instcombine codegenprepare correlated-propagation dse e
     load-store-vectorizer loop-idiom loop-rotate loop-unroll loop-unroll-full machine-cse
     machine-sink memcpyopt mldst-motion nary-reassociate reassociate sccp
     separate-const-offset-from-gep simple-loop-unswitch simplifycfg slp-vectorizer slsr
-    block-placement branch-folder function-attrs inline""".split()
+    block-placement branch-folder function-attrs inline"""
 # A flag, and the passes that read it.
 CHANGES: list[tuple[str, tuple[str, ...]]] = [
-    *((f"-opt-disable={name}", (name,)) for name in OPTIONAL),
+    *((f"-opt-disable={name}", (name,)) for name in OPTIONAL.split()),
     *((f"-unroll-threshold={size}", UNROLLERS) for size in (20, 100, 3000)),
     *((f"-unroll-partial-threshold={size}", UNROLLERS) for size in (10, 40, 400)),
     *((f"-unroll-count={count}", UNROLLERS) for count in (2, 8)),
@@ -60,7 +60,7 @@ class Trials:
         ptx, report = self.folder / "kernel.ptx", self.folder / f"{name}.json"
         plugin = f"-fpass-plugin={self.build / 'lib/GestellPlugin.so'}"
         options = ["--cuda-gpu-arch=sm_90", "-O3", "-S", "-Rpass=^$", plugin, *flags]
-        lower = [self.build / "bin/gestell-lower", ptx, "--experiments=0", "--format=json"]
+        lower = (self.build / "bin/gestell-lower", ptx, "--experiments=0", "--format=json")
         made = succeeds(*self.clang, *options, source, "-o", ptx) and succeeds(
             *lower, "-o", report
         )
@@ -73,7 +73,7 @@ class Trials:
             self.baselines[source] = baseline
         if not (new := self.report(source, "new", "-mllvm", flag)):
             return []
-        command = [self.build / "bin/gestell-diff", self.baselines[source], new, "--format=json"]
+        command = (self.build / "bin/gestell-diff", self.baselines[source], new, "--format=json")
         diff = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
         return [
             kernel

@@ -43,7 +43,10 @@ std::vector<const Node *> statementsOf(const Node *Body) {
 }
 
 const Node &withoutParentheses(const Node &N) {
-  return N.is(Node::Form::Parentheses) ? withoutParentheses(N.part(0)) : N;
+  const Node *Inner = &N;
+  while (Inner->is(Node::Form::Parentheses))
+    Inner = &Inner->part(0);
+  return *Inner;
 }
 
 const Node *userOf(const Node *&N) {
