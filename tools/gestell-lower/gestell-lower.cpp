@@ -103,6 +103,9 @@ struct LowerFlags : DriverFlags {
       "run", cl::value_desc("command"),
       cl::desc("Time the variants and the fixes in this program, on a GPU"),
       Ours};
+  cl::opt<std::string> Python{
+      "python", cl::value_desc("path"),
+      cl::desc("Replay Triton's kernels in the Triton of this Python"), Ours};
   cl::opt<std::string> Depfile{
       "depfile", cl::value_desc("file"),
       cl::desc("List the files that were read, for Make or Ninja"), Ours};
@@ -311,6 +314,8 @@ Expected<ExitCode> run(const LowerFlags &Flags, Report &R) {
       analyze(Flags.Inputs, *Options, Tools, &Dependencies).moveInto(R);
   if (!Failed && Tools.options().Chosen.count(Tool::Clang))
     bisectFindings(R, *Options, Tools.options());
+  if (!Failed && !Flags.Python.empty())
+    replayTriton(R, Flags.Python, *Options, Tools);
   Patch Fixes;
   if (!Failed && Flags.wantsEdits())
     Failed =

@@ -34,6 +34,11 @@ void showCauses(ReportDiff &D, const CompileSetUp &Old,
 void bisectFindings(Report &R, const DriverOptions &Options,
                     const ToolchainOptions &Tools);
 
+/// Seeks a cause and a fix for the warnings of \p R's Triton kernels, by
+/// replays in the Triton of \p Python.
+void replayTriton(Report &R, StringRef Python, const DriverOptions &Options,
+                  const Toolchain &Tools);
+
 /// Reduces the worst regression of kind \p What, or of any kind if that is
 /// empty, into \p Folder: to LLVM IR if a watched pass is to blame, and else to
 /// a pair of PTX files.
