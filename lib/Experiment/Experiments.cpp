@@ -86,18 +86,6 @@ static void settleMissedDecision(const FindingReplays &Done) {
   Found.Message += render(replay::YetNoFaster(Proof->Changes.describe()));
 }
 
-/// An edit took the fault away and won nothing, as the estimate had foretold.
-static void settleFutileEdit(const FindingReplays &Done) {
-  constexpr double Negligible = 0.001;
-  Finding &Found = Done.finding();
-  const Message &Edit = Done.conclusion().FutileEdit;
-  if (Edit && Found.isWarning() && !Found.Remedy.Verified &&
-      Found.Cost < Negligible) {
-    Found.Level = Severity::Note;
-    Found.Message += render(replay::YetNoFaster(Edit));
-  }
-}
-
 static unsigned defaultBudget(const TracedKernel &E) {
   constexpr unsigned ForEachWarning = 12, Most = 36;
   unsigned Warnings =
@@ -174,13 +162,11 @@ static void experimentOn(Batch &Now, const Replayer &Runs,
   runStep(Now.Warnings, CulpritSearch::Step::Enablers, Runs);
   for (const FindingReplays &Done : Now.All)
     addStockCommand(Done, Runs);
-  for (const FindingReplays &Done : Now.All) {
+  for (const FindingReplays &Done : Now.All)
     if (Done.observation().NeedsTrial)
       settleTrial(Done.finding());
     else
       settleMissedDecision(Done);
-    settleFutileEdit(Done);
-  }
   if (Runs.Options.Search)
     search::searchKernels(Kernels, Runs, Edits, Remarks);
   for (const KernelReplays *Of : Kernels)

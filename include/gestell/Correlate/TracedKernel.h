@@ -33,8 +33,6 @@ struct Conclusion {
   Variant Faster;
   /// Some edit was compiled in vain.
   bool EditFailed = false;
-  /// One that took the fault away, and did not make the kernel cheaper.
-  Message FutileEdit;
   /// What to say in place of all advice, if a launch rules out the usual cure.
   Message RuledOut;
 };
