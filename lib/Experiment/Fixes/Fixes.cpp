@@ -171,8 +171,6 @@ Experiment &record(const FindingReplays &Subject, const Compiled &C,
              Verdict.Ended == Outcome::Broke) {
     llvm::append_range(Subject.conclusion().Refuted, C.Edit->Follows);
     Subject.conclusion().EditFailed = true;
-    if (Verdict.What == Judgement::Result::NoGain)
-      Subject.conclusion().FutileEdit = replay::WithEdit(C.Edit->What);
   }
   return Found.Experiments.emplace_back(std::move(Tried));
 }
