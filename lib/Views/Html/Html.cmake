@@ -2,8 +2,10 @@
 
 # Each script comes after those that it imports.
 set(page_scripts
-  dom format syntax list chrome model address panes track timeline lanes charts
-  run details overview report diff main)
+  dom format syntax keys list splitter finder chrome kernels entries inspector
+  model follow address page pane stage row track timeline lanes charts run fix
+  finding details choices cost variants overview profile inputs report changes
+  aligned differences diff main)
 list(TRANSFORM page_scripts REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/Page/\\0.js")
 set(page_styles theme layout code cards)
 list(TRANSFORM page_styles REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/Page/\\0.css")

@@ -1,9 +1,15 @@
 // The small charts of the cards.
 
 import { h, link, picture, svg } from "./dom.js";
-import { figure } from "./format.js";
+import { figure, percent } from "./format.js";
 
 const MOST_BARS = 12;
+
+/** The options of `bars` for shares of a whole. */
+export const SHARES = { write: percent, whole: 1 };
+
+export const bar = (share, style = "") =>
+  h(`i.bar${style}`, { style: `width:${Math.min(100, 100 * share)}%` });
 
 /** The largest of some { label, value, pick } as bars, out of `whole`. */
 export function bars(entries, { write = figure, whole } = {}) {
@@ -16,8 +22,8 @@ export function bars(entries, { write = figure, whole } = {}) {
     "div.bars",
     {},
     shown.map(({ label, value, pick }) => [
-      h("span", { title: label }, pick ? link(pick, label) : label),
-      h("i", { style: `width:${Math.min(100, (100 * value) / longest)}%` }),
+      h("span", { title: label }, link(pick, label)),
+      bar(value / longest),
       h("span.faint", {}, write(value)),
     ]),
   );

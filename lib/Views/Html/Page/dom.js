@@ -40,13 +40,17 @@ export function card(selector, title, ...children) {
   return h(`section.card${selector}`, {}, h("h3", {}, title), children);
 }
 
+/** Without an action, it is plain text. */
 export function link(onclick, ...children) {
+  if (!onclick) return h("span", {}, children);
   return h("button.link", { type: "button", onclick }, children);
 }
 
 export function badge(style, text) {
   return h(`span.badge.${style}`, {}, text);
 }
+
+export const sentences = (texts) => texts.map((text) => text && h("p", {}, text));
 
 /** Terms and their values, without those that have none. */
 export function terms(pairs) {

@@ -1,6 +1,7 @@
 // A list of any length that keeps only its visible rows in the document.
 
 import { h, show } from "./dom.js";
+import { placeAfter } from "./keys.js";
 
 export const ROW_HEIGHT = 19;
 const OVERSCAN = 8;
@@ -96,17 +97,6 @@ export class VirtualList {
   /** The row that a key of movement leads to from `index`, or null. */
   stepFrom(index, key) {
     const page = Math.floor(this.element.clientHeight / ROW_HEIGHT);
-    const step = {
-      ArrowDown: 1,
-      j: 1,
-      ArrowUp: -1,
-      k: -1,
-      PageDown: page,
-      PageUp: -page,
-      End: Infinity,
-      Home: -Infinity,
-    }[key];
-    if (!step || !this.count) return null;
-    return Math.max(0, Math.min(this.count - 1, index + step));
+    return placeAfter(key, index, this.count, page);
   }
 }

@@ -2,7 +2,7 @@
 
 import { DiffPage } from "./diff.js";
 import { h, show } from "./dom.js";
-import { runCards } from "./overview.js";
+import { runCards } from "./inputs.js";
 import { ReportPage } from "./report.js";
 
 function dataOf(id) {

@@ -1,6 +1,6 @@
 // One kernel as four lists of rows, and which rows are related to which.
 
-import { hex } from "./format.js";
+import { baseName, hex, place } from "./format.js";
 
 export const STAGES = ["source", "ir", "ptx", "sass"];
 
@@ -8,21 +8,42 @@ const keyOf = (source) => (source ? `${source.file}:${source.line}` : null);
 const framesOf = (item) =>
   [item.source, ...(item.inlined_at ?? [])].filter(Boolean);
 
-/** Every line of each file that the kernel refers to, under a heading. */
-function sourceRows(kernel, sources) {
-  const items = [kernel, ...kernel.instructions, ...kernel.ir, ...kernel.findings];
-  const frames = items.flatMap(framesOf);
-  const used = new Set(frames.map(keyOf));
-  const texts = new Map(sources.map(({ path, text }) => [path, text]));
-  return [...new Set(frames.map((frame) => frame.file))].flatMap((file) => {
-    if (!texts.has(file)) return [];
-    const lines = texts.get(file).replace(/\n$/, "").split(/\r?\n/);
-    const rows = lines.map((text, index) => {
-      const key = keyOf({ file, line: index + 1 });
-      const shown = text.replaceAll("\t", "    ");
-      return { key, label: `${index + 1}`, text: shown, dim: !used.has(key) };
-    });
-    return [{ key: file, label: "", text: file, isHeading: true }, ...rows];
+const offsetKey = (offset) => `0x${hex(offset)}`;
+
+/** Whether a link's FILE:LINE means `source`. FILE may leave out folders. */
+function isPlace(text, source) {
+  const [, file, line] = text.match(/^(.+?):(\d+)(?::\d+)?$/) ?? [];
+  return source.line === Number(line) && (source.file === file || source.file.endsWith(`/${file}`));
+}
+
+export const hasCodeAt = (kernel, text) =>
+  kernel.instructions.some((item) => framesOf(item).some((frame) => isPlace(text, frame)));
+
+/** The lines of a source file, or null if the report lacks its text. */
+export const linesOfFile = (sources, file) =>
+  sources.find(({ path }) => path === file)?.text.replace(/\n$/, "").split(/\r?\n/) ?? null;
+
+/**
+ * Every line of each file that the kernel refers to, under a heading. A file
+ * with no text still gets the lines that are named, so that they can be chosen.
+ */
+function sourceRows(kernel, findings, sources) {
+  const edits = findings.flatMap(({ fix }) => fix.edits);
+  const items = [kernel, kernel.instructions, kernel.ir, kernel.ptx, kernel.loops, findings, edits].flat();
+  const files = Map.groupBy(items.flatMap(framesOf), (frame) => frame.file);
+  return [...files].flatMap(([file, frames]) => {
+    const used = new Set(frames.map((frame) => frame.line));
+    const lines = linesOfFile(sources, file);
+    const numbers = lines?.map((_, index) => index + 1) ?? [...used].sort((a, b) => a - b);
+    const rows = numbers.map((line) => ({
+      key: keyOf({ file, line }),
+      source: { file, line },
+      label: `${line}`,
+      text: lines?.[line - 1].replaceAll("\t", "    ") ?? "",
+      dim: !used.has(line),
+    }));
+    const text = baseName(file) + (lines ? "" : " (no text)");
+    return [{ key: file, label: "", text, isHeading: true }, ...rows];
   });
 }
 
@@ -60,12 +81,14 @@ export function nestOf(kernel, loop) {
 export class KernelModel {
   constructor(kernel, sources) {
     this.kernel = kernel;
+    this.sources = sources;
+    this.findings = [...kernel.findings, ...kernel.silenced];
     this.rows = {
-      source: sourceRows(kernel, sources),
+      source: sourceRows(kernel, this.findings, sources),
       ir: stageRows(kernel.ir),
       ptx: stageRows(kernel.ptx),
       sass: kernel.instructions.map((item) => ({
-        key: `0x${item.offset.toString(16)}`,
+        key: offsetKey(item.offset),
         label: hex(item.offset),
         text: item.text,
         dim: item.cold || item.synthetic === "padding",
@@ -85,7 +108,32 @@ export class KernelModel {
   }
 
   rowOfOffset(offset) {
-    return this.indices.sass.get(`0x${offset.toString(16)}`);
+    return this.indices.sass.get(offsetKey(offset));
+  }
+
+  /** The row that a link's value means, which may be written as the page prints it. */
+  rowOfLink(stage, value) {
+    if (stage === "sass") return this.rowOfOffset(Number(value.replace(/^(0x)?/i, "0x")));
+    const exact = this.indices[stage].get(value);
+    if (exact !== undefined || stage !== "source") return exact;
+    const row = this.rows.source.findIndex(({ source }) => source && isPlace(value, source));
+    return row < 0 ? undefined : row;
+  }
+
+  /** A link is shared, so it names a file's folders only if it must. */
+  linkOf(stage, row) {
+    const { key, source } = this.rows[stage][row];
+    return source && this.rowOfLink(stage, place(source)) === row ? place(source) : key;
+  }
+
+  /** A spill has no passes of its own, but those of the value that it spills. */
+  passesOf(item) {
+    return item.passes.length ? item.passes : historyOf(this.kernel, item.history).map((step) => step.pass);
+  }
+
+  /** The rows of each stage that gave SASS. */
+  compiledRows() {
+    return (this.compiled ??= this.relativesOfInstructions([...this.rows.sass.keys()]));
   }
 
   evidenceOf(finding) {
@@ -100,7 +148,8 @@ export class KernelModel {
       return [
         item.access?.actual ? item.access.actual / item.access.ideal : 0,
         this.nests[item.loop]?.length ?? 0,
-        item.passes.some((pass) => culprits.includes(pass)),
+        culprits.length > 0 && this.passesOf(item).some((pass) => culprits.includes(pass)),
+        item.history !== null,
         heat ?? 0,
       ];
     };
@@ -128,22 +177,25 @@ export class KernelModel {
     }
   }
 
-  /** Gives each row its share of the samples, or else of the executions. */
+  /** Gives each row its share of the samples, the executions or the estimate. */
   markHeat() {
-    const total = this.kernel.profile?.total;
-    const unit = total?.samples ? "samples" : "executions";
-    this.hasHeat = total?.[unit] > 0;
-    if (!this.hasHeat) return;
+    const { profile, estimate } = this.kernel;
+    const unit = profile?.total?.samples ? "samples" : "executions";
+    const isMeasured = profile?.total?.[unit] > 0;
+    const total = isMeasured ? profile.total[unit] : estimate?.us;
+    this.heatMeaning = total > 0 ? `share of ${isMeasured ? `the profile's ${unit}` : "the estimated time"}` : null;
+    if (!this.heatMeaning) return;
     for (const row of this.rows.sass) {
-      const { profile, source, ir_line, ptx_line } = row.item;
-      const related = [
-        row,
-        this.rows.source[this.rowOfSource(source)],
-        this.rows.ir[this.indices.ir.get(`${ir_line}`)],
-        this.rows.ptx[this.indices.ptx.get(`${ptx_line}`)],
-      ];
-      for (const each of related.filter(Boolean))
-        each.heat = (each.heat ?? 0) + (profile?.[unit] ?? 0) / total[unit];
+      const { item } = row;
+      const related = [row, this.rows.source[this.rowOfSource(item.source)]];
+      // An estimate is too rough to be worth its column in every pane.
+      if (isMeasured)
+        related.push(
+          this.rows.ir[this.indices.ir.get(`${item.ir_line}`)],
+          this.rows.ptx[this.indices.ptx.get(`${item.ptx_line}`)],
+        );
+      const share = ((isMeasured ? item.profile?.[unit] : item.estimated_us) ?? 0) / total;
+      for (const each of related.filter(Boolean)) each.heat = (each.heat ?? 0) + share;
     }
   }
 
@@ -185,6 +237,8 @@ export class KernelModel {
       lit.ir = new Set([...lit.ir, ...ir]);
       lit.ptx = new Set([...lit.ptx, ...ptx]);
     }
+    // The PTX in a binary may have no place of its own.
+    if (!lit.source.size) lit.source = this.relativesOfInstructions([...lit.sass]).source;
     return lit;
   }
 }

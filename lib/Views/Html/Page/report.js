@@ -1,264 +1,168 @@
-// The page of one report: it holds the choice, and tells each part about it.
+// The page of one report: it tells each part about the choice.
 
-import { readAddress, writeAddress } from "./address.js";
-import { KernelList, mountFrame, splitter, stat } from "./chrome.js";
-import { findingCards, findingSummary, selectionCards } from "./details.js";
+import { resolveChoice } from "./choices.js";
+import { mountFrame, stat } from "./chrome.js";
 import { badge, h, show } from "./dom.js";
-import { figure, hex, occupancyShare, percent, place, shortName } from "./format.js";
+import { EntryList } from "./entries.js";
+import { findingSummary } from "./finding.js";
+import { follow } from "./follow.js";
+import { duration, occupancyShare, percent, shortName } from "./format.js";
+import { failureBanner, failuresOf, runCards } from "./inputs.js";
+import { KernelList } from "./kernels.js";
 import { culpritsOf, KernelModel, STAGES } from "./model.js";
-import { kernelCards, profileCards, runCards } from "./overview.js";
-import { Pane } from "./panes.js";
+import { kernelCards } from "./overview.js";
+import { Page } from "./page.js";
+import { profileCards } from "./profile.js";
+import { PaneRow } from "./row.js";
+import { STAGE_TITLES, StagePane } from "./stage.js";
 import { Track } from "./track.js";
 
 const warningsOf = (kernel) => kernel.findings.filter((f) => f.severity === "warning");
 
-function kernelHeading(kernel) {
+function kernelHeading(kernel, file) {
   const occupancy = occupancyShare(kernel);
-  const estimate = kernel.timing?.us ? null : kernel.estimate;
+  const measured = kernel.timing?.us || kernel.profile?.microseconds;
+  const time = measured || kernel.estimate?.us;
   const limit = kernel.profile?.limit ?? kernel.estimate?.limit ?? kernel.schedule?.limit;
   return [
     h("h1", { title: kernel.demangled }, shortName(kernel)),
+    file && h("span.file", { title: kernel.input }, file),
     stat("", kernel.arch),
     stat("registers", kernel.registers),
     stat("occupancy", occupancy === null ? null : percent(occupancy)),
     stat("B spilled", kernel.spill_bytes || null),
+    stat(measured ? "measured" : "estimated", time ? duration(time) : null),
+    stat(`limit, ${kernel.profile?.limit ? "measured" : "predicted"}`, limit),
     stat("B stack", kernel.stack_bytes || null),
     stat("B shared", kernel.shared_bytes || null),
-    stat("\u00b5s, measured", kernel.timing?.us ? figure(kernel.timing.us) : null),
-    stat("\u00b5s, estimated", estimate ? figure(estimate.us) : null),
-    stat(`limit, ${kernel.profile?.limit ? "measured" : "predicted"}`, limit),
   ];
 }
 
-export class ReportPage {
+export class ReportPage extends Page {
   constructor(report) {
+    super(report.kernels);
     this.report = report;
     this.go = {
-      line: (stage, row) => this.chooseLine(stage, row),
-      source: (source) => this.chooseLine("source", this.model.rowOfSource(source)),
-      finding: (finding) => this.chooseFinding(finding),
-      group: (title, rows) => this.chooseGroup(title, rows),
-      loop: (loop) => {
-        const { source, header } = this.model.kernel.loops[loop];
-        const title = `Loop at ${place(source) || hex(header)}`;
-        this.chooseGroup(title, this.model.instructionsInLoop(loop));
-      },
-      pass: (pass) =>
-        this.chooseGroup(
-          `Touched by ${pass}`,
-          this.model.instructionsWhere((item) => item.passes.includes(pass)),
-        ),
+      line: (stage, row, how) => this.choose({ [stage]: this.model.linkOf(stage, row) }, how),
+      source: ({ file, line }) => this.choose({ source: `${file}:${line}` }),
+      finding: (finding) => this.choose({ finding: this.model.findings.indexOf(finding) + 1 }),
+      loop: (loop) => this.choose({ loop: loop + 1 }),
+      pass: (pass) => this.choose({ pass }),
+      to: (choice) => this.choose(choice),
     };
     this.mount();
-    this.followAddress();
-    addEventListener("hashchange", () => this.followAddress());
+    this.start(Math.max(0, report.kernels.findIndex((kernel) => warningsOf(kernel).length)));
   }
 
   mount() {
     const { kernels } = this.report;
-    this.track = new Track((row) => this.chooseLine("sass", row));
-    this.panes = {};
-    for (const stage of STAGES)
-      this.panes[stage] = new Pane(
-        stage,
-        (row) => this.chooseLine(stage, row),
-        (range) => stage === "sass" && this.track.frame(range),
-      );
-    this.active = this.panes.sass;
+    this.track = new Track((row) => this.go.line("sass", row));
+    const panes = STAGES.map(
+      (stage) =>
+        new StagePane(
+          stage,
+          (row, how) => this.go.line(stage, row, how),
+          (range) => stage === "sass" && this.track.frame(range),
+        ),
+    );
+    const [source, ir, ptx, sass] = panes;
+    this.panes = { source, ir, ptx, sass };
+    this.row = new PaneRow(panes, [source, sass, ir, ptx], sass);
     this.kernels = new KernelList(
       kernels,
       (index) => {
         const count = warningsOf(kernels[index]).length;
         return count > 0 && badge("warning", `${count}`);
       },
-      (index) => this.openKernel(index),
+      (index, how) => this.chooseKernel(index, how),
     );
+    this.entries = new EntryList("Findings", (index, how) => this.choose({ finding: index + 1 }, how));
     this.heading = h("div.title");
-    this.findings = h("section.findings");
-    this.tabs = h("div.tabs", { role: "tablist" });
-    this.cards = h("div.cards", { role: "tabpanel" });
-    this.finder = h("input", {
-      type: "search",
-      placeholder: "Find in pane",
-      "aria-label": "Find in the active pane",
-      onkeydown: (event) => event.key === "Enter" && this.findNext(),
-    });
-    const panes = Object.values(this.panes);
-    const inspector = h("section.inspector", {}, this.tabs, this.cards);
-    mountFrame({
-      heading: this.heading,
-      tools: [this.finder, h("span.toggles", {}, panes.map((pane) => pane.toggle))],
-      kernels: this.kernels,
-      side: this.findings,
-      main: [
-        this.track.element,
-        h("div.panes", {}, panes.map((pane) => pane.element)),
-        splitter(inspector),
-        inspector,
-      ],
-      keys: [
-        [["ArrowLeft", "ArrowRight", "h", "l"], "follow the line to another stage", (i) => this.stepPane(i % 2 ? 1 : -1)],
-        [["Enter"], "scroll to the next lit lines", () => this.revealNext()],
-        [["p", "n"], "previous, next finding", (i) => this.stepFinding(i ? 1 : -1)],
-        [["f"], "find in the active pane", () => this.finder.select()],
-        [["1", "2", "3", "4"], "show or hide a stage", (i) => panes[i].flip()],
-        [["Escape"], "choose nothing", () => this.chooseNothing()],
-      ],
-      move: (key) => {
-        const { chosen, list, stage } = this.active;
-        const row = list.stepFrom(chosen ?? list.visible()[0] - 1, key);
-        this.chooseLine(stage, row);
-        return row !== null;
-      },
-    });
-  }
-
-  followAddress() {
-    const { kernels } = this.report;
-    const { index, fields } = readAddress(kernels);
-    const firstWarned = kernels.findIndex((kernel) => warningsOf(kernel).length);
-    this.openKernel(index ?? Math.max(0, firstWarned));
-    if (fields.has("finding"))
-      this.chooseFinding(this.allFindings[fields.get("finding") - 1]);
-    for (const stage of STAGES)
-      this.chooseLine(stage, this.model.indices[stage].get(fields.get(stage)));
+    const banner = failureBanner([this.report], () => this.chooseTab("run"));
+    mountFrame(this, [banner, this.track.element], [
+      [["ArrowLeft", "ArrowRight", "h", "l"], "follow the line to another stage", (i) => this.stepPane(i % 2 ? 1 : -1)],
+      [["p", "n"], "previous, next finding", (i) => this.entries.step(i ? 1 : -1)],
+    ]);
   }
 
   openKernel(index) {
     const kernel = this.report.kernels[index];
-    this.index = index;
     this.model = new KernelModel(kernel, this.report.sources);
-    this.allFindings = [...kernel.findings, ...kernel.silenced];
     this.kernels.mark(index);
-    show(this.heading, kernelHeading(kernel));
+    show(this.heading, kernelHeading(kernel, this.kernels.files.get(kernel)));
+    this.entries.open(
+      this.model.findings.map((finding) => findingSummary(finding, kernel)),
+      kernel.not_analysed ?? "No findings in this kernel.",
+    );
     this.track.open(this.model);
-    for (const pane of Object.values(this.panes)) pane.open(this.model);
-    this.activate(this.panes.sass);
-    this.panes.source.list.reveal(this.model.rowOfSource(kernel.source) ?? 0);
-    this.chooseNothing();
-    this.chooseFinding(warningsOf(kernel)[0]);
+    for (const pane of this.row.panes) pane.open(this.model);
+    this.row.arrange();
+    this.panes.source.reveal(this.model.rowOfSource(kernel.source));
   }
 
-  activate(active) {
-    this.active = active;
-    for (const pane of Object.values(this.panes))
-      pane.element.classList.toggle("active", pane === active);
+  firstChoice() {
+    const { findings } = this.model.kernel;
+    const index = findings.findIndex((finding) => finding.severity === "warning");
+    if (index >= 0) return { finding: index + 1 };
+    const isQuiet = !this.report.kernels.some((kernel) => warningsOf(kernel).length);
+    return isQuiet && failuresOf(this.report).length ? { tab: "run" } : {};
   }
 
-  /** Shows a choice everywhere. Only `lit` is required. */
-  choose({ lit, stage, row, finding, cards, address }) {
-    this.finding = finding;
-    this.choiceCards = cards;
+  resolve(field, value) {
+    return resolveChoice(this.model, this.go, field, value);
+  }
+
+  display(found) {
+    const { model } = this;
+    const { lit = model.relativesOfInstructions([]), line, finding } = found ?? {};
+    this.found = { lit, line };
+    if (line) this.row.activate(this.panes[line.stage]);
+    const chosen = line ?? { stage: "source", row: model.rowOfSource(finding?.source) };
     // Every pane scrolls to the relatives of one and the same instruction.
-    const example = this.model.exampleOf([...lit.sass], culpritsOf(finding ? [finding] : []));
-    const shown = this.model.relativesOfInstructions(example === undefined ? [] : [example]);
-    for (const pane of Object.values(this.panes)) {
+    const example = model.exampleOf([...lit.sass], culpritsOf(finding ? [finding] : []));
+    const shown = model.relativesOfInstructions(example === undefined ? [] : [example]);
+    for (const pane of this.row.panes) {
       const first = [...shown[pane.stage]].find((index) => lit[pane.stage].has(index));
-      pane.light(lit[pane.stage], pane.stage === stage ? row : null, first);
+      pane.light(lit[pane.stage], pane.stage === chosen.stage ? (chosen.row ?? null) : null, first);
     }
     this.track.light(lit.sass);
-    this.showFindings();
-    this.showTab(cards ? "Selection" : "Kernel");
-    writeAddress(this.report.kernels, this.index, address);
+    this.entries.mark(finding && model.findings.indexOf(finding));
   }
 
-  chooseNothing() {
-    this.choose({ lit: this.model.relativesOfInstructions([]) });
-  }
-
-  chooseLine(stage, row) {
-    const line = this.model.rows[stage][row];
-    if (!line) return;
-    const lit = this.model.relatives(stage, row);
-    const title = `${stage} ${stage === "source" ? line.key.split("/").pop() : line.label}`;
-    this.activate(this.panes[stage]);
-    this.choose({
-      lit,
-      stage,
-      row,
-      cards: () => selectionCards(title, [...lit.sass], line.item, this.model, this.go),
-      address: { [stage]: line.key },
-    });
-  }
-
-  chooseGroup(title, rows) {
-    this.choose({
-      lit: this.model.relativesOfInstructions(rows),
-      cards: () => selectionCards(title, rows, null, this.model, this.go),
-    });
-  }
-
-  chooseFinding(finding) {
-    if (!finding) return;
-    const lit = this.model.relativesOfInstructions(this.model.evidenceOf(finding));
-    const row = this.model.rowOfSource(finding.source);
-    this.choose({
-      lit,
-      stage: row === undefined ? null : "source",
-      row,
-      finding,
-      cards: () => findingCards(finding, this.model, this.go),
-      address: { finding: this.allFindings.indexOf(finding) + 1 },
-    });
-  }
-
-  showFindings() {
-    const { silenced, not_analysed } = this.model.kernel;
-    const entries = this.allFindings.map((finding) =>
-      h(
-        finding === this.finding ? "button.entry.chosen" : "button.entry",
-        { onclick: () => this.chooseFinding(finding) },
-        findingSummary(finding),
-        silenced.includes(finding) && h("span.faint", {}, "silenced in the source"),
-      ),
-    );
-    const none = h("p.faint", {}, not_analysed ?? "No findings.");
-    show(this.findings, h("h2", {}, "Findings"), entries.length ? entries : none);
-    this.findings.querySelector(".chosen")?.scrollIntoView({ block: "nearest" });
-  }
-
-  showTab(shown) {
+  tabs(found) {
     const { model, go } = this;
-    const tabs = {
-      Selection: this.choiceCards,
-      Kernel: () => kernelCards(model, go),
-      Profile: model.kernel.profile && (() => profileCards(model, go)),
-      Run: () => runCards(this.report),
+    return {
+      selection: found?.cards,
+      kernel: () => kernelCards(model, go),
+      profile: model.kernel.profile && (() => profileCards(model, go)),
+      run: () => runCards(this.report),
     };
-    const buttons = Object.entries(tabs).map(([name, cards]) =>
-      h(
-        "button",
-        {
-          role: "tab",
-          "aria-selected": name === shown,
-          disabled: cards ? null : "",
-          onclick: () => this.showTab(name),
-        },
-        name,
-      ),
-    );
-    show(this.tabs, buttons);
-    show(this.cards, tabs[shown]()).scrollTo(0, 0);
   }
 
+  /** Follows the choice to the next stage on one side that has something of it. */
   stepPane(by) {
-    const shown = Object.values(this.panes).filter((pane) => pane.isShown);
-    const next = shown[shown.indexOf(this.active) + by];
-    if (!next) return;
-    this.activate(next);
-    this.chooseLine(next.stage, next.nextLit(next.list.visible()[0] - 1));
-  }
-
-  stepFinding(by) {
-    this.chooseFinding(this.allFindings[this.allFindings.indexOf(this.finding) + by]);
-  }
-
-  revealNext() {
-    for (const pane of Object.values(this.panes))
-      if (pane.lit.size) pane.list.reveal(pane.nextLit(pane.list.visible()[1]));
-  }
-
-  findNext() {
-    this.chooseLine(this.active.stage, this.active.find(this.finder.value));
+    const { row, model } = this;
+    const { stage: start, chosen } = row.active;
+    const at = row.panes.indexOf(row.active);
+    const side = by > 0 ? row.panes.slice(at + 1) : row.panes.slice(0, at).reverse();
+    const beyond = side.filter((pane) => pane.rows.length);
+    row.focus();
+    if (!beyond.length) return;
+    // A pane that the reader folded is the last resort.
+    beyond.sort((a, b) => row.isShut(a) - row.isShut(b));
+    const from = chosen === null ? null : { stage: start, row: chosen };
+    const stages = beyond.map((pane) => pane.stage);
+    const next = follow(model, this.found.lit, from, stages, (stage) => this.panes[stage].target);
+    if (!next) {
+      row.activate(beyond[0]);
+      if (from) this.notice.say(`Nothing in ${beyond[0].title} is known to belong to this line.`);
+      return;
+    }
+    this.go.line(next.stage, next.row);
+    if (!next.detour) return;
+    const [own, other] = [chosen, next.detour.row].map((each) => model.rows[start][each].label);
+    const why = next.detour.isUser ? "which uses its result" : "the nearest that has some";
+    const name = own ? `${STAGE_TITLES[start]} line ${own}` : "A file's name";
+    this.notice.say(`${name} has no code of its own. This is from line ${other}, ${why}.`);
   }
 }

@@ -24,8 +24,11 @@ function changedText(text, before) {
   );
 }
 
-/** `culprits` are the passes to stress; `pickPass`, if given, follows one. */
-export function timelineCard(kernel, item, { title, culprits = [], pickPass }) {
+/**
+ * `where` names the instruction. `culprits` are the passes to stress, and
+ * `pickPass`, if given, follows one.
+ */
+export function timelineCard(kernel, item, { where, culprits = [], pickPass }) {
   const steps = historyOf(kernel, item.history);
   if (!steps.length)
     steps.push(...(item.passes ?? []).map((pass) => ({ pass, verb: "touch" })));
@@ -48,16 +51,21 @@ export function timelineCard(kernel, item, { title, culprits = [], pickPass }) {
   });
   const outcome = (who, verb, text) =>
     text && h("li", {}, h("b", {}, who), ` ${verb}`, h("code", {}, text.replace(/\s+/g, " ").trim()));
-  const ptx = kernel.ptx.find(({ line }) => line === item.ptx_line);
+  // A spill's own PTX line is only where ptxas happened to put it.
+  const isSpill = item.synthetic === "spill";
+  const ptx = isSpill
+    ? kernel.ptx.findLast(({ ir_line }) => ir_line !== null && ir_line === item.ir_line)
+    : kernel.ptx.find(({ line }) => line === item.ptx_line);
+  const deed = !isSpill ? "assembled" : item.opcode.startsWith("LD") ? "reloaded it" : "spilled it";
   return card(
     ".wide.history",
-    title,
+    ["History", isSpill && " of the spilled value", where && ` ${isSpill ? "at" : "of"} ${where}`],
     h(
       "ol.timeline",
       {},
       entries,
       outcome("the back end", "wrote", ptx?.text),
-      outcome("ptxas", "assembled", item.opcode && item.text),
+      outcome("ptxas", deed, item.opcode && item.text),
     ),
   );
 }

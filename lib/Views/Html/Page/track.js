@@ -117,9 +117,9 @@ export class Track {
       peak > 0 && key("live", `live registers, at most ${peak}`),
       model.nests.length > 0 && key("loop", "loops"),
       warned.length > 0 && key("warning", "warnings"),
-      model.hasHeat && key("hotspot", "profile heat"),
+      model.heatMeaning && key("hotspot", model.heatMeaning),
     );
-    const height = model.hasHeat ? HEIGHT : HEAT.top;
+    const height = model.heatMeaning ? HEIGHT : HEAT.top;
     this.drawing.setAttribute("viewBox", `0 0 ${this.columns} ${height}`);
     show(
       this.drawing,
