@@ -98,6 +98,7 @@ export class KernelModel {
     this.indices = {};
     for (const stage of STAGES)
       this.indices[stage] = new Map(this.rows[stage].map((r, i) => [r.key, i]));
+    this.lastPtxOfIr = new Map(kernel.ptx.map(({ ir_line, line }) => [ir_line, line]));
     this.nests = kernel.loops.map((_, loop) => nestOf(kernel, loop));
     this.markFindings();
     this.markHeat();
@@ -129,6 +130,11 @@ export class KernelModel {
   /** A spill has no passes of its own, but those of the value that it spills. */
   passesOf(item) {
     return item.passes.length ? item.passes : historyOf(this.kernel, item.history).map((step) => step.pass);
+  }
+
+  /** A spill only borrows its neighbour's line, so that of its value comes first. */
+  ptxLineOf({ synthetic, ir_line, ptx_line }) {
+    return (synthetic === "spill" && ir_line && this.lastPtxOfIr.get(ir_line)) || ptx_line;
   }
 
   /** The rows of each stage that gave SASS. */
@@ -192,7 +198,7 @@ export class KernelModel {
       if (isMeasured)
         related.push(
           this.rows.ir[this.indices.ir.get(`${item.ir_line}`)],
-          this.rows.ptx[this.indices.ptx.get(`${item.ptx_line}`)],
+          this.rows.ptx[this.indices.ptx.get(`${this.ptxLineOf(item)}`)],
         );
       const share = ((isMeasured ? item.profile?.[unit] : item.estimated_us) ?? 0) / total;
       for (const each of related.filter(Boolean)) each.heat = (each.heat ?? 0) + share;
@@ -204,7 +210,7 @@ export class KernelModel {
     for (const stage of STAGES) lit[stage] ??= new Set();
     for (const item of items) {
       for (const frame of framesOf(item)) lit.source.add(this.rowOfSource(frame));
-      const ptx = this.indices.ptx.get(`${item.ptx_line}`);
+      const ptx = this.indices.ptx.get(`${this.ptxLineOf(item)}`);
       lit.ir.add(this.indices.ir.get(`${item.ir_line ?? this.rows.ptx[ptx]?.item.ir_line}`));
       lit.ptx.add(ptx);
     }
@@ -223,7 +229,7 @@ export class KernelModel {
     const descends = {
       source: (other) => framesOf(other).some((frame) => keyOf(frame) === key),
       ir: (other) => other.ir_line === item.line,
-      ptx: (other) => other.ptx_line === item.line,
+      ptx: (other) => this.ptxLineOf(other) === item.line,
     }[stage];
     const lit = this.ancestors(item ? [item] : []);
     lit[stage].add(index);
