@@ -1,7 +1,7 @@
 // </script><script>window.ran = 1</script> <!-- <img src=x onerror="ran = 1"> &amp;
 extern "C" __global__ void __launch_bounds__(256)
 columns(const float *__restrict__ in, float *__restrict__ out, float gain, float bias, int n) {
-  __shared__ float tile[32][PITCH];
+  /* 32×32 */ __shared__ float tile[32][PITCH];
   for (int e = threadIdx.x; e < 1024; e += 256)
     tile[e / 32][e % 32] = in[e];
   __syncthreads();

@@ -1,4 +1,4 @@
-"""Writes two reports that no compiler gives quickly, from a real one."""
+"""Writes reports that no compiler gives quickly, from a real one."""
 
 import json
 import sys
@@ -7,6 +7,7 @@ from pathlib import Path
 MARKUP = '</script><img src=x onerror="ran=1"><!--'
 # The fields that hold a user's or a compiler's own text.
 FREE_TEXT = {"demangled", "file", "path", "input", "message", "reason", "pass", "text", "change"}
+COALESCE = {"pass": "tritongpu-coalesce", "phase": "mlir"}
 
 
 def with_markup(value, key=""):
@@ -24,6 +25,29 @@ def lengthened(report, count):
     return report | {"kernels": [kernel]}
 
 
+def as_triton(kernel):
+    """Histories from MLIR and the optimiser, with no listing of the IR."""
+    steps = [
+        step | {"phase": "optimizer"} if step["previous"] is not None else step | COALESCE
+        for step in kernel["steps"]
+    ]
+    lines = {
+        name: [item | {"ir_line": None} for item in kernel[name]]
+        for name in ("instructions", "ptx")
+    }
+    return kernel | lines | {"ir": [], "steps": steps, "stages": ["source", "mlir", "ptx", "sass"]}
+
+
+def annotated(kernel):
+    """What nvcc and the settings would say of the findings."""
+    in_nvcc = kernel["name"] == "columns"
+    findings = [finding | {"in_nvcc": in_nvcc} for finding in kernel["findings"]]
+    silenced = [finding | {"silenced_by": "settings"} for finding in kernel["findings"]]
+    return kernel | {"findings": findings, "silenced": silenced}
+
+
 real = json.loads(Path(sys.argv[1]).read_text())
 Path("markup.json").write_text(json.dumps(with_markup(real)))
 Path("long.json").write_text(json.dumps(lengthened(real, 50_000)))
+kernels = [as_triton(annotated(kernel)) for kernel in real["kernels"]]
+Path("triton.json").write_text(json.dumps(real | {"kernels": kernels}))
