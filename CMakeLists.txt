@@ -21,9 +21,11 @@ if("${CMAKE_BUILD_TYPE}" MATCHES "^(Rel.*|MinSizeRel)?$")
 endif()
 option(GESTELL_FILE_BY_FILE "Compile each source alone, not in batches" ${is_debug})
 
-find_package(LLVM 22.1 QUIET CONFIG HINTS /usr/lib/llvm-22)
+file(STRINGS llvm-version llvm_wanted)
+string(REGEX MATCH "^[0-9]+" llvm_major "${llvm_wanted}")
+find_package(LLVM ${llvm_wanted} QUIET CONFIG HINTS /usr/lib/llvm-${llvm_major})
 if(NOT LLVM_FOUND)
-  message(FATAL_ERROR "Gestell needs LLVM 22.1. On Debian, utils/build.sh "
+  message(FATAL_ERROR "Gestell needs LLVM ${llvm_wanted}. On Debian, utils/build.sh "
     "installs it; for your own, pass -DLLVM_DIR=PREFIX/lib/cmake/llvm.")
 endif()
 if(NOT "NVPTX" IN_LIST LLVM_TARGETS_TO_BUILD)
@@ -38,7 +40,7 @@ find_package(MLIR QUIET CONFIG
 option(GESTELL_MLIR "Build gestell-mlir and the mlir-opt plugin" ${MLIR_FOUND})
 if(GESTELL_MLIR AND NOT MLIR_FOUND)
   message(FATAL_ERROR "No MLIR was found beside ${LLVM_DIR}. Install it "
-    "(Debian: libmlir-22-dev mlir-22-tools), or pass -DGESTELL_MLIR=OFF.")
+    "(Debian: libmlir-${llvm_major}-dev mlir-${llvm_major}-tools), or pass -DGESTELL_MLIR=OFF.")
 endif()
 
 find_path(GESTELL_CLANG_HEADERS clang/AST/ASTContext.h
@@ -52,7 +54,7 @@ endif()
 if(GESTELL_SOURCE AND NOT GESTELL_CLANG_HEADERS)
   message(WARNING "clang's headers are not beside ${LLVM_DIR}, so Gestell will "
     "see no launch in the source and make no edit. Debian has them in "
-    "libclang-22-dev.")
+    "libclang-${llvm_major}-dev.")
   set(GESTELL_SOURCE OFF)
 endif()
 

@@ -38,10 +38,10 @@ packages=(g++ libzstd-dev zlib1g-dev liblz4-dev libcsv-dev nlohmann-json3-dev)
 command -v cmake >/dev/null || packages+=(cmake)
 command -v ninja >/dev/null || packages+=(ninja-build)
 if ((!own_llvm)); then
-  packages+=(llvm-22 llvm-22-dev llvm-22-tools clang-22 libclang-22-dev lld-22)
-  ((mlir)) && packages+=(mlir-22-tools libmlir-22-dev)
+  packages+=("llvm-$llvm" "llvm-$llvm-dev" "llvm-$llvm-tools" "clang-$llvm" "libclang-$llvm-dev" "lld-$llvm")
+  ((mlir)) && packages+=("mlir-$llvm-tools" "libmlir-$llvm-dev")
   # clang links CUDA code through clang-linker-wrapper, and a test builds a library.
-  ((tests)) && packages+=(clang-tools-22)
+  ((tests)) && packages+=("clang-tools-$llvm")
 fi
 # For lit's time limits, the unit tests, and the tests of the benchmark and the installation.
 ((tests)) && packages+=(python3 python3-psutil time git file dpkg-dev libgtest-dev)
@@ -52,9 +52,9 @@ need_cupti
 if [[ ! -e $build/CMakeCache.txt ]]; then
   # Of the compilers at hand, clang and lld build this the fastest.
   first=(-G Ninja "-DGESTELL_CUDA_FALLBACK=$cuda_folder")
-  if [[ -z ${CXX:-} ]] && command -v clang++-22 >/dev/null; then
-    first+=(-DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22)
-    command -v ld.lld-22 >/dev/null &&
+  if [[ -z ${CXX:-} ]] && command -v "clang++-$llvm" >/dev/null; then
+    first+=("-DCMAKE_C_COMPILER=clang-$llvm" "-DCMAKE_CXX_COMPILER=clang++-$llvm")
+    command -v "ld.lld-$llvm" >/dev/null &&
       first+=(-DCMAKE_{EXE,MODULE}_LINKER_FLAGS=-fuse-ld=lld)
   fi
   settings=("${first[@]}" "${settings[@]}")

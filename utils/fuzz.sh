@@ -12,11 +12,12 @@ usage: utils/fuzz.sh [OPTION...] [PARSER...]
   -FLAG=VALUE       a flag for libFuzzer
 
 The fuzzers, their corpora, logs and findings go to DIR/fuzz. A later run goes
-on from those corpora. It needs clang++-22, libclang-rt-22-dev and Ninja.
+on from those corpora. It needs the project's clang, its libFuzzer and Ninja.
 END
 }
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+llvm=$(cut -d. -f1 "$root/llvm-version")
 build=$root/build seconds=600 flags=() parsers=()
 for argument; do
   case $argument in
@@ -42,7 +43,7 @@ done
 
 work=$build/fuzz
 cmake -S "$root" -B "$work" -G Ninja --log-level=WARNING \
-  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
+  "-DCMAKE_C_COMPILER=clang-$llvm" "-DCMAKE_CXX_COMPILER=clang++-$llvm" \
   -DCMAKE_BUILD_TYPE=Fuzz -DGESTELL_LIBFUZZER=ON -DGESTELL_MLIR=OFF \
   -DCMAKE_CXX_FLAGS='-O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 cmake --build "$work" --target "${parsers[@]/#/fuzz-}"

@@ -36,7 +36,8 @@ def project_files(paths: list[str]) -> list[Path]:
 
 def tool(name: str) -> str:
     path = os.pathsep.join([str(DATA / "lint/bin"), os.environ["PATH"]])
-    found = shutil.which(f"{name}-22", path=path) or shutil.which(name, path=path)
+    major = (ROOT / "llvm-version").read_text(encoding="utf-8").split(".")[0]
+    found = shutil.which(f"{name}-{major}", path=path) or shutil.which(name, path=path)
     if not found:
         sys.exit(f"error: {name} is not installed; .ci/run installs the linters")
     return found

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Installs what is missing, and says so first. The other scripts source this.
 
+# Debian names LLVM's packages and programs by its major version.
+llvm=$(cut -d. -f1 "$(dirname "${BASH_SOURCE[0]}")/../llvm-version")
 data_folder=${XDG_DATA_HOME:-$HOME/.local/share}/gestell
 cuda_folder=$data_folder/cuda
 # With 0, a missing package is an error and nothing is installed.
@@ -46,7 +48,7 @@ need_debian() {
   # One stale source fails the update, though the others may have everything.
   "${apt[@]}" update || say "apt-get update failed; trying the lists at hand."
   quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}" ||
-    die "could not run: $cure (Debian 12 has LLVM 22 in bookworm-security)"
+    die "could not run: $cure (Debian 12 has LLVM $llvm in bookworm-security)"
 }
 
 # need_conda FOLDER PACKAGE... adds conda-forge's packages to the environment.

@@ -30,7 +30,7 @@ done
 
 lit=$(sed -n 's/^GESTELL_LIT:[A-Z]*=//p' "$build/CMakeCache.txt")
 if [[ ! -x $lit ]]; then
-  echo "error: no lit; install llvm-22-tools, or pass -DGESTELL_LIT=PATH" >&2
+  echo "error: no lit; utils/build.sh installs it, or pass -DGESTELL_LIT=PATH" >&2
   exit 2
 fi
 # The cache of an earlier build would hide a fault in filling it.

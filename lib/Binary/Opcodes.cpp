@@ -132,7 +132,7 @@ void WidthSetter::setAccess() {
   setAddresses();
   unsigned Width = llvm::divideCeil(I.accessBytes(), 4);
   if (I.isAny({"LDSM", "STSM"}))
-    Width = I.has("4") ? 4 : I.has("2") ? 2 : 1;
+    Width = (I.has("4") ? 4 : I.has("2") ? 2 : 1) * (I.has("MT1616") ? 2 : 1);
   // A 256-bit access names its two halves.
   if (Width == 8 && I.space() != Space::Tensor)
     Width = 4;

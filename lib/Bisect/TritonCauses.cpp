@@ -1,64 +1,19 @@
-// Triton's passes cannot be watched, so a warning's cause and its fix are found
-// by trying every safe change.
+// A Triton kernel's warning gets its cause and its fix from the replays that
+// remove it.
 
 #include "TritonReplays.h"
+#include "gestell/Compare/Inventory.h"
+#include "gestell/Report/Suppression.h"
 #include "gestell/Wording/Differences.h"
-#include "gestell/Wording/Replays.h"
+#include "gestell/Wording/Search.h"
 #include "gestell/Wording/Triton.h"
-#include "llvm/ADT/StringExtras.h"
 #include <cmath>
 
 using namespace gestell;
 using namespace gestell::bisect;
-using ChangeType = TritonReplay::Type;
 
 /// Estimates that are closer than this count as equal.
 static constexpr double NoSlower = 1.01;
-
-namespace {
-
-/// A replay, set beside the unchanged one.
-struct TritonTrial {
-  const TritonReplay *Of;
-  /// Its estimated time over the unchanged one's.
-  double Slowdown = 1;
-  std::vector<Kind> NewWarnings;
-
-  bool skipsPass() const {
-    return Of->What == ChangeType::MlirPass || Of->What == ChangeType::LlvmPass;
-  }
-  Message change() const;
-};
-
-} // namespace
-
-Message TritonTrial::change() const {
-  std::string Names = llvm::join(Of->Names, " and ");
-  if (skipsPass())
-    return replay::Without(Names);
-  if (Of->What == ChangeType::Divisible)
-    return triton::Divisible(Names, Of->Names.size() == 1);
-  return triton::Setting(Names,
-                         Of->Value ? std::to_string(*Of->Value) : "None");
-}
-
-static bool warnsOf(const KernelReport &K, Kind What) {
-  return llvm::any_of(K.Findings, [&](const Finding &F) {
-    return F.What == What && F.isWarning();
-  });
-}
-
-static TritonTrial weigh(const KernelReport &Unchanged,
-                         const TritonReplay &Changed) {
-  const KernelReport &Made = *Changed.kernel();
-  TritonTrial T{&Changed,
-                Made.Estimate->Microseconds / Unchanged.Estimate->Microseconds};
-  for (const Finding &F : Made.Findings)
-    if (F.isWarning() && !warnsOf(Unchanged, F.What) &&
-        !llvm::is_contained(T.NewWarnings, F.What))
-      T.NewWarnings.push_back(F.What);
-  return T;
-}
 
 /// A finding that only moved to another line is not gone.
 static bool removes(const TritonTrial &T, const Finding &F,
@@ -74,70 +29,87 @@ static bool removes(const TritonTrial &T, const Finding &F,
              });
 }
 
-static Figures figuresOf(const KernelReport &K) {
-  Figures F;
-  std::tie(F.Registers, F.SpillBytes, F.StackBytes) =
-      std::tie(K.Registers, K.SpillBytes, K.StackBytes);
-  F.Instructions = llvm::count_if(
-      K.Instructions, [](const auto &I) { return I.Synthetic != "padding"; });
-  return F;
+/// Whether the pass that \p T skips made or changed an instruction of \p F.
+static bool leftTrace(const TritonTrial &T, const Finding &F,
+                      const KernelReport &Shipped) {
+  return llvm::any_of(F.Offsets, [&](uint32_t Offset) {
+    const InstructionReport *I = instructionAt(Shipped, Offset);
+    return I && llvm::is_contained(I->Passes, T.Of->Names.front());
+  });
 }
 
-static Experiment describeTrial(const TritonTrial &T, bool Removed,
-                                const KernelReport &Unchanged) {
-  Experiment E;
-  E.Change = render(T.skipsPass() ? T.change() : replay::WithEdit(T.change()));
-  E.Removed = Removed;
-  E.Before = figuresOf(Unchanged);
-  E.After = figuresOf(*T.Of->kernel());
-  E.NewWarnings = T.NewWarnings;
-  double Before = Unchanged.Estimate->Microseconds;
-  E.Price = render(difference::TimesLeft(text("{0:f1}", Before),
-                                         text("{0:f1}", Before * T.Slowdown)));
-  Message Ending = Removed ? replay::Goes() : replay::Remains();
-  E.Result = render(replay::Priced(Ending, E.Price));
-  return E;
+/// Of the passes that \p T skips together, the first that moved anything.
+static Origin blameHoisting(const TritonTrial &T, const KernelReport &Shipped) {
+  ArrayRef<std::string> Passes = T.Of->Names;
+  auto Moved = [&](StringRef Pass) {
+    return llvm::any_of(Shipped.Steps, [&](const HistoryStep &Step) {
+      return Step.Pass == Pass && Step.Verb == "move";
+    });
+  };
+  const std::string *First = llvm::find_if(Passes.drop_back(), Moved);
+  return difference::originFor(
+      triton::Hoisted(), First == Passes.begin() ? Stage::Mlir : Stage::Llvm,
+      T.Slowdown * NoSlower < 1 && Moved(*First) ? Confidence::Confirmed
+                                                 : Confidence::Inferred,
+      *First);
 }
 
 /// Returns the proof, if there is one. \p Cures are ordered by time.
-static const TritonTrial *blame(ArrayRef<const TritonTrial *> Cures,
-                                Finding &F) {
-  auto Skips = std::mem_fn(&TritonTrial::skipsPass);
-  const auto *Pass = llvm::find_if(Cures, Skips);
-  const auto *Fact = llvm::find_if(Cures, [](const TritonTrial *T) {
-    return T->Of->What == ChangeType::Divisible;
-  });
+static const TritonTrial *blame(ArrayRef<const TritonTrial *> Cures, Finding &F,
+                                const KernelReport &Shipped) {
+  SmallVector<const TritonTrial *> Passes, Traced;
+  llvm::copy_if(Cures, std::back_inserter(Passes),
+                std::mem_fn(&TritonTrial::skipsPass));
+  const auto *Fact = llvm::find_if(Cures, std::mem_fn(&TritonTrial::addsFact));
   // A pass is not to blame for what it would have done well, had it known more.
   if (Fact != Cures.end() &&
-      (Pass == Cures.end() ||
-       (*Fact)->Slowdown <= NoSlower * (*Pass)->Slowdown)) {
-    F.Cause =
-        difference::originFor(triton::NotKnownDivisible((*Fact)->change()),
-                              Stage::Source, Confidence::Confirmed);
+      (Passes.empty() || (*Fact)->Slowdown <= NoSlower * Passes[0]->Slowdown)) {
+    F.Cause = difference::originFor(
+        (*Fact)->Of->What == TritonReplay::Type::Hint
+            ? triton::LoadedNotKnown()
+            : triton::NotKnownDivisible((*Fact)->change()),
+        Stage::Source, Confidence::Confirmed);
     return *Fact;
   }
-  if (Pass != Cures.end()) {
-    const TritonReplay &Best = *(*Pass)->Of;
-    // Of several such passes, some only prepare the way for another.
-    bool IsSure =
-        llvm::count_if(Cures, Skips) == 1 && (*Pass)->Slowdown * NoSlower < 1;
-    F.Cause = difference::originFor(
-        triton::GoesWithoutPass(),
-        Best.What == ChangeType::MlirPass ? Stage::Mlir : Stage::Llvm,
-        IsSure ? Confidence::Confirmed : Confidence::Inferred,
-        Best.Names.front());
-    return IsSure ? *Pass : nullptr;
+  auto IsHoisting = [](const TritonTrial *T) {
+    return T->Of->What == TritonReplay::Type::Hoisting;
+  };
+  if (Passes.size() == 1 && IsHoisting(Passes[0])) {
+    F.Cause = blameHoisting(*Passes[0], Shipped);
+    return F.Cause.Sure == Confidence::Confirmed ? Passes[0] : nullptr;
   }
-  // More warps would hide a compiler's fault too, so they prove nothing.
-  if (F.Cause.Where == Stage::Unknown)
+  llvm::erase_if(Passes, IsHoisting);
+  if (!Passes.empty()) {
+    // Of several such passes, some only prepare the way for another. The one
+    // that touched the instructions is the author.
+    llvm::copy_if(
+        Passes, std::back_inserter(Traced),
+        [&](const TritonTrial *T) { return leftTrace(*T, F, Shipped); });
+    ArrayRef<const TritonTrial *> Suspects = Traced.empty() ? Passes : Traced;
+    const TritonTrial &Best = *Suspects.front();
+    bool IsSure = Suspects.size() == 1 && Best.Slowdown * NoSlower < 1;
+    F.Cause = difference::originFor(triton::GoesWithoutPass(), Best.stage(),
+                                    IsSure ? Confidence::Confirmed
+                                           : Confidence::Inferred,
+                                    Best.Of->Names.front());
+    for (const TritonTrial *Other : Passes)
+      if (Other != &Best)
+        F.Cause.Enablers.push_back(Other->Of->Names.front());
+    return IsSure ? &Best : nullptr;
+  }
+  // More warps would hide a compiler's fault too, so they prove nothing. They
+  // suggest the source only if the optimiser's passes could be ruled out.
+  if (F.Cause.Where == Stage::Unknown &&
+      llvm::is_contained(Shipped.Stages, "llvm"))
     F.Cause = difference::originFor(
         triton::NeedsOtherSetting(Cures.front()->Of->Names.front()),
         Stage::Source, Confidence::Inferred);
   return nullptr;
 }
 
-static void explainWarning(Finding &F, ArrayRef<TritonTrial> Trials,
-                           const KernelReport &Unchanged) {
+void bisect::explainWarning(Finding &F, ArrayRef<TritonTrial> Trials,
+                            const KernelReport &Shipped,
+                            const KernelReport &Unchanged) {
   std::vector<const TritonTrial *> Cures;
   for (const TritonTrial &T : Trials)
     if (removes(T, F, Unchanged) && T.NewWarnings.empty() &&
@@ -148,32 +120,49 @@ static void explainWarning(Finding &F, ArrayRef<TritonTrial> Trials,
     return A->Slowdown * std::pow(NoSlower, A->Of->Names.size()) <
            B->Slowdown * std::pow(NoSlower, B->Of->Names.size());
   });
-  const TritonTrial *Proof = Cures.empty() ? nullptr : blame(Cures, F);
-  if (Proof && !Proof->skipsPass()) {
-    Message Advice = triton::MakeDivisible(Proof->change());
+  const TritonTrial *Proof = Cures.empty() ? nullptr : blame(Cures, F, Shipped);
+  if (F.Cause.Where == Stage::Unknown)
+    F.Cause = difference::originFor(
+        triton::NothingCures(llvm::is_contained(Shipped.Stages, "llvm")),
+        Stage::Unknown, Confidence::Inferred);
+  if (Message Advice = Proof ? Proof->advice() : Message())
     F.Remedy = {render(Advice),       /*Verified=*/false, {}, "",
                 renderCaveat(Advice), Advice.code().str()};
-  }
   // A user of Triton cannot leave a pass out.
   auto Fix = llvm::find_if(Cures, [](const TritonTrial *T) {
     return !T->skipsPass() && T->Slowdown * NoSlower < 1;
   });
   for (const TritonTrial &T : Trials) {
     Experiment &E = F.Experiments.emplace_back(
-        describeTrial(T, removes(T, F, Unchanged), Unchanged));
+        T.describe(removes(T, F, Unchanged), Unchanged));
     E.Proof = &T == Proof;
-    if (Fix == Cures.end() || &T != *Fix)
-      continue;
-    Message What = T.Of->What == ChangeType::Divisible
-                       ? triton::MakeDivisible(T.change())
-                       : triton::LaunchWith(T.change());
-    F.Remedy = {render(What), /*Verified=*/true,  {},
-                E.Price,      renderCaveat(What), What.code().str()};
+    if (Fix != Cures.end() && &T == *Fix)
+      T.offer(F, E);
   }
 }
 
-static Error replayKernel(KernelReport &K, StringRef Python,
-                          const Toolchain &Tools) {
+/// Lays the instructions of a query to the pass that made the first of them.
+static void nameMaker(Finding &F, const KernelReport &K) {
+  const InstructionReport *I =
+      F.Offsets.empty() ? nullptr : instructionAt(K, F.Offsets.front());
+  for (std::optional<unsigned> At = I ? I->History : std::nullopt; At;
+       At = K.Steps[*At].Previous)
+    if (const HistoryStep &Step = K.Steps[*At];
+        Step.Phase != "input" &&
+        (Step.Verb == "create" || Step.Verb == "replace")) {
+      F.Cause = difference::originFor(
+          triton::MadeIt(), Step.Phase == "mlir" ? Stage::Mlir : Stage::Llvm,
+          Confidence::Traced, Step.Pass);
+      return;
+    }
+}
+
+static bool wantsReplays(const Finding &F) {
+  return (F.isWarning() || F.What == Kind::Query) && F.Experiments.empty();
+}
+
+static Error replayKernel(KernelReport &K, InputReport &In, StringRef Python,
+                          bool Searches, const Toolchain &Tools) {
   Expected<ScratchFolder> Folder = ScratchFolder::create();
   if (!Folder)
     return Folder.takeError();
@@ -185,21 +174,24 @@ static Error replayKernel(KernelReport &K, StringRef Python,
     K.Remarks.push_back(render(triton::ReplayDiffers(K.Name)));
     return Error::success();
   }
-  Expected<std::vector<TritonReplay>> Varied = Replayer.varied(*Unchanged);
+  Expected<std::vector<TritonReplay>> Varied = Replayer.varied(
+      K, /*OnlyHistory=*/!Searches &&
+             llvm::none_of(K.Findings, std::mem_fn(&Finding::isWarning)));
   if (!Varied)
     return Varied.takeError();
   const KernelReport *Base =
       Varied->empty() ? nullptr : Varied->front().kernel();
-  if (!Base || !Base->Estimate)
+  if (!Base || !Base->Estimate || !K.Estimate)
     return failure("its time cannot be estimated");
-  std::vector<TritonTrial> Trials;
-  for (const TritonReplay &Each : *Varied)
-    if (const KernelReport *Made = Each.kernel();
-        Made && Made->CodeSha256 != K.CodeSha256 && Made->Estimate)
-      Trials.push_back(weigh(*Base, Each));
+  In.Passes = adoptHistory(K, *Varied);
+  std::vector<TritonTrial> Trials = weighReplays(*Varied);
   for (Finding &F : K.Findings)
     if (F.isWarning())
-      explainWarning(F, Trials, *Base);
+      explainWarning(F, Trials, K, *Base);
+    else if (F.What == Kind::Query)
+      nameMaker(F, K);
+  if (Searches)
+    reportSearch(K, *Varied, Trials);
   return Error::success();
 }
 
@@ -207,15 +199,24 @@ void gestell::replayTriton(Report &R, StringRef Python,
                            const DriverOptions &Options,
                            const Toolchain &Tools) {
   for (KernelReport &K : R.Kernels) {
-    if (inputOf(R, K).Format != "triton" || Options.Experiments == 0U ||
-        llvm::none_of(K.Findings, [](const Finding &F) {
-          return F.isWarning() && F.Experiments.empty();
-        }))
+    auto In = llvm::find_if(R.Inputs, [&](const InputReport &Each) {
+      return Each.Path == K.Input;
+    });
+    bool Explains =
+        Options.Experiments != 0U && llvm::any_of(K.Findings, wantsReplays);
+    // The page shows the history of a kernel that has no fault, too.
+    if (In == R.Inputs.end() || In->Format != "triton" || !K.Steps.empty() ||
+        K.Shelved || !(Explains || Options.Search || Options.Timeline))
       continue;
     if (Options.Progress)
       Options.Progress("replaying " + K.Name + " in Triton");
-    if (Error E = replayKernel(K, Python, Tools))
+    if (Error E = replayKernel(K, *In, Python, Options.Search != 0, Tools))
       K.Remarks.push_back(
           render(triton::ReplayFailed(K.Name, toString(std::move(E)))));
   }
+  if (llvm::any_of(R.Kernels,
+                   [](const KernelReport &K) { return K.Search.has_value(); }))
+    llvm::erase(R.Remarks, render(search::NothingToVary()));
+  applySuppressions(R, Options.Ignored);
+  R.Passes = tabulatePasses(R.Kernels);
 }

@@ -6,31 +6,35 @@
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/ThreadPool.h"
-#include <cmath>
 
 using namespace gestell;
 using namespace gestell::bisect;
 
-/// Returns the replay's folder; nothing if \p Line is not the script's.
-static std::optional<std::string> readChange(StringRef Line,
-                                             TritonReplay &Into) {
+/// False if \p Line is not the script's.
+static bool readChange(StringRef Line, TritonReplay &Into) {
   using Type = TritonReplay::Type;
   auto Json = llvm::expectedToOptional(llvm::json::parse(Line));
   llvm::json::Path::Root Root;
-  std::string Kind, Folder;
+  std::string Kind;
   if (!Json)
-    return std::nullopt;
+    return false;
   llvm::json::ObjectMapper Fields(*Json, Root);
-  if (!Fields || !Fields.map("kind", Kind) || !Fields.map("folder", Folder) ||
-      !Fields.map("names", Into.Names) || !Fields.map("value", Into.Value))
-    return std::nullopt;
+  if (!Fields || !Fields.map("kind", Kind) ||
+      !Fields.map("folder", Into.Folder) || !Fields.map("names", Into.Names) ||
+      !Fields.map("value", Into.Value))
+    return false;
   Into.What = llvm::StringSwitch<Type>(Kind)
+                  .Case("stand-in", Type::StandIn)
+                  .Case("history", Type::History)
+                  .Case("optimizer-pass", Type::OptimizerPass)
+                  .Case("hoisting", Type::Hoisting)
+                  .Case("hint", Type::Hint)
                   .Case("mlir-pass", Type::MlirPass)
                   .Case("llvm-pass", Type::LlvmPass)
                   .Case("setting", Type::Setting)
                   .Case("divisible", Type::Divisible)
                   .Default(Type::None);
-  return Folder;
+  return true;
 }
 
 Expected<std::vector<TritonReplay>>
@@ -39,16 +43,17 @@ TritonReplayer::run(ArrayRef<std::string> Extra,
   Expected<std::string> Beside = Tools.path(Tool::CompatHeader);
   if (!Beside)
     return Beside.takeError();
+  std::string Ptxas =
+      llvm::expectedToOptional(Tools.path(Tool::Ptxas)).value_or("ptxas");
   Command C{
       {Python.str(),
        joinPath(llvm::sys::path::parent_path(*Beside), "replay_triton.py"),
-       absolutePath(Cubin), Folder.path()}};
+       absolutePath(Cubin), Folder.path(), Ptxas}};
   llvm::append_range(C.Args, Extra);
-  C.Environment = {"TMPDIR=" + Folder.path()};
+  C.Environment = {"TMPDIR=" + Folder.path(), "PYTHONDONTWRITEBYTECODE=1"};
   if (Tools.options().Chosen.count(Tool::Ptxas))
-    if (auto Ptxas = llvm::expectedToOptional(Tools.path(Tool::Ptxas)))
-      llvm::append_values(C.Environment, "TRITON_PTXAS_PATH=" + *Ptxas,
-                          "TRITON_PTXAS_BLACKWELL_PATH=" + *Ptxas);
+    llvm::append_values(C.Environment, "TRITON_PTXAS_PATH=" + Ptxas,
+                        "TRITON_PTXAS_BLACKWELL_PATH=" + Ptxas);
   Expected<ProcessResult> Ran = Tools.run(std::move(C));
   if (!Ran)
     return Ran.takeError();
@@ -58,16 +63,13 @@ TritonReplayer::run(ArrayRef<std::string> Extra,
                                        : Said.substr(Said.rfind('\n') + 1));
 
   std::vector<TritonReplay> Replays;
-  std::vector<std::string> Folders;
   for (StringRef Line : llvm::split(Ran->Out, '\n'))
-    if (TritonReplay Each; auto Made = readChange(Line, Each)) {
+    if (TritonReplay Each; readChange(Line, Each))
       Replays.push_back(std::move(Each));
-      Folders.push_back(std::move(*Made));
-    }
   llvm::DefaultThreadPool Pool(llvm::hardware_concurrency(Tools.jobs()));
   for (size_t Index = 0; Index != Replays.size(); ++Index)
     Pool.async([&, Index] {
-      llvm::consumeError(analyze(Folders[Index], Options, Tools)
+      llvm::consumeError(analyze(Replays[Index].Folder, Options, Tools)
                              .moveInto(Replays[Index].Result));
     });
   Pool.wait();
@@ -84,15 +86,30 @@ Expected<TritonReplay> TritonReplayer::unchanged() const {
 }
 
 Expected<std::vector<TritonReplay>>
-TritonReplayer::varied(const TritonReplay &Unchanged) const {
-  // What is assumed of a launch would otherwise grow with the warps.
-  const KernelReport &K = *Unchanged.kernel();
+TritonReplayer::varied(const KernelReport &Shipped, bool OnlyHistory) const {
+  // The grid that is assumed would otherwise shrink with more warps.
   DriverOptions Options;
-  if (K.Launched && K.Estimate) {
-    Options.Grids = {text("{0:$[,]}", llvm::iterator_range(K.Launched->Grid))};
-    for (const auto &[Name, Value] : K.Estimate->AssumedValues)
-      if (Value == std::trunc(Value))
-        Options.Parameters.push_back(text("{0}={1:f0}", Name, Value));
+  if (Shipped.Launched && Shipped.Estimate) {
+    Options.Gpu = Shipped.Estimate->Gpu;
+    Options.Grids = {
+        text("{0:$[,]}", llvm::iterator_range(Shipped.Launched->Grid))};
+    for (auto [Index, P] : llvm::enumerate(Shipped.Launched->Parameters))
+      if (uint32_t Bytes = 0;
+          P.Size == 4 && !StringRef(P.Value).getAsInteger(16, Bytes))
+        Options.Parameters.push_back(
+            text("{0}={1}", Index, llvm::byteswap(Bytes)));
   }
-  return run({text("--vary={0}", Tools.jobs())}, Options);
+  std::vector<std::string> Extra = {text("--vary={0}", Tools.jobs())};
+  if (OnlyHistory)
+    Extra.emplace_back("--only-history");
+  if (const auto &Fit = Shipped.Occupancy;
+      Fit && Fit->RegistersToShed && Shipped.Registers)
+    Extra.push_back(
+        text("--maxnreg={0}", *Shipped.Registers - *Fit->RegistersToShed));
+  auto Opt = llvm::expectedToOptional(Tools.path(Tool::Opt));
+  auto Plugin = llvm::expectedToOptional(Tools.path(Tool::Plugin));
+  if (Opt && Plugin)
+    llvm::append_values(Extra, "--opt=" + *Opt,
+                        "--opt=-load-pass-plugin=" + *Plugin);
+  return run(Extra, Options);
 }

@@ -17,12 +17,24 @@ static bool hasUniformAddress(const KernelFacts &Facts, unsigned Atomic) {
   return true;
 }
 
+/// ptxas keeps its books on tensor memory by atomics of its own, a few
+/// instructions from the one that allocates or frees.
+static bool booksTensorMemory(const KernelFacts &Facts, const Instruction &I) {
+  constexpr unsigned Reach = 12;
+  return I.is("ATOMS") &&
+         llvm::any_of(
+             Facts.instructions()
+                 .drop_front(std::max(I.index(), Reach) - Reach)
+                 .take_front(2 * Reach),
+             [](const Instruction &Near) { return Near.is("UTCATOMSWS"); });
+}
+
 static bool isContended(const KernelFacts &Facts, const Instruction &I) {
   // Combining fewer lanes saves less than its five shuffles cost.
   constexpr double LeastContenders = 8;
   // A swap cannot be combined, and shared memory counts lanes by itself.
   if (!I.isAtomic() || I.has("CAS") || I.has("CAST") || I.has("EXCH") ||
-      I.has("POPC") || !runs(Facts, I.index()))
+      I.has("POPC") || !runs(Facts, I.index()) || booksTensorMemory(Facts, I))
     return false;
   const AccessSamples &Samples = samplesOf(Facts);
   // Made-up data collides where real data may not.

@@ -76,9 +76,9 @@ bool raisesToSmallPower(StringRef Code) {
 /// are long only where ptxas hangs the code of its own unrolling on them.
 bool mayBeEmulated(const PtxStatement &Statement) {
   return !llvm::is_contained(
-      {"div", "rem", "rcp", "mma",  "wmma", "wgmma", "call", "bra", "ret",
-       "mov", "ld",  "st",  "setp", "selp", "add",   "sub",  "mul", "mad",
-       "fma", "and", "or",  "xor",  "shl",  "shr",   "cvta"},
+      {"div", "rem", "rcp", "mma",  "wmma", "wgmma", "call", "bra",    "ret",
+       "mov", "ld",  "st",  "setp", "selp", "add",   "sub",  "mul",    "mad",
+       "fma", "and", "or",  "xor",  "shl",  "shr",   "cvta", "tcgen05"},
       Statement.Opcode);
 }
 

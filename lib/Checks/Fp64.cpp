@@ -49,6 +49,7 @@ struct DoubleFlow {
   /// It holds doubles by design: loads or stores them, or sums in them.
   bool HasDoubleData = false;
   bool TakesFloat = false;
+  bool GivesFloat = false;
 };
 
 /// Finds stretches by flooding over values, each of which it visits once.
@@ -84,6 +85,7 @@ private:
     else if (isDoubleMath(I) || I.isCall())
       Now.Math.push_back(Index);
     Now.TakesFloat |= widens(I) && I.is("F2F");
+    Now.GivesFloat |= narrows(I) && I.is("F2F");
     if (!widens(I)) {
       Now.HasDoubleData |= readsDoubleConstant(Facts, I);
       if (!I.isCall())
@@ -271,7 +273,14 @@ void checkFp64(const KernelFacts &Facts, std::vector<Observation> &Out) {
       return !doubleLiteral(codeOf(Facts, Index)).empty();
     });
     llvm::append_range(All, S->Conversions);
-    bool Deliberate = S->HasDoubleData || namesDouble(Facts, All, Lines);
+    // Work on integers may need a double's 53 bits. Where no source shows what
+    // was meant, only a round trip from floats to floats is likely a slip.
+    bool IsSlip = (S->TakesFloat && S->GivesFloat) ||
+                  (Facts.sourceOf(All.front()) &&
+                   (S->TakesFloat || S->GivesFloat ||
+                    !doubleLiteral(codeOf(Facts, All.front())).empty()));
+    bool Deliberate =
+        !IsSlip || S->HasDoubleData || namesDouble(Facts, All, Lines);
     if (!Deliberate || S->TakesFloat)
       Found[Deliberate ? Subkind::DeliberateDouble : Subkind::Plain].push_back(
           std::move(All));

@@ -3,6 +3,7 @@
 // the finding sits on the access with a run-time index, or is a call's frame.
 
 #include "LocalTraffic.h"
+#include "gestell/Analysis/Machine.h"
 
 namespace gestell {
 
@@ -75,10 +76,22 @@ void checkLocalMemory(const KernelFacts &Facts, std::vector<Observation> &Out) {
                    {"fixed_accesses", Traffic.Fixed.size()}};
   if (Facts.kernel().StackBytes)
     Found.Metrics["stack_bytes"] = *Facts.kernel().StackBytes;
-  if (Frame)
+  // An array that neither registers nor shared memory hold is meant as storage.
+  constexpr uint64_t RegisterBytes = uint64_t(4) * 255, KiB = 1024;
+  uint64_t Bytes = Facts.kernel().StackBytes.value_or(0);
+  const Machine *Sm = findMachine(Facts.kernel().Target.Number);
+  bool FitsShared =
+      !Sm || Bytes * Facts.launch().threads() <= KiB * Sm->SharedKiB;
+  bool IsMovable =
+      Traffic.Indexed.empty() || Bytes <= RegisterBytes || FitsShared;
+  if (!IsMovable)
+    Seen.Advice = {advice::KeepLess()};
+  else if (Frame)
     Seen.Advice = {advice::InlineForFrame(), advice::PassByValue()};
   else if (Traffic.Indexed.empty())
     Seen.Advice = {advice::NoAddress()};
+  else if (!FitsShared)
+    Seen.Advice = {advice::UnrollIndexing()};
   else
     Seen.Advice = {advice::UnrollIndexing(), advice::UseSharedMemory()};
 
@@ -95,7 +108,8 @@ void checkLocalMemory(const KernelFacts &Facts, std::vector<Observation> &Out) {
   double Share = shareOf(Facts, Seen) + shareOf(Facts, InCallees);
   WhatIf Cure = WhatIf().remove(instructionsOf(Seen.Groups)).remove(InCallees);
   grade(Facts, Seen,
-        evidence(true, Share >= (InLoop ? MinShareInLoop : MinShareElsewhere)),
+        evidence(IsMovable, IsMovable && Share >= (InLoop ? MinShareInLoop
+                                                          : MinShareElsewhere)),
         std::move(Cure));
   Out.push_back(std::move(Seen));
 }

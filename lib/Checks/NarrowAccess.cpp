@@ -82,6 +82,10 @@ bool mattersWhenNarrow(const KernelFacts &Facts, const Observation &Seen,
       llvm::popcount(Lanes.activeLanes(Leader).value_or(0)) < FewLanes ||
       (P && P->WarpShare < FewWarps))
     return false;
+  // The trips of a loop may start anywhere in a vector.
+  if (spansIterations(Facts, Seen, Leader) && First.space() != Space::Shared &&
+      provenAlignment(Facts, Leader) < Run.WindowBytes)
+    return false;
   // Two loads are the least that three fields of four can take.
   if (First.isLoad() && Run.CoveredBytes < Run.WindowBytes &&
       Run.Accesses.size() == 2)

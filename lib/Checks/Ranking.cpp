@@ -3,6 +3,8 @@
 #include "Checks.h"
 #include "gestell/Analysis/Execution.h"
 #include "gestell/Analysis/Lanes.h"
+#include "gestell/Report/Kinds.h"
+#include "llvm/Support/Path.h"
 #include <cmath>
 
 namespace gestell {
@@ -50,12 +52,7 @@ std::pair<double, bool> judge(const KernelFacts &Facts, unsigned Leader,
   const Estimate &Cost = estimateOf(Facts);
   bool Missed = wasMissed(Facts, Leader);
   double Gain = Missed ? gainByWeight(Facts, Cure) : Cost.gain(Cure);
-  // No line of the user's is behind it, as in a kernel of CUB or Thrust.
-  ArrayRef<Frame> Frames = Facts.instruction(Leader).frames();
-  bool IsToolkits = !Frames.empty() &&
-                    llvm::all_of(Frames, std::mem_fn(&Frame::InToolchain)) &&
-                    Facts.instruction(Leader).Routine == NoIndex;
-  if (Grounds == Evidence::Doubtful || !runs(Facts, Leader) || IsToolkits)
+  if (Grounds == Evidence::Doubtful || !runs(Facts, Leader))
     return {Gain, false};
   if (Missed)
     return {Gain, Grounds >= Evidence::Strong};
@@ -66,6 +63,38 @@ std::pair<double, bool> judge(const KernelFacts &Facts, unsigned Leader,
   return {Gain, Grounds == Evidence::Customary || Gain >= WorthALook ||
                     gainByWeight(Facts, Cure) >= WorthAWarning ||
                     Cost.mayGain(Cure, WorthALook)};
+}
+
+/// A header of the system, or of one of the toolkit's libraries. The others of
+/// the toolkit are the language itself: its intrinsics, types and maths.
+bool isInLibrary(const Frame &F) {
+  StringRef File = F.File;
+  if (!F.InToolchain)
+    return File.starts_with("/usr/include/");
+  return File.contains("/cub/") || File.contains("/thrust/") ||
+         llvm::sys::path::filename(File).starts_with("curand");
+}
+
+/// Whether only an edit of someone else's header could cure it. The user's
+/// pointers and resources count inside a library too.
+bool isOutOfReach(const KernelFacts &Facts, const Observation &Seen) {
+  const Instruction &Leader = Facts.instruction(Seen.Groups.front().front());
+  ArrayRef<Frame> Frames = Leader.frames();
+  if (Frames.empty())
+    return false;
+  // No line of the user's is behind it, as in a kernel of CUB or Thrust.
+  if (llvm::all_of(Frames, [](const Frame &F) {
+        return F.InToolchain || isInLibrary(F);
+      }))
+    return Leader.Routine == NoIndex;
+  if (hasTrait(Seen.Found.What, trait::AccessPattern | trait::Pressure) ||
+      Seen.Found.What == Kind::GenericAccess)
+    return false;
+  // A functor of the user's that a library calls is still the user's.
+  for (const Frame &F : Frames)
+    if (isInLibrary(F) || !F.InToolchain)
+      return isInLibrary(F);
+  return false;
 }
 
 /// Waiting for several loads at once pays most where there are few warps.
@@ -91,6 +120,8 @@ bool isLaunchKnown(const KernelFacts &Facts) {
 
 void grade(const KernelFacts &Facts, Observation &Seen, Evidence Grounds,
            WhatIf Cure) {
+  if (isOutOfReach(Facts, Seen))
+    Grounds = Evidence::Doubtful;
   auto [Gain, Warns] = judge(Facts, Seen.Groups.front().front(), Cure, Grounds);
   Seen.Grounds = Grounds;
   Seen.Cure = std::move(Cure);

@@ -65,7 +65,10 @@ bool matters(const KernelFacts &Facts, const Observation &Seen,
   constexpr double MinOwnShare = 0.08;
   constexpr double MinLoopShare = 0.2;
   constexpr double MinBulkShare = 0.4;
-  if (!isSubstantial(Facts, Seen, MinOwnShare))
+  // Doubles have no faster division, and were chosen for their precision.
+  constexpr unsigned Wide = 64;
+  if (!isSubstantial(Facts, Seen, MinOwnShare) ||
+      (First.IsFloat && First.Bits == Wide && !First.HasSteadyDivisor))
     return false;
   unsigned Leader = First.Instructions.front();
   unsigned Loop = Facts.loopOf(Leader);
@@ -143,10 +146,15 @@ void checkSlowDiv(const KernelFacts &Facts, std::vector<Observation> &Out) {
         Here->second = passOf(Facts, Here->first, Dividing);
       // A multiplication and a shift or two take its place.
       constexpr double Kept = 0.2;
-      grade(Facts, Seen,
-            evidence(isLaunchKnown(Facts) &&
-                         (!First.IsFloat || First.HasSteadyDivisor),
-                     matters(Facts, Seen, First, Total, Here->second)),
+      bool Matters = matters(Facts, Seen, First, Total, Here->second);
+      bool IsSound =
+          isLaunchKnown(Facts) && (!First.IsFloat || First.HasSteadyDivisor);
+      // An index for global memory is mostly divided in that memory's shadow.
+      // Only the estimate can tell, and not from made-up data.
+      if (!First.IsFloat && Here->second.Bytes > 0 &&
+          std::exchange(Matters, false))
+        IsSound |= !estimateOf(Facts).isUnsure();
+      grade(Facts, Seen, evidence(IsSound, Matters),
             WhatIf().scale(instructionsOf(Seen.Groups), Kept));
       Out.push_back(std::move(Seen));
     }

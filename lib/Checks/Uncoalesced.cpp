@@ -68,6 +68,19 @@ bool isGather(const KernelFacts &Facts, unsigned Index) {
   return Gathers;
 }
 
+/// Whether the lanes draw steadily apart or together, as along the diagonal or
+/// down a column of a packed triangle. No other order of them is dense.
+bool followsTriangle(const AccessPattern &P) {
+  SmallVector<int64_t, WarpLanes> Gaps;
+  for (unsigned Lane = 1; Lane != WarpLanes; ++Lane)
+    if (P.isActive(Lane - 1) && P.isActive(Lane))
+      Gaps.push_back(P.Offsets[Lane] - P.Offsets[Lane - 1]);
+  constexpr size_t LeastGaps = 7;
+  return Gaps.size() >= LeastGaps &&
+         (llvm::adjacent_find(Gaps, std::less_equal()) == Gaps.end() ||
+          llvm::adjacent_find(Gaps, std::greater_equal()) == Gaps.end());
+}
+
 /// A kernel that reads threadIdx.y, and has no access that runs along
 /// threadIdx.x, may well be launched one thread wide.
 bool needsRealBlock(const KernelFacts &Facts) {
@@ -142,7 +155,7 @@ void checkUncoalesced(const KernelFacts &Facts, std::vector<Observation> &Out) {
                 (P.RestsOn == Premise::None || P.RestsOn == Premise::RowPitch);
     Sure &= P.Actual >= LeastSectors && wastesForGood(P, Wasteful) &&
             !walksThroughVector(Facts, Leader, P) && !isGather(Facts, Leader) &&
-            !Facts.lanes().isTail(Leader) &&
+            !Facts.lanes().isTail(Leader) && !followsTriangle(P) &&
             !isStrideElsewhere(Facts, Leader, P);
     grade(Facts, Seen,
           evidence(Sure, Sure && Share >= LeastShare && isHot(Facts, Leader)),

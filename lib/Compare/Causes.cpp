@@ -3,6 +3,7 @@
 
 #include "Causes.h"
 #include "Divergence.h"
+#include "gestell/Report/Baseline.h"
 #include "gestell/Wording/Differences.h"
 #include <set>
 
@@ -20,7 +21,6 @@ struct Compiled {
     auto Found = Whole.Toolchain.find(Tool);
     return Found == Whole.Toolchain.end() ? "" : Found->second;
   }
-  std::vector<StringRef> ptx() const;
   std::vector<StringRef> preprocessorFlags() const;
   std::set<StringRef> mlirPasses() const;
 
@@ -31,16 +31,6 @@ struct Compiled {
 };
 
 } // namespace
-
-std::vector<StringRef> Compiled::ptx() const {
-  std::vector<StringRef> Code;
-  for (const StageLine &Line : K.Ptx)
-    if (StringRef Text = StringRef(Line.Text).split("//").first.trim();
-        !Text.empty() && !Text.starts_with(".loc\t") &&
-        !Text.starts_with(".loc "))
-      Code.push_back(Text);
-  return Code;
-}
 
 std::vector<StringRef> Compiled::preprocessorFlags() const {
   std::vector<StringRef> Own;
@@ -72,7 +62,8 @@ static Origin unknown(const Message &Why) {
 }
 
 static std::optional<Origin> inPtxas(const Compiled &Old, const Compiled &New) {
-  if (Old.K.Ptx.empty() || Old.ptx() != New.ptx())
+  if (std::string Ptx = digestOfPtx(Old.K);
+      Ptx.empty() || Ptx != digestOfPtx(New.K))
     return std::nullopt;
   // These two compiles are themselves the experiment.
   if (Old.version("ptxas") != New.version("ptxas"))

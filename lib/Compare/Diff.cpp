@@ -9,6 +9,7 @@
 #include "Times.h"
 #include "gestell/Compare/Inventory.h"
 #include "gestell/Compare/KernelPairs.h"
+#include "gestell/Report/Shelf.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace gestell {
@@ -112,14 +113,17 @@ static void setPriceAside(KernelDiff &D) {
 static void compareKernels(KernelDiff &D, const ReportDiff &Whole,
                            LineMap &Lines) {
   const KernelReport &Old = *D.Old, &New = *D.New;
-  D.Result = compareCode(Old, New);
+  bool IsSameCode = !Old.CodeSha256.empty() && Old.CodeSha256 == New.CodeSha256;
   // What two releases of Gestell say of the same code is no change of the code.
-  if (D.Result == Verdict::Identical && sameLaunch(Old, New) &&
+  if (IsSameCode && sameLaunch(Old, New) &&
       Old.SharedBytes == New.SharedBytes) {
+    D.Result = Verdict::Identical;
     if (std::optional<TimeDiff> Time = compareTimes(Old, New))
       D.Time = {Time->New, Time->New, Time->Measured, Time->OnKnownLaunch};
     return;
   }
+  WholeKernel HoldOld(Old), HoldNew(New);
+  D.Result = IsSameCode ? Verdict::Identical : compareCode(Old, New);
   if (!Old.NotAnalysed.empty())
     D.NotCompared = "the old kernel was not analysed: " + Old.NotAnalysed;
   else if (!New.NotAnalysed.empty())

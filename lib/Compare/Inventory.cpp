@@ -1,10 +1,13 @@
 // What a kernel holds, in the terms that expectations, facts and diffs share.
 
 #include "gestell/Compare/Inventory.h"
+#include "gestell/Report/Shelf.h"
 
 namespace gestell {
 
 unsigned countInstructions(const KernelReport &K) {
+  if (K.Shelved)
+    return K.Shelved->Instructions;
   return K.Instructions.size() - llvm::count_if(K.Instructions, isPadding);
 }
 

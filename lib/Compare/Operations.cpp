@@ -40,8 +40,6 @@ static std::vector<unsigned> sortedOperations(const KernelReport &K,
 }
 
 Verdict compareCode(const KernelReport &Old, const KernelReport &New) {
-  if (!Old.CodeSha256.empty() && Old.CodeSha256 == New.CodeSha256)
-    return Verdict::Identical;
   bool Analysed = Old.NotAnalysed.empty() && New.NotAnalysed.empty();
   bool WithCosts = Analysed && sameLaunch(Old, New);
   Symbols Numbers;

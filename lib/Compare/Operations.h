@@ -12,7 +12,7 @@ inline bool sameLaunch(const KernelReport &Old, const KernelReport &New) {
   return Old.Block == New.Block && Old.DynamicShared == New.DynamicShared;
 }
 
-/// Identical, SchedulingOnly or Different.
+/// SchedulingOnly or Different, for kernels whose bytes differ.
 Verdict compareCode(const KernelReport &Old, const KernelReport &New);
 
 std::vector<OpcodeDiff> compareOpcodes(const KernelReport &Old,

@@ -4,22 +4,9 @@
 #include "Vacuous.h"
 #include "gestell/Binary/Sass.h"
 #include "gestell/Compare/Diff.h"
+#include "gestell/Report/Names.h"
 
 namespace gestell {
-
-/// "; did you mean licm?", or nothing if no name is near.
-static std::string suggestion(StringRef Given, ArrayRef<StringRef> Known) {
-  auto Distance = [&](StringRef Name) {
-    return Name.edit_distance_insensitive(Given);
-  };
-  const StringRef *Nearest =
-      llvm::min_element(Known, [&](StringRef A, StringRef B) {
-        return Distance(A) < Distance(B);
-      });
-  return Nearest != Known.end() && 3 * Distance(*Nearest) <= Given.size()
-             ? text("; did you mean {0}?", *Nearest)
-             : "";
-}
 
 static Error checkPass(const Expectation &E, const Report &R,
                        ArrayRef<const KernelReport *> Kernels) {

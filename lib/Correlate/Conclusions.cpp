@@ -7,6 +7,7 @@
 #include "gestell/Source/Outline.h"
 #include "gestell/Wording/Advice.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 
 namespace gestell {
 
@@ -68,9 +69,11 @@ Language TracedKernel::language() const {
     return Language::Mlir;
   for (const Instruction &I : Code->Instructions)
     if (!I.frames().empty())
-      return StringRef(I.frames().back().File).ends_with(".ll")
-                 ? Language::IR
-                 : Language::Cuda;
+      return llvm::StringSwitch<Language>(I.frames().back().File)
+          .EndsWith(".ll", Language::IR)
+          .EndsWith(".rs", Language::IR)
+          .EndsWith(".py", Language::Triton)
+          .Default(Language::Cuda);
   return Language::Cuda;
 }
 
@@ -118,6 +121,9 @@ void TracedKernel::publish() {
     Found.Cause = describeCause(Known.Cause, Written);
     if (!Found.Remedy.Verified && Found.What != Kind::Query) {
       heedLaunches(*this, Seen, Known);
+      // No constant index helps an array that registers cannot hold.
+      if (!Seen.Advice.empty() && Seen.Advice.front().is(advice::KeepLess))
+        Known.RuledOut = Seen.Advice.front();
       Message Advice = chooseAdvice(Known, Seen.Advice);
       MessageContext Context{Written, Known.Cause.Pass};
       Found.Remedy.Text = render(Advice, Context);

@@ -24,6 +24,8 @@ public:
         Functions.insert(&Ptx.Functions[S->Function]);
     for (const PtxFunction *Function : Functions)
       writePtx(*Function);
+    if (Ptx.Files.empty())
+      placePtxBySass();
     if (T.isWatched())
       for (auto [Inst, Entry] : llvm::enumerate(Into.Instructions))
         writeInstruction(Inst, Entry);
@@ -111,11 +113,42 @@ private:
     }
   }
 
+  /// The PTX in a cubin has lost its .loc lines to the line table.
+  void placePtxBySass() {
+    DenseMap<unsigned, const SourceLine *> ByLine;
+    for (const InstructionReport &I : Into.Instructions)
+      if (I.PtxLine && I.Source && I.Synthetic.empty())
+        ByLine.try_emplace(*I.PtxLine, &I.Source);
+    for (StageLine &Line : Into.Ptx)
+      if (const SourceLine *Place = ByLine.lookup(Line.Number);
+          Place && !Line.Source)
+        Line.Source = *Place;
+  }
+
+  /// The value that \p Spill stores, or that was last stored where it loads.
+  NodeId spilledValue(const Instruction &Spill) {
+    if (!Spill.address())
+      return 0;
+    NodeId &Value = InSlot[Spill.address()->Value];
+    if (Spill.isStore() && Spill.data())
+      for (unsigned Def :
+           T.Facts.defUse().definitions(Spill.index(), Spill.data()->Base))
+        if (!T.Facts.instruction(Def).IsSpill && T.machineNode(Def))
+          Value = T.machineNode(Def);
+    return Value;
+  }
+
   void writeInstruction(unsigned Inst, InstructionReport &Entry) {
     const Instruction &I = T.Facts.instruction(Inst);
-    // Spill code only borrows the line of a neighbour.
-    if (I.IsSpill || I.IsPadding)
+    if (I.IsPadding)
       return;
+    // Spill code only borrows the line of a neighbour. What tells is the value.
+    if (I.IsSpill) {
+      NodeId Value = Into.NotAnalysed.empty() ? spilledValue(I) : 0;
+      Entry.IRLine = irLineOf(Value);
+      Entry.History = historyOf(Value);
+      return;
+    }
     NodeId N = Into.NotAnalysed.empty() ? T.machineNode(Inst)
                                         : nodeOf(T.Facts.ptxOf(Inst), Log);
     Entry.IRLine = irLineOf(N);
@@ -129,6 +162,8 @@ private:
   const PtxModule &Ptx;
   KernelReport &Into;
   DenseMap<NodeId, unsigned> IRLines;
+  /// By the offset in the frame.
+  std::map<int64_t, NodeId> InSlot;
   DenseMap<PlaceId, SourceLine> Places;
   DenseMap<NodeId, std::optional<unsigned>> Latest;
   DenseMap<std::tuple<StringId, unsigned, StringId, unsigned>, unsigned>

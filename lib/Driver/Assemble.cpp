@@ -120,12 +120,26 @@ static std::vector<std::string> stagesOf(const Module &M,
 Expected<Module> driver::assembleModule(const Unit &U, StringRef Text,
                                         Recipe Made,
                                         std::vector<std::string> Seen) {
+  llvm::append_range(Made.PtxasFlags, U.Options.PtxasFlags);
+  // ptxas runs in another folder, and its results are cached by its flags.
+  Words Files;
+  if (Error E = expandResponseFiles(Made.PtxasFlags, U.In.Directory, Files)
+                    .moveInto(Made.PtxasFlags))
+    return E;
+  Expected<Module> M = assembleAsIs(U, Text, std::move(Made), std::move(Seen));
+  if (M)
+    M->FlagFiles = std::move(Files);
+  return M;
+}
+
+Expected<Module> driver::assembleAsIs(const Unit &U, StringRef Text,
+                                      Recipe Made,
+                                      std::vector<std::string> Seen) {
   U.Run.progress("assembling " + U.In.Name);
   auto [Code, Trailer] = splitAnnotatedPtx(Text);
   Module M;
   M.Made = std::move(Made);
   M.Made.Ptx = Code;
-  llvm::append_range(M.Made.PtxasFlags, U.Options.PtxasFlags);
   if (llvm::is_contained(M.Made.PtxasFlags, "-g"))
     return debugBuild();
 

@@ -146,7 +146,7 @@ Error driver::compileWithClang(Unit &U) {
   Made->FromSource = [Compile](const FrontEndChange &Change) {
     return Compile->compileAgain(Change);
   };
-  if (U.Options.Search)
+  if (U.Options.Search || comparesWithNvcc(U.Options))
     offerNvcc(U, *Made);
   Expected<Module> M = assembleModule(U, *Ptx, std::move(*Made), {"source"});
   if (M && !Compile->isWatched()) {

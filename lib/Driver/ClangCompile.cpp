@@ -3,6 +3,7 @@
 #include "ClangCompile.h"
 #include "FrontEnds.h"
 #include "NvccFlags.h"
+#include "gestell/LlvmVersions.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
@@ -13,13 +14,12 @@
 
 using namespace gestell;
 using namespace gestell::driver;
+using namespace gestell::llvm_versions;
 namespace fs = llvm::sys::fs;
-
-static constexpr unsigned OldestClang = 19, FirstToSetReflection = 21;
 
 Arch ClangCompile::ptxTarget() const {
   Arch Target = U.Work.Target.Virtual ? U.Work.Target.Virtual : U.arch();
-  if (Target.Suffix == 'f')
+  if (Target.Suffix == 'f' && !KnowsFamilies)
     Target.Suffix = 0;
   return Target;
 }
@@ -33,16 +33,15 @@ Error ClangCompile::addToolkit(Words &UserFlags, bool IsOlder) {
   Base.push_back("--cuda-path=" + Root);
   if (!fs::equivalent(joinPath(Root, "include"), Headers))
     Base.insert(Base.end(), {"-isystem", Headers});
-  // Before 22, clang includes a header that CUDA 13 no longer has.
+  // An older clang includes a header that CUDA 13 no longer has.
   if (auto Compat = llvm::expectedToOptional(U.Tools.path(Tool::CompatHeader));
       Compat && IsOlder)
     Base.insert(Base.end(),
                 {"-idirafter", joinPath(llvm::sys::path::parent_path(*Compat),
                                         "older-clang")});
   std::optional<unsigned> Limit = ptxLimit(U.Tools);
-  // clang 22 asks for PTX 8.8 at most, which lacks these two.
-  if (!Limit && llvm::is_contained({88U, 110U}, ptxTarget().Number))
-    Limit = 90;
+  if (!Limit && llvm::is_contained(TargetsOfNewerPtx, ptxTarget().Number))
+    Limit = NewerPtx;
   if (Limit && !hasPrefixed(UserFlags, "--cuda-feature=+ptx"))
     UserFlags.insert(UserFlags.begin(), text("--cuda-feature=+ptx{0}", *Limit));
   return Error::success();
@@ -87,7 +86,7 @@ Error ClangCompile::configure(bool ToParse) {
           "--cuda-device-only",
           "--cuda-gpu-arch=" + ptxTarget().name(),
           "-Wno-unknown-cuda-version"};
-  if (Error E = addToolkit(Flags, Release.getMajor() < LLVM_VERSION_MAJOR))
+  if (Error E = addToolkit(Flags, Release.getMajor() < FirstForCuda13))
     return E;
   // The command of a clang build is taken as it is.
   if (!hasPrefixed(Flags, "-O") &&
@@ -103,7 +102,7 @@ Error ClangCompile::configure(bool ToParse) {
     U.remark(text("clang has nothing like nvcc's {0}, so it was left out; "
                   "--compiler=nvcc shows the code with it.",
                   Flag));
-  if (U.arch().Suffix == 'f')
+  if (U.arch().Suffix == 'f' && !KnowsFamilies)
     U.remark(text("clang does not know {0}, and compiled for {1}; code that "
                   "needs the family's features needs --compiler=nvcc.",
                   U.arch().name(), ptxTarget().name()));

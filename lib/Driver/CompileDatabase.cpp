@@ -143,11 +143,28 @@ static void addCommands(ArrayRef<BuildCommand> Commands,
   }
 }
 
+static std::string databaseIn(StringRef BuildDir) {
+  return fs::is_regular_file(BuildDir)
+             ? BuildDir.str()
+             : joinPath(BuildDir, "compile_commands.json");
+}
+
+Expected<Words> gestell::filesOfBuild(StringRef BuildDir) {
+  Expected<std::vector<BuildCommand>> Commands =
+      readDatabase(databaseIn(BuildDir));
+  if (!Commands)
+    return Commands.takeError();
+  Words Files;
+  std::set<std::string> Seen;
+  for (const BuildCommand &C : *Commands)
+    if (compilesCuda(C) && Seen.insert(C.source()).second)
+      Files.push_back(shownPath(C.source()));
+  return Files;
+}
+
 Expected<std::vector<Input>> driver::openBuild(StringRef BuildDir,
                                                ArrayRef<std::string> Paths) {
-  std::string Database = fs::is_regular_file(BuildDir)
-                             ? BuildDir.str()
-                             : joinPath(BuildDir, "compile_commands.json");
+  std::string Database = databaseIn(BuildDir);
   Expected<std::vector<BuildCommand>> Commands = readDatabase(Database);
   if (!Commands)
     return Commands.takeError();

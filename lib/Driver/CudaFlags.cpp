@@ -117,6 +117,28 @@ Words driver::includeFolders(ArrayRef<std::string> Flags) {
   return Folders;
 }
 
+Words driver::filesNamedBy(ArrayRef<std::string> Flags, StringRef Directory) {
+  Words Files, Plain;
+  llvm::copy_if(Flags, std::back_inserter(Plain),
+                [](StringRef Flag) { return Flag != "-Xclang"; });
+  for (const std::string &Config : valuesOf(Flags, "--config")) {
+    // It may include others, and name plugins of its own.
+    Files.push_back(absolutePath(Config, Directory));
+    StringRef Folder = llvm::sys::path::parent_path(Files.back());
+    Words Included;
+    if (auto Own = llvm::expectedToOptional(
+            expandResponseFiles({"@" + Files.back()}, Folder, Included)))
+      llvm::append_range(Plain, *Own);
+    llvm::append_range(Files, Included);
+  }
+  for (StringRef Name :
+       {"-fpass-plugin", "-fplugin", "--load-pass-plugin", "-load-pass-plugin",
+        "-load", "--link", "-mlink-bitcode-file", "-mlink-builtin-bitcode"})
+    for (const std::string &File : valuesOf(Plain, Name))
+      Files.push_back(absolutePath(File, Directory));
+  return Files;
+}
+
 Words driver::splitCommand(StringRef Line) {
   llvm::BumpPtrAllocator Memory;
   llvm::StringSaver Saver(Memory);

@@ -57,6 +57,10 @@ Words valuesOf(ArrayRef<std::string> Flags, StringRef Name);
 /// The folders that \p Flags add to the search for headers.
 Words includeFolders(ArrayRef<std::string> Flags);
 
+/// The files that \p Flags have a compiler read, and that it does not list:
+/// plugins, configuration files and libraries of bitcode.
+Words filesNamedBy(ArrayRef<std::string> Flags, StringRef Directory);
+
 /// Splits \p Line as a POSIX shell does, expanding nothing.
 Words splitCommand(StringRef Line);
 

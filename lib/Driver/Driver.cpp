@@ -26,7 +26,7 @@ public:
   explicit Collector(const DriverOptions &Options) : Options(Options) {}
 
   void add(const Input &In, UnitOutput Output);
-  void addSaved(const Input &In, const LaunchOverrides &Overrides);
+  void addSaved(const Input &In, const Session &Run);
   void fail(const Input &In, std::string Why);
   /// Fails \p In if it gave no kernel and should have.
   void requireKernels(const Input &In);
@@ -73,9 +73,16 @@ void Collector::fail(const Input &In, std::string Why) {
   mergeReports(Whole, std::move(Failed));
 }
 
-void Collector::addSaved(const Input &In, const LaunchOverrides &Overrides) {
+void Collector::addSaved(const Input &In, const Session &Run) {
   UnitOutput Saved;
-  if (Error E = readReport(In.content()).moveInto(Saved.Result))
+  const LaunchOverrides &Overrides = Run.Overrides;
+  auto Shelve = [&](KernelReport &K) -> Error {
+    if (!Run.Overflow || Overrides.changes(K))
+      return Error::success();
+    In.Bytes->dontNeedIfMmap();
+    return Run.Overflow->offer(K);
+  };
+  if (Error E = readReport(In.content(), Shelve).moveInto(Saved.Result))
     return fail(In, toString(std::move(E)));
   auto OnTarget = [&](const KernelReport &K) {
     return llvm::any_of(Options.Archs, [&](StringRef Name) {
@@ -187,6 +194,19 @@ static void serializeCallbacks(DriverOptions &Options, std::mutex &Lock) {
   Guard(Options.Finished);
 }
 
+static Expected<UnitOutput> runAndShelve(const Task &Work, const Session &Run) {
+  Expected<UnitOutput> Output = runUnit(Work, Run);
+  // The replays of Triton's kernels are still to come.
+  if (!Output || !Run.Overflow || Work.In->Form == Format::Triton)
+    return Output;
+  if (!Work.Images.empty())
+    Work.In->Bytes->dontNeedIfMmap();
+  for (KernelReport &K : Output->Result.Kernels)
+    if (Error E = Run.Overflow->offer(K))
+      return E;
+  return Output;
+}
+
 static void
 runTasks(ArrayRef<Task> Tasks, const Session &Run, unsigned Jobs,
          function_ref<void(const Task &, Expected<UnitOutput>)> Take) {
@@ -195,7 +215,7 @@ runTasks(ArrayRef<Task> Tasks, const Session &Run, unsigned Jobs,
   size_t Done = 0;
   forEachIndex(Tasks.size(), Jobs, [&](size_t Index) {
     const Task &Work = Tasks[Index];
-    Outputs[Index] = runUnit(Work, Run);
+    Outputs[Index] = runAndShelve(Work, Run);
     std::scoped_lock Hold(Lock);
     if (Run.Options.Finished)
       Run.Options.Finished(Work.In->Name + " " + Work.Target.Real.name(),
@@ -220,8 +240,9 @@ static Expected<Profile> loadProfile(const DriverOptions &Options,
 
 /// Adds the flags after --, and those that nvcc takes from the environment.
 static Error addFlags(Input &In, const DriverOptions &Options) {
-  Expected<Words> Given =
-      expandResponseFiles(Options.CompilerFlags, "", In.FlagFiles);
+  Words Asked = In.Form == Format::Cuda ? Options.CudaFlags : Words();
+  llvm::append_range(Asked, Options.CompilerFlags);
+  Expected<Words> Given = expandResponseFiles(Asked, "", In.FlagFiles);
   if (!Given)
     return Given.takeError();
   bool ForNvcc = In.Form == Format::Cuda &&
@@ -261,7 +282,7 @@ static void collect(ArrayRef<Input> Inputs, const Plan &Work,
     if (!In.Failure.empty())
       Into.fail(In, In.Failure);
     else if (In.Form == Format::Report)
-      Into.addSaved(In, Run.Overrides);
+      Into.addSaved(In, Run);
     Into.Dependencies.insert(In.Copy ? absolutePath(In.Name) : In.absolute());
     Into.Dependencies.insert(In.FlagFiles.begin(), In.FlagFiles.end());
   }
@@ -327,6 +348,9 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
               Others,
               static_cast<unsigned>(llvm::divideCeil(
                   Tools.jobs(), std::max<size_t>(Work.Tasks.size(), 1)))};
+  Shelf Overflow(Options.MostHeld.value_or(0));
+  if (Options.MostHeld && Options.Profiles.empty() && Options.Explain.empty())
+    Run.Overflow = &Overflow;
   Collector Gathered(Options);
   collect(Inputs, Work, Run, Tools.jobs(), Gathered);
   Expected<Report> Result = Gathered.finish();
@@ -337,7 +361,7 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
     return E;
   if (Error E = checkAnswered(Options.Explain, *Result))
     return E;
-  applySuppressions(*Result);
+  applySuppressions(*Result, Options.Ignored);
   if (!Options.Profiles.empty())
     if (Error E = joinProfile(*Measured, *Result))
       return E;
@@ -351,7 +375,7 @@ static Expected<Report> analyzeInputs(std::vector<Input> Inputs,
       return E;
   joinTimes(*Overrides, *Result);
   // The times may have given findings of their own.
-  applySuppressions(*Result);
+  applySuppressions(*Result, Options.Ignored);
   Result->Passes = tabulatePasses(Result->Kernels);
   // Its files go with it, and are no dependencies.
   Program.reset();

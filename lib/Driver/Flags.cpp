@@ -1,7 +1,9 @@
 // Declares the driver's command-line options, and reads them.
 
 #include "gestell/Driver/Flags.h"
+#include "Validate.h"
 #include "gestell/Config.h"
+#include "gestell/Driver/Settings.h"
 #include "gestell/Report/Printable.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
@@ -79,6 +81,11 @@ struct DriverFlags::Options {
                   cl::desc("Give ptxas this flag too"), cl::cat(Analysis)};
   List Profiles{"profile", cl::value_desc("file"),
                 cl::desc("Join this Nsight Compute export"), cl::cat(Analysis)};
+  Text Config{
+      "config", cl::value_desc("file"),
+      cl::desc(
+          "The settings (default: the nearest .gestell.yaml of each input)"),
+      cl::cat(Analysis)};
   cl::opt<bool> AllowEmpty{"allow-empty",
                            cl::desc("Accept an input with no kernels"),
                            cl::cat(Analysis)};
@@ -108,8 +115,17 @@ struct DriverFlags::Options {
                         cl::cat(Tools)};
   cl::opt<bool> Verbose{"v", cl::desc("Print each command as it starts"),
                         cl::cat(Tools)};
+  // About 400 MB.
+  cl::opt<size_t> MostHeld{
+      "hold", cl::value_desc("N"), cl::init(500000),
+      cl::desc("Keep N instructions in memory, and the rest in TMPDIR "
+               "(default: 500000)"),
+      cl::cat(Tools)};
 
-  std::vector<std::string> CompilerFlags;
+  /// The command line, as far as "--" and after it.
+  std::vector<std::string> Words, CompilerFlags;
+  std::string Overview;
+  Settings Applied;
 };
 
 DriverFlags::DriverFlags() {
@@ -131,16 +147,65 @@ Error DriverFlags::parse(int Count, const char *const *Arguments,
       All.take_until([](StringRef Word) { return Word == "--"; });
   if (Own.size() < All.size())
     Given->CompilerFlags.assign(Own.end() + 1, All.end());
+  Given->Words.assign(Own.begin(), Own.end());
+  Given->Overview = Overview;
+  Given->Applied = {};
 
-  StringRef Program = llvm::sys::path::filename(All.front());
+  std::string Program = llvm::sys::path::filename(All.front()).str();
   cl::SetVersionPrinter([Program](raw_ostream &OS) {
     OS << Program << " " GESTELL_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
   });
+  if (errorToBool(parseWith({})))
+    return failure("see {0} --help; flags for the compiler go after --",
+                   Program);
+  return Error::success();
+}
+
+Error DriverFlags::parseWith(ArrayRef<std::string> Before) {
+  ArrayRef<std::string> Own = Given->Words;
+  SmallVector<const char *> Words;
+  for (ArrayRef<std::string> Part :
+       {Own.take_front(), Before, Own.drop_front()})
+    for (const std::string &Word : Part)
+      Words.push_back(Word.c_str());
+  cl::ResetAllOptionOccurrences();
   // The parser prints some errors itself, and the rest to the stream.
-  if (cl::ParseCommandLineOptions(Own.size(), Own.data(), Overview,
+  if (cl::ParseCommandLineOptions(Words.size(), Words.data(), Given->Overview,
                                   &llvm::errs()))
     return Error::success();
-  return failure("see {0} --help; flags for the compiler go after --", Program);
+  return failure("an option has a value that it does not take");
+}
+
+std::string DriverFlags::settingsFileFor(StringRef Input) const {
+  return Given->Config.getNumOccurrences() ? Given->Config.getValue()
+                                           : findSettings(Input);
+}
+
+Error DriverFlags::applySettings(const std::string &File, bool ForLower) {
+  if (!std::exchange(Given->Applied, {}).Options.empty())
+    llvm::cantFail(parseWith({}));
+  if (File.empty())
+    return Error::success();
+  Expected<std::string> Text = readFile(File);
+  if (!Text)
+    return Text.takeError();
+  if (Error E = parseSettings(*Text, File).moveInto(Given->Applied))
+    return E;
+  std::vector<std::string> Words;
+  for (const Settings::Option &Each : Given->Applied.Options)
+    if ((ForLower || !Each.IsForLower) &&
+        (Each.Repeats ||
+         !cl::getRegisteredOptions()[Each.Name]->getNumOccurrences()))
+      Words.push_back(Each.Word);
+  if (Words.empty())
+    return Error::success();
+  Error Refused = parseWith(Words);
+  Expected<DriverOptions> Read = Refused ? std::move(Refused) : driverOptions();
+  if (Error E =
+          Read ? driver::validateOptions(*Read).takeError() : Read.takeError())
+    return failure("{0}\n{1} gives: {2}", toString(std::move(E)), File,
+                   llvm::join(Words, " "));
+  return Error::success();
 }
 
 Expected<DriverOptions> DriverFlags::driverOptions() const {
@@ -171,6 +236,9 @@ Expected<DriverOptions> DriverFlags::driverOptions() const {
   Result.CodegenOnly = Given->CodegenOnly;
   Result.Profiles = Given->Profiles;
   Result.AllowEmpty = Given->AllowEmpty;
+  Result.CudaFlags = Given->Applied.CudaFlags;
+  Result.Ignored = Given->Applied.Ignored;
+  Result.MostHeld = Given->MostHeld;
   return Result;
 }
 

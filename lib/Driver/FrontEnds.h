@@ -21,6 +21,10 @@ Error loadTriton(Unit &U);
 Expected<Module> assembleModule(const Unit &U, StringRef Text, Recipe Made,
                                 std::vector<std::string> Seen = {});
 
+/// The same, but the user's options add no flag.
+Expected<Module> assembleAsIs(const Unit &U, StringRef Text, Recipe Made,
+                              std::vector<std::string> Seen = {});
+
 /// The variables by which a compiler takes flags or finds headers.
 inline constexpr const char *CompilerVariables[] = {
     "CPATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS", "NVCC_CCBIN"};
@@ -33,7 +37,13 @@ StockRecipe stockRecipe(const Unit &U, StockRecipe::Form Input, Words Compiler);
 /// \p Stock make its own.
 void keepCudaRoot(const Toolchain &Tools, StockRecipe &Stock);
 
-/// Lets a search set nvcc's compile beside clang's, if nvcc is installed.
+/// Not if it only traces, or compiles again for Gestell's own ends.
+inline bool comparesWithNvcc(const DriverOptions &Options) {
+  return Options.Experiments != 0U && Options.Unsaved.empty() &&
+         !Options.Reduce && !Options.WithRecipe;
+}
+
+/// Lets nvcc's compile be set beside clang's, if nvcc is installed.
 void offerNvcc(Unit &U, Recipe &Made);
 
 /// Where the PTX came from of which ptxas complains in \p Said; empty if it

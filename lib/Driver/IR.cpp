@@ -15,17 +15,24 @@ static Recipe recipeFor(const Unit &U) {
   Made.PtxasFlags = {"--gpu-name", U.arch().name()};
   llvm::append_range(Made.PtxasFlags, takePtxasFlags(Flags));
   Made.CompileFlags = {"--arch=" + U.arch().name()};
+  bool Wide = false;
   for (StringRef Flag : Flags) {
+    if (llvm::is_contained({"--mattr", "--march", "--mtriple", "--mcpu"},
+                           Flag.split('=').first))
+      Flag = Flag.drop_front();
     if (Flag.consume_front("-ffp-contract="))
       Made.CompileFlags.push_back("--fp-contract=" + Flag.str());
     else if (Flag.consume_front("-mattr="))
       Made.CompileFlags.push_back("--features=" + Flag.str());
     else if (Flag.consume_front("-fpass-plugin="))
       Made.CompileFlags.push_back("--load-pass-plugin=" + Flag.str());
-    else if (Flag != "-mllvm" && !Flag.starts_with("-mcpu=") &&
-             !Flag.starts_with("-march=") && !Flag.starts_with("-mtriple="))
+    else if (Flag.consume_front("-march=") || Flag.consume_front("-mtriple="))
+      Wide = Flag.starts_with("nvptx64");
+    else if (Flag != "-mllvm" && !Flag.starts_with("-mcpu="))
       Made.CompileFlags.push_back(Flag.str());
   }
+  if (Wide)
+    Made.CompileFlags.emplace_back("--march=nvptx64");
   if (!U.Options.Passes.empty())
     Made.CompileFlags.push_back("--passes=" + U.Options.Passes);
   if (U.Options.CodegenOnly)
@@ -127,10 +134,23 @@ Error driver::compileIR(Unit &U) {
                   "-O3; --codegen-only takes it as it is.",
                   U.In.Name));
   addDefault(Made.CompileFlags, "-O3");
-  addToolkit(U, Made.CompileFlags);
   Made.InputIR = U.In.Path;
   Made.Stock = stockRecipe(U, StockRecipe::Form::IR);
-  return compileRecipe(U, std::move(Made));
+  Recipe Newer = Made;
+  addToolkit(U, Made.CompileFlags);
+  std::string Problem = toString(compileRecipe(U, std::move(Made)));
+  // A test for an old GPU asks for an old PTX as well.
+  if (!StringRef(Problem).contains("Minimum required PTX version") ||
+      !hasPrefixed(Newer.CompileFlags, "--features="))
+    return Problem.empty() ? Error::success()
+                           : llvm::createStringError(Problem);
+  llvm::erase_if(Newer.CompileFlags, [](StringRef Flag) {
+    return Flag.starts_with("--features=");
+  });
+  U.remark(text("The PTX of -mattr is too old for {0}, so -mattr was left out.",
+                U.arch().name()));
+  addToolkit(U, Newer.CompileFlags);
+  return compileRecipe(U, std::move(Newer));
 }
 
 /// \p Text is "X,Y,Z:KERNEL".

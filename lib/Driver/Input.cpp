@@ -37,6 +37,8 @@ static Error classify(Input &In, bool OnDisk) {
     return E;
   StringRef Content = In.content();
   // Of the tools, only the CUDA compilers skip a byte order mark.
+  if (In.Form == Format::Report && OnDisk)
+    return Error::success();
   bool HasMark =
       In.Form != Format::Cuda && Content.consume_front(ByteOrderMark);
   if (HasMark && OnDisk)

@@ -84,12 +84,9 @@ static std::vector<Batch> makeBatches(Batch Jobs, unsigned Threads) {
   return Batches;
 }
 
-/// The result refers to \p Text.
-static Expected<SassListing> disassembleBatch(const Unit &U, Batch Jobs,
-                                              std::string &Text) {
-  SmallVector<Kernel *> Kernels;
-  for (KernelJob &Job : Jobs)
-    Kernels.push_back(Job.Code);
+Expected<SassListing> driver::disassemble(const Unit &U,
+                                          ArrayRef<Kernel *> Kernels,
+                                          std::string &Text) {
   std::string Code = joinCode(Kernels);
   auto Run = [&] {
     return U.Tools.disassemble(Kernels.front()->Target.name(), Code)
@@ -173,7 +170,10 @@ static Error examineAll(const Unit &U, const UnitLaunches &Launches,
     Batch Part = Batches[Index];
     std::string Text;
     std::optional<SassListing> Listing;
-    if (Error E = disassembleBatch(U, Part, Text).moveInto(Listing)) {
+    SmallVector<Kernel *> Kernels;
+    for (KernelJob &Job : Part)
+      Kernels.push_back(Job.Code);
+    if (Error E = disassemble(U, Kernels, Text).moveInto(Listing)) {
       std::string Why = toString(std::move(E));
       // The kernels of an unknown architecture are listed, as not analysed.
       if (Part.front().Code->Target.isKnown()) {
@@ -272,5 +272,6 @@ Error driver::examineKernels(Unit &U) {
     U.Diagnostics += Job.DebugLog;
     U.Result.Kernels.push_back(std::move(Job.Entry));
   }
+  compareWithNvcc(U, Launches);
   return Error::success();
 }

@@ -343,9 +343,11 @@ private:
 void driver::offerNvcc(Unit &U, Recipe &Made) {
   std::optional<std::string> Nvcc =
       llvm::expectedToOptional(U.Tools.path(Tool::Nvcc));
+  if (!Nvcc && U.Options.Search)
+    U.remark("nvcc was not found, so the search did not try its compile; name "
+             "one with --nvcc.");
   if (!Nvcc)
-    return U.remark("nvcc was not found, so the search did not try its "
-                    "compile; name one with --nvcc.");
+    return;
   NvccCompile Plain{&U, *Nvcc, rivalFlags(U)};
   Made.NvccStock = Plain.stock();
   auto Shared = std::make_shared<SharedCompile>(U, std::move(Plain));

@@ -88,6 +88,8 @@ Expected<Format> driver::recognize(StringRef Content, StringRef Name) {
   // PTX that was cut out of a fat binary ends in zeros.
   if (Content.rtrim('\0').take_front(8192).contains('\0') || !Content.front())
     return foreign("the file is binary, and of no format that Gestell reads");
+  if (Content.ltrim().starts_with("{"))
+    return Format::Report;
   if (Content.size() > MaxTextBytes)
     return failure("the file is larger than the limit of {0} MiB; split it",
                    MaxTextBytes >> 20);

@@ -135,6 +135,9 @@ Expected<UnitOutput> driver::runUnit(const Task &Work, const Session &Run) {
     return E;
   U.Source.finish();
   attachSources(U);
+  llvm::append_range(U.Dependencies, filesNamedBy(U.In.Flags, U.In.Directory));
+  for (const Module &M : U.Modules)
+    llvm::append_range(U.Dependencies, M.FlagFiles);
 
   // The key has the input's own content, and a copy of it will be gone.
   llvm::erase(U.Dependencies, U.In.absolute());

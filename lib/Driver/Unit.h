@@ -12,15 +12,18 @@
 #include "gestell/Analysis/KernelFacts.h"
 #include "gestell/Binary/Cubin.h"
 #include "gestell/Binary/FatBinary.h"
+#include "gestell/Binary/Sass.h"
 #include "gestell/Experiment/Recipe.h"
 #include "gestell/Profile/Profile.h"
 #include "gestell/Provenance/Ledger.h"
+#include "gestell/Report/Shelf.h"
 #include "llvm/Support/VersionTuple.h"
 #include <deque>
 
 namespace gestell::driver {
 
 class OtherInputs;
+class UnitLaunches;
 
 /// What all the units of one run share.
 struct Session {
@@ -33,6 +36,8 @@ struct Session {
   const OtherInputs &Others;
   /// The threads that one unit may use for its own work.
   unsigned ThreadsEach = 1;
+  /// Null if the whole report stays in memory.
+  Shelf *Overflow = nullptr;
 
   void progress(const Twine &Step) const {
     if (Options.Progress)
@@ -83,6 +88,8 @@ struct Module {
   bool LacksSymbols = false;
   /// Kept only for --save-temps.
   std::string PtxText, CubinBytes;
+  /// The files from which ptxas took options.
+  std::vector<std::string> FlagFiles;
 
   bool hasSourceLines() const {
     return llvm::any_of(Binary.Kernels, [](const Kernel &K) {
@@ -127,8 +134,8 @@ struct Unit : UnitOutput {
   /// Keeps one stage, if --save-temps was given.
   Error saveTemp(const Twine &Suffix, StringRef Content) const;
   Error saveTempFrom(StringRef Suffix, StringRef File) const;
-  /// Whether anything will compile the input again.
   bool keepsCubins() const { return !Options.SaveTemps.empty() || Run.Saved; }
+  /// Whether anything will compile the input again.
   bool willReplay() const {
     return Options.Experiments != 0U || Options.Reduce || Options.Search ||
            Options.ShowIR || Options.WithRecipe;
@@ -138,6 +145,14 @@ struct Unit : UnitOutput {
 using CudaRelease = llvm::VersionTuple;
 /// That of ptxas. One that does not say is taken to be newer than any.
 CudaRelease toolkitRelease(const Toolchain &Tools);
+
+/// Gives \p Kernels, of one architecture, to one nvdisasm. The result refers to
+/// \p Text.
+Expected<SassListing> disassemble(const Unit &U, ArrayRef<Kernel *> Kernels,
+                                  std::string &Text);
+
+/// Says of each of \p U's warnings whether nvcc's compile has it too.
+void compareWithNvcc(Unit &U, const UnitLaunches &Launches);
 
 /// Takes the kernels of \p U's modules from their code to their reports.
 Error examineKernels(Unit &U);

@@ -108,7 +108,7 @@ UnitCache::UnitCache(const Task &Work, const Session &Run)
     return;
   Key.emplace("unit");
   addTools(*Key, Work);
-  if (Run.Options.Search)
+  if (Work.In->Form == Format::Cuda)
     Work.Tools->identify(Tool::Nvcc, *Key);
   addInput(*Key, Work);
   addOptions(*Key, Run);
@@ -124,13 +124,19 @@ static std::set<std::string> hidingPlaces(const Input &In,
       In.Copy ? "." : llvm::sys::path::parent_path(In.absolute())));
   for (const std::string &Folder : includeFolders(In.Flags))
     Folders.insert(absolutePath(Folder, In.Directory));
+  // A quoted name is first sought beside the header that includes it.
+  std::set<std::string> Sought = Folders;
+  SourceFiles Known;
+  for (StringRef Header : Headers)
+    if (!Header.starts_with("/usr/") && !Known.isToolchainHeader(Header))
+      Sought.insert(llvm::sys::path::parent_path(Header).str());
   for (StringRef Header : Headers) {
     SmallVector<StringRef> Spellings = {Header.rsplit("/include/").second};
     for (const std::string &Folder : Folders)
       if (StringRef Rest = Header; Rest.consume_front(Folder + "/"))
         Spellings.push_back(Rest);
     for (StringRef Spelling : Spellings)
-      for (const std::string &Folder : Folders)
+      for (const std::string &Folder : Sought)
         if (!Spelling.empty())
           Places.insert(joinPath(Folder, Spelling));
   }

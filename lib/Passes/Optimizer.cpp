@@ -3,6 +3,7 @@
 
 #include "Remarks.h"
 #include "Session.h"
+#include "SplitStructPhis.h"
 #include "llvm/Analysis/LazyCallGraph.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -290,12 +291,21 @@ void attachToOptimizer(const std::shared_ptr<Session> &S, PassBuilder &PB) {
   registerPasses<CGSCCPassManager>(S, PB);
   registerPasses<FunctionPassManager>(S, PB);
   registerPasses<LoopPassManager>(S, PB);
+  static constexpr StringLiteral SplitPhis = "gestell-split-struct-phis";
+  PB.registerPipelineParsingCallback(
+      [](StringRef Name, FunctionPassManager &PM,
+         ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name == SplitPhis)
+          PM.addPass(SplitStructPhisPass());
+        return Name == SplitPhis;
+      });
 
   PassInstrumentationCallbacks *PIC = PB.getPassInstrumentationCallbacks();
   if (!PIC)
     return;
   PIC->addClassToPassName(AnnotatePass::name(), "gestell-annotate");
   PIC->addClassToPassName(PrintPass::name(), "print<gestell>");
+  PIC->addClassToPassName(SplitStructPhisPass::name(), SplitPhis);
   auto C = std::make_shared<Callbacks>(S, *PIC);
   PIC->registerShouldRunOptionalPassCallback(
       [C](StringRef Class, const Any &IR) { return C->shouldRun(Class, IR); });

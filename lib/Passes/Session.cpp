@@ -30,6 +30,14 @@ Expected<Ledger> storedLedger(const NamedMDNode &Stored) {
   return readLedger(Text ? Text->getString() : "");
 }
 
+/// Triton optimises its kernels before it gives them a triple.
+bool isForNvptx(const Module &M) {
+  return M.getTargetTriple().isNVPTX() ||
+         (M.getTargetTriple().empty() && any_of(M, [](const Function &F) {
+            return F.getCallingConv() == CallingConv::PTX_Kernel;
+          }));
+}
+
 void warn(Error Problem, StringRef Consequence) {
   WithColor::warning(errs(), "gestell")
       << toString(std::move(Problem)) << Consequence << '\n';
@@ -64,7 +72,7 @@ void Session::start(Module &M) {
 
 Recorder *Session::watch(Module &M) {
   if (!Active || &Active->M != &M) {
-    if (!M.getTargetTriple().isNVPTX())
+    if (!isForNvptx(M))
       return nullptr;
     start(M);
   } else if (std::exchange(MarksStale, false)) {
@@ -128,6 +136,10 @@ void Watcher::annotate(Module &M) { State->annotate(M); }
 
 Error Watcher::emitPtx(Module &M, TargetMachine &TM, raw_ostream &OS) {
   Recorder *R = State->watch(M);
+  if (!R && M.getTargetTriple().empty()) {
+    State->start(M);
+    R = State->watch(M);
+  }
   if (!R)
     return failure("the module's target is '{0}'; Gestell emits PTX for "
                    "nvptx64-nvidia-cuda",

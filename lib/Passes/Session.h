@@ -17,6 +17,8 @@ public:
 
   /// The recorder of \p M, ready for a pass to run. Null for another target.
   Recorder *watch(llvm::Module &M);
+  /// Watches \p M whatever its target.
+  void start(llvm::Module &M);
   /// Stores the ledger in the module's metadata.
   void annotate(llvm::Module &M);
   /// Leaves the module as it should be printed: annotated or clean.
@@ -34,8 +36,6 @@ public:
   RunCapture Capture{Options.Capture};
 
 private:
-  void start(llvm::Module &M);
-
   std::unique_ptr<Recorder> Active;
   /// The ids in the IR are not the recorder's: they were renumbered or removed.
   bool MarksStale = false;

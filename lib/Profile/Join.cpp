@@ -202,6 +202,9 @@ Error joinProfile(const Profile &P, Report &R) {
       joinKernel(K, Found, Missing);
     else if (!K.Measured)
       Missing.Everything.push_back(&K);
+  for (const std::string &Remark : P.Remarks)
+    if (!llvm::is_contained(R.Remarks, Remark))
+      R.Remarks.push_back(Remark);
   sayWhatIsMissing(Missing, R);
   return Error::success();
 }

@@ -46,6 +46,14 @@ static constexpr Unit Units[] = {
 /// Below this, Nsight Compute too takes a kernel to be waiting, not working.
 constexpr double BusyPercent = 60;
 
+bool hasKnownMetric(const ProfiledLaunch &Launch) {
+  return Launch.metric(metric::Duration) || Launch.metric(metric::Registers) ||
+         Launch.metric(metric::Occupancy) ||
+         llvm::any_of(Units, [&](const Unit &U) {
+           return Launch.metric(U.Metric).has_value();
+         });
+}
+
 StringRef unitName(StringRef Id) {
   const Unit *Found =
       llvm::find_if(Units, [&](const Unit &U) { return U.Id == Id; });

@@ -30,6 +30,9 @@ constexpr const char *SchedulerCycles = "smsp__cycles_elapsed.sum";
 void describeLaunches(ArrayRef<const ProfiledLaunch *> Launches,
                       MeasuredKernel &Into);
 
+/// Whether \p Launch has any of the metrics that a report shows.
+bool hasKnownMetric(const ProfiledLaunch &Launch);
+
 /// "DRAM" for "dram".
 StringRef unitName(StringRef Unit);
 

@@ -1,5 +1,6 @@
 // Reads the files given to --profile, each of which may hold several pages.
 
+#include "Metrics.h"
 #include "Table.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -17,6 +18,16 @@ static bool startsPage(const Row &R) {
   return field(R, 0) == "ID" || field(R, 0) == "Kernel Name";
 }
 
+static void remarkOnColumns(Profile &Into, StringRef File, StringRef Page) {
+  std::string Remark =
+      text("No column of the {0} in '{1}' is one that Gestell recognises, so "
+           "it adds no measurement; collect with `ncu --set full`, and keep "
+           "the headings that ncu exports.",
+           Page, File);
+  if (!llvm::is_contained(Into.Remarks, Remark))
+    Into.Remarks.push_back(std::move(Remark));
+}
+
 static Error addPages(Profile &Into, StringRef File, ArrayRef<Row> Rows) {
   size_t Before = Into.Code.size() + Into.Launches.size();
   ArrayRef<Row> Previous;
@@ -28,6 +39,8 @@ static Error addPages(Profile &Into, StringRef File, ArrayRef<Row> Rows) {
       Expected<std::vector<ProfiledLaunch>> Launches = readMetricsPage(Page);
       if (!Launches)
         return Launches.takeError();
+      if (!Launches->empty() && llvm::none_of(*Launches, hasKnownMetric))
+        remarkOnColumns(Into, File, "page of metrics");
       for (ProfiledLaunch &Launch : *Launches) {
         Launch.File = File.str();
         Into.Launches.push_back(std::move(Launch));
@@ -40,6 +53,8 @@ static Error addPages(Profile &Into, StringRef File, ArrayRef<Row> Rows) {
       Expected<ProfiledCode> Code = readSourcePage(Page);
       if (!Code)
         return Code.takeError();
+      if (!Code->HasExecutions && !Code->HasAccesses && !Code->HasSamples)
+        remarkOnColumns(Into, File, "source page");
       Code->File = File.str();
       Into.Code.push_back(std::move(*Code));
     }

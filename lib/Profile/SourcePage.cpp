@@ -107,6 +107,8 @@ Expected<ProfiledCode> readSourcePage(ArrayRef<Row> Rows) {
   Code.Kernel = field(Rows[0], 1).str();
   SourceReader Reader(Rows[1]);
   Code.HasExecutions = Reader.has("Instructions Executed");
+  Code.HasSamples = Reader.has("# Samples") ||
+                    Reader.has("Warp Stall Sampling (All Samples)");
   Code.HasAccesses = Reader.has("L2 Theoretical Sectors Global Excessive") ||
                      Reader.has("L1 Wavefronts Shared Excessive");
   for (const Row &R : Rows.drop_front(2)) {

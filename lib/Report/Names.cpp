@@ -89,6 +89,19 @@ std::string stableName(const KernelReport &K) {
   return withoutHashes(demangledName(K));
 }
 
+std::string suggestion(StringRef Given, ArrayRef<StringRef> Known) {
+  auto Distance = [&](StringRef Name) {
+    return Name.edit_distance_insensitive(Given);
+  };
+  const StringRef *Nearest =
+      llvm::min_element(Known, [&](StringRef A, StringRef B) {
+        return Distance(A) < Distance(B);
+      });
+  return Nearest != Known.end() && 3 * Distance(*Nearest) <= Given.size()
+             ? text("; did you mean {0}?", *Nearest)
+             : "";
+}
+
 Expected<Kind> parseKind(StringRef Name) {
   if (std::optional<Kind> Known = fromSpelling<Kind>(Name))
     return *Known;

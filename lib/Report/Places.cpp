@@ -1,6 +1,7 @@
 // Finds the source lines in a report, and their text.
 
 #include "gestell/Report/Places.h"
+#include "gestell/Report/Shelf.h"
 
 namespace gestell {
 namespace {
@@ -37,6 +38,7 @@ struct PlaceVisitor {
 } // namespace
 
 void forEachPlace(KernelReport &K, function_ref<void(SourceLine &)> Visit) {
+  unshelve(K);
   PlaceVisitor{Visit}.walk(K);
 }
 

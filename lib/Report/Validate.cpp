@@ -43,7 +43,7 @@ static StringRef findInstructionFault(const KernelReport &K) {
   return {};
 }
 
-static StringRef findKernelFault(const KernelReport &K) {
+StringRef findFault(const KernelReport &K) {
   if (K.Name.empty() || K.Arch.empty())
     return "has no \"name\" or no \"arch\"";
   if (K.Block.size() > 3)
@@ -59,15 +59,6 @@ static StringRef findKernelFault(const KernelReport &K) {
     if (isOutside(Line.History, K.Steps.size()))
       return "has a line with a history that it does not list";
   return findInstructionFault(K);
-}
-
-std::optional<std::string> findFault(const Report &R) {
-  if (R.Kernels.empty() && R.Toolchain.empty() && R.Inputs.empty())
-    return "it has no \"toolchain\" and no \"kernels\"";
-  for (auto [Index, K] : llvm::enumerate(R.Kernels))
-    if (StringRef Fault = findKernelFault(K); !Fault.empty())
-      return text("kernels[{0}] {1}", Index, Fault);
-  return std::nullopt;
 }
 
 } // namespace gestell

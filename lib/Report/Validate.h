@@ -1,4 +1,4 @@
-// What every view may assume of a report that was read from a file.
+// What every view may assume of a kernel that was read from a file.
 
 #ifndef GESTELL_LIB_REPORT_VALIDATE_H
 #define GESTELL_LIB_REPORT_VALIDATE_H
@@ -7,9 +7,8 @@
 
 namespace gestell {
 
-/// The first index that is out of range, chain that does not end, or list that
-/// is out of order.
-std::optional<std::string> findFault(const Report &R);
+/// What is wrong with \p K, as in "has no name"; empty if nothing is.
+StringRef findFault(const KernelReport &K);
 
 } // namespace gestell
 

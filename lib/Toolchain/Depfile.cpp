@@ -2,6 +2,7 @@
 
 #include "gestell/Toolchain/Depfile.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace gestell;
 
@@ -25,19 +26,30 @@ std::vector<std::string> gestell::parseDepfile(StringRef Text) {
   return Files;
 }
 
-static void writeEscaped(StringRef Path, raw_ostream &OS) {
+/// No escape of \p Unspeakable means the same to Make and to Ninja. To Make, a
+/// '?' matches any character. Ninja finds no such file, and so always rebuilds.
+static void writeEscaped(StringRef Path, StringRef Unspeakable,
+                         raw_ostream &OS) {
   for (char C : Path)
-    OS << (C == ' ' || C == '#' ? "\\" : C == '$' ? "$" : "") << C;
+    if (Unspeakable.contains(C))
+      OS << '?';
+    else
+      OS << (StringRef(" #:").contains(C) ? "\\" : C == '$' ? "$" : "") << C;
 }
 
 void gestell::writeDepfile(StringRef Target,
                            ArrayRef<std::string> Prerequisites,
                            raw_ostream &OS) {
-  writeEscaped(Target, OS);
+  // Make reads an assignment if the target or its first prerequisite has '='.
+  SmallVector<StringRef> Paths(Prerequisites.begin(), Prerequisites.end());
+  std::string Program = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
+  if (!Paths.empty() && Paths.front().contains('='))
+    Paths.insert(Paths.begin(), Program);
+  writeEscaped(Target, "=;|\n", OS);
   OS << ':';
-  for (const std::string &Path : Prerequisites) {
+  for (auto [Index, Path] : llvm::enumerate(Paths)) {
     OS << " \\\n  ";
-    writeEscaped(Path, OS);
+    writeEscaped(Path, Index ? ";|\n" : "=;|\n", OS);
   }
   OS << '\n';
 }

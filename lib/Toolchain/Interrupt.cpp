@@ -2,9 +2,12 @@
 
 #include "gestell/Toolchain/Interrupt.h"
 #include "Leftovers.h"
+#include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/FileSystem.h"
+#include <atomic>
 #include <csignal>
 #include <filesystem>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -20,7 +23,10 @@ Leftovers &Leftovers::get() {
 
 static void cleanUp() {
   Leftovers &All = Leftovers::get();
-  All.Lock.lock();
+  // A thread that ran out of memory may hold the lock for good.
+  constexpr int MostTries = 1000;
+  for (int Try = 0; Try != MostTries && !All.Lock.try_lock(); ++Try)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   for (pid_t Group : All.ProcessGroups)
     kill(-Group, SIGKILL);
   for (pid_t Group : All.ProcessGroups)
@@ -58,4 +64,58 @@ void gestell::endCleanlyOnSignals() {
     std::raise(Signal);
     _exit(128 + Signal);
   }).detach();
+}
+
+namespace {
+
+/// Handlers take no argument.
+struct LastWords {
+  const char *Program = "";
+  int Status = 0;
+  /// Given back so that cleaning up can allocate.
+  static constexpr size_t ReserveBytes = 4 << 20;
+  void *Reserve = nullptr;
+  std::atomic<std::thread::id> Speaker;
+} Last;
+
+} // namespace
+
+[[noreturn]] static void giveUp(const char *Why) {
+  std::thread::id Earlier, Own = std::this_thread::get_id();
+  if (Last.Speaker.compare_exchange_strong(Earlier, Own)) {
+    llvm::errs() << Last.Program << ": error: " << Why << '\n';
+    munmap(Last.Reserve, LastWords::ReserveBytes);
+    cleanUp();
+  } else if (Earlier != Own) {
+    while (true)
+      pause();
+  }
+  _exit(Last.Status);
+}
+
+[[noreturn]] static void giveUpOnMemory() {
+  giveUp("out of memory; run fewer jobs with -j, or take less at a time with "
+         "--arch or --kernel");
+}
+
+void gestell::endCleanlyWhenExhausted(const char *Program, int Status) {
+  Last.Program = Program;
+  Last.Status = Status;
+  Last.Reserve = mmap(nullptr, LastWords::ReserveBytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  std::set_new_handler(giveUpOnMemory);
+  llvm::install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { giveUpOnMemory(); });
+  llvm::install_fatal_error_handler([](void *, const char *Why, bool) {
+    StringRef Said = Why;
+    if (Said.contains("pthread_create") || Said.contains("ZSTD"))
+      giveUpOnMemory();
+    giveUp(Why);
+  });
+  // The standard library throws if it gets no stack for a thread.
+  std::set_terminate([] {
+    if (errno == ENOMEM || errno == EAGAIN)
+      giveUpOnMemory();
+    std::abort();
+  });
 }

@@ -144,6 +144,7 @@ void KernelFactPrinter::printVariants() {
 }
 
 void KernelFactPrinter::print() {
+  WholeKernel Hold(K);
   for (const Metric &M : kernelMetrics())
     if (std::optional<unsigned> Value = M.Read(K))
       fact(text("{0} == {1}", M.Name, *Value));

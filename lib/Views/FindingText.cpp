@@ -21,6 +21,7 @@ static void printHeading(const Finding &F, const KernelReport &K, StringRef Tag,
 static void quoteInstructions(const Finding &F, const KernelReport &K,
                               Printer &P) {
   constexpr size_t MostShown = 3;
+  WholeKernel Hold(K);
   for (uint32_t Offset : ArrayRef(F.Offsets).take_front(MostShown))
     if (const InstructionReport *I = instructionAt(K, Offset))
       P.put(text(" {0:x-4} | ", Offset), Ink::Faint).put(I->Text).endLine();
@@ -147,6 +148,8 @@ void printFinding(const Finding &F, const KernelReport &K,
     printHistory(K, F.Offsets.front(), P);
   printCause(F.Cause, P);
   printExperiments(F, P);
+  if (F.InNvcc)
+    P.row("nvcc", nvccText(*F.InNvcc));
   Fix Remedy = F.Remedy;
   // Where the fix was itself the proof, its figures stand just above.
   if (llvm::any_of(F.Experiments, [&](const Experiment &E) {

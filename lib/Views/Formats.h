@@ -7,6 +7,7 @@
 #include "Printer.h"
 #include "gestell/Compare/Inventory.h"
 #include "gestell/Report/Places.h"
+#include "gestell/Report/Shelf.h"
 
 namespace gestell {
 

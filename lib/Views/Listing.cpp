@@ -214,6 +214,7 @@ void printListing(const Report &R, Printer &P) {
     printHeadline(&K, Labels[K], P);
     P.endLine();
     printTiming(K, P);
+    WholeKernel Hold(K);
     KernelListing(K, Sources, P).print();
   }
 }

@@ -97,6 +97,10 @@ bool isPartOfAnother(const Finding &F, const KernelReport &K) {
          First->Level >= F.Level;
 }
 
+StringRef nvccText(bool InNvcc) {
+  return InNvcc ? "has it too" : "does not have it: it is clang's alone";
+}
+
 std::string fixText(const Fix &Remedy) {
   std::string Result = Remedy.Text;
   if (!Remedy.Result.empty())

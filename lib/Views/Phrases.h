@@ -31,6 +31,9 @@ bool isPartOfAnother(const Finding &F, const KernelReport &K);
 /// The fix, what it did, and whether it was checked.
 std::string fixText(const Fix &Remedy);
 
+/// Whether nvcc's compile has a finding too.
+StringRef nvccText(bool InNvcc);
+
 /// "memory traffic", "the fma pipe".
 std::string limitText(const ScheduleReport &S);
 /// The same for a resource of the estimate: "device memory".

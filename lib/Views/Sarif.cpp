@@ -54,7 +54,8 @@ private:
   void writeLocation(const SourceLine &Place, StringRef Input);
   void writeArtifact(StringRef File);
   void writeFix(const Fix &Remedy);
-  void writeBases();
+  bool isInRoot(StringRef File) const;
+  SourceLine placeInRoot(const Result &Item) const;
   unsigned column(const SourceLine &Place, unsigned Byte) const;
   std::string fingerprint(const Result &Item);
 
@@ -64,8 +65,6 @@ private:
   SourceText Sources;
   KernelLabels Labels;
   std::string Root;
-  /// The folders outside the root that hold a file of a result.
-  std::vector<std::string> Outside;
   llvm::StringMap<unsigned> Occurrences;
   size_t LeftOut = 0;
 };
@@ -112,36 +111,42 @@ void SarifWriter::message(StringRef Name, StringRef Text) {
   object(Name, [&] { Json("text", Plain); }, true);
 }
 
+bool SarifWriter::isInRoot(StringRef File) const {
+  return StringRef(absolutePath(File)).starts_with(Root);
+}
+
+/// Code scanning takes any relative path to start at the repository, whatever
+/// its base. A file elsewhere therefore gets its whole path.
 void SarifWriter::writeArtifact(StringRef File) {
-  std::string Absolute = absolutePath(File), Base = "SRCROOT";
-  StringRef Relative = Absolute;
-  if (!Relative.consume_front(Root)) {
-    StringRef Folder = path::parent_path(Absolute);
-    size_t Index = llvm::find(Outside, Folder) - Outside.begin();
-    if (Index == Outside.size())
-      Outside.push_back(Folder.str());
-    Base = text("OUTSIDE{0}", Index + 1);
-    Relative = path::filename(Absolute);
-  }
+  std::string Absolute = absolutePath(File);
+  StringRef Path = Absolute;
+  bool IsInside = Path.consume_front(Root);
   object(
       "artifactLocation",
       [&] {
-        Json("uri", percentEncode(Relative));
-        Json("uriBaseId", Base);
+        Json("uri", (IsInside ? "" : "file://") + percentEncode(Path));
+        if (IsInside)
+          Json("uriBaseId", "SRCROOT");
       },
       true);
 }
 
-void SarifWriter::writeBases() {
-  object("originalUriBaseIds", [&] {
-    object("SRCROOT",
-           [&] { message("description", "The root of the sources."); });
-    for (const auto &Folder : llvm::enumerate(Outside))
-      object(text("OUTSIDE{0}", Folder.index() + 1), [&] {
-        Json("uri", text("file://{0}/",
-                         percentEncode(StringRef(Folder.value()).rtrim('/'))));
-      });
-  });
+/// Only a file of the repository can be annotated. For a finding elsewhere,
+/// this is the nearest line inside that leads to it, if there is one.
+SourceLine SarifWriter::placeInRoot(const Result &Item) const {
+  const Finding &F = *Item.Found;
+  if (!F.Source || isInRoot(F.Source.File))
+    return F.Source;
+  WholeKernel Hold(*Item.Kernel);
+  std::vector<SourceLine> Callers;
+  if (!F.Offsets.empty())
+    if (const InstructionReport *I = instructionAt(*Item.Kernel, F.Offsets[0]))
+      Callers = I->InlinedAt;
+  Callers.push_back(Item.Kernel->Source);
+  for (const SourceLine &Place : Callers)
+    if (Place && isInRoot(Place.File))
+      return Place;
+  return F.Source;
 }
 
 /// SARIF counts UTF-16 code units where a report counts bytes.
@@ -217,6 +222,8 @@ static std::string resultText(const Finding &F, StringRef Kernel,
   for (const Experiment &E : F.Experiments)
     if (E.Proof)
       Text += "\nProof: " + experimentText(E);
+  if (F.InNvcc)
+    Text += "\nnvcc " + nvccText(*F.InNvcc).str();
   if (!F.Remedy.Text.empty())
     Text += "\nFix: " + fixText(F.Remedy);
   if (!F.Remedy.Caveat.empty())
@@ -233,19 +240,25 @@ void SarifWriter::writeResult(const Result &Item) {
   Json("ruleIndex", static_cast<unsigned>(F.What));
   Json("level", F.Level);
   message("message", resultText(F, Labels[K], K.Arch));
+  SourceLine Shown = placeInRoot(Item);
+  std::vector<SourceLine> Related = F.AlsoAt;
+  if (!onSameLine(Shown, F.Source))
+    Related.insert(Related.begin(), F.Source);
   soleObject("locations", [&] {
-    writeLocation(F.Source, K.Input);
+    writeLocation(Shown, K.Input);
     soleObject("logicalLocations", [&] {
       Json("name", baseName(K));
       Json("fullyQualifiedName", stableName(K));
       Json("kind", "function");
     });
   });
-  if (!F.AlsoAt.empty())
-    objects("relatedLocations", F.AlsoAt, [&](const SourceLine &Place) {
-      Json("id", &Place - F.AlsoAt.data() + 1);
+  if (!Related.empty())
+    objects("relatedLocations", Related, [&](const SourceLine &Place) {
+      Json("id", &Place - Related.data() + 1);
       writeLocation(Place, K.Input);
-      message("message", "The same cause also shows here.");
+      message("message", onSameLine(Place, F.Source)
+                             ? "The code that has it is here."
+                             : "The same cause also shows here.");
     });
   object(
       "partialFingerprints",
@@ -254,8 +267,9 @@ void SarifWriter::writeResult(const Result &Item) {
     soleObject("fixes", [&] { writeFix(F.Remedy); });
   // SARIF wants this on all results of a run, or on none.
   if (Options.Notes)
-    objects("suppressions", llvm::seq(int(Item.Silenced)),
-            [&](int) { Json("kind", "inSource"); });
+    objects("suppressions", llvm::seq(int(Item.Silenced)), [&](int) {
+      Json("kind", F.SilencedBy == "settings" ? "external" : "inSource");
+    });
   object(
       "properties",
       [&] {
@@ -358,7 +372,10 @@ void SarifWriter::write() {
       Json("columnKind", "utf16CodeUnits");
       objects("results", Results,
               [&](const Result &Item) { writeResult(Item); });
-      writeBases();
+      object("originalUriBaseIds", [&] {
+        object("SRCROOT",
+               [&] { message("description", "The root of the sources."); });
+      });
       object("properties", [&] { Json("toolchain", R.Toolchain); });
     });
   });

@@ -1,25 +1,10 @@
-// The report for a terminal: the worst kernel first, and a clean one on a line.
+// The report for a terminal: the worst kernel first, and clean ones on a line.
 
-#include "Formats.h"
+#include "KernelGroups.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace gestell {
 namespace {
-
-struct KernelGroup {
-  SmallVector<const KernelReport *, 1> Variants;
-  double TimeShare = 0;
-  bool Warns = false;
-  double Cost = 0;
-};
-
-/// One finding, and the architectures on which it appears.
-struct SharedFinding {
-  const Finding *Found = nullptr;
-  const KernelReport *Kernel = nullptr;
-  SmallVector<StringRef> Archs;
-  bool Alike = true;
-};
 
 class TextView {
 public:
@@ -32,10 +17,12 @@ public:
   void print();
 
 private:
-  std::vector<KernelGroup> rankKernels() const;
+  bool isShown(const SharedFinding &S) const;
+  bool hasOwnWords(const KernelGroup &Group) const;
+  std::string namesText(KernelVariants Kernels) const;
   void printKernel(const KernelGroup &Group, bool Alone);
-  void printFindings(KernelVariants Variants,
-                     std::vector<Finding> KernelReport::*List, StringRef Tag);
+  void printFindings(const KernelGroup &Group, ArrayRef<SharedFinding> List,
+                     StringRef Tag);
   void printTotals(ArrayRef<KernelGroup> Groups);
 
   const Report &R;
@@ -51,81 +38,51 @@ static bool hasHiddenFindings(const KernelReport &K) {
   return !K.Silenced.empty() || countFindings(K, Severity::Note);
 }
 
-std::vector<KernelGroup> TextView::rankKernels() const {
-  std::vector<KernelGroup> Groups;
-  std::map<std::pair<StringRef, StringRef>, size_t> Latest;
-  for (const KernelReport &K : R.Kernels) {
-    auto [Entry, IsNew] = Latest.try_emplace({K.Input, K.Name}, Groups.size());
-    if (IsNew || llvm::any_of(Groups[Entry->second].Variants, [&](auto *Known) {
-          return Known->Arch == K.Arch;
-        })) {
-      Entry->second = Groups.size();
-      Groups.emplace_back();
-    }
-    KernelGroup &Group = Groups[Entry->second];
-    Group.Variants.push_back(&K);
-    Group.TimeShare = std::max(Group.TimeShare, K.timeShare());
-    double Cost = 0;
-    for (const Finding &F : K.Findings)
-      if (F.isWarning()) {
-        Group.Warns = true;
-        Cost += F.Cost;
-      }
-    Group.Cost = std::max(Group.Cost, Cost);
-  }
-  llvm::stable_sort(Groups, [](const KernelGroup &A, const KernelGroup &B) {
-    return std::tie(A.TimeShare, A.Warns, A.Cost) >
-           std::tie(B.TimeShare, B.Warns, B.Cost);
-  });
-  return Groups;
+bool TextView::isShown(const SharedFinding &S) const {
+  return !S.IsFolded && (S.Found->isWarning() || P.options().Notes ||
+                         S.Found->What == Kind::Query);
 }
 
-/// Folds the findings that several architectures share.
-static std::vector<SharedFinding>
-shareFindings(KernelVariants Variants,
-              std::vector<Finding> KernelReport::*List) {
-  std::vector<SharedFinding> Shared;
-  std::map<std::tuple<Kind, Severity, StringRef, unsigned, StringRef>,
-           SmallVector<size_t, 1>>
-      Similar;
-  for (const KernelReport *K : Variants)
-    for (const Finding &F : K->*List) {
-      if (List == &KernelReport::Findings && isPartOfAnother(F, *K))
-        continue;
-      auto &Candidates = Similar[{F.What, F.Level, F.Source.File, F.Source.Line,
-                                  culpritName(F.Cause)}];
-      auto *Twin = llvm::find_if(Candidates, [&](size_t Index) {
-        return Shared[Index].Archs.back() != K->Arch;
-      });
-      if (Twin == Candidates.end()) {
-        Candidates.push_back(Shared.size());
-        Shared.push_back({&F, K, {K->Arch}});
-        continue;
-      }
-      SharedFinding &Known = Shared[*Twin];
-      Known.Archs.push_back(K->Arch);
-      Known.Alike &= Known.Found->Message == F.Message &&
-                     Known.Found->Cause.Sure == F.Cause.Sure &&
-                     fixText(Known.Found->Remedy) == fixText(F.Remedy);
-    }
-  std::stable_partition(Shared.begin(), Shared.end(),
-                        [](const auto &S) { return S.Found->isWarning(); });
-  return Shared;
+/// Whether there is more to say of it than its name.
+bool TextView::hasOwnWords(const KernelGroup &Group) const {
+  return P.options().Summary ||
+         (P.options().Notes && !Group.Silenced.empty()) ||
+         llvm::any_of(Group.Findings, [&](auto &S) { return isShown(S); }) ||
+         llvm::any_of(Group.Variants, [](const KernelReport *K) {
+           return K->Timed || K->Measured || !K->Remarks.empty() ||
+                  !K->NotAnalysed.empty() ||
+                  (K->Search && !K->Search->Failures.empty());
+         });
 }
 
-void TextView::printFindings(KernelVariants Variants,
-                             std::vector<Finding> KernelReport::*List,
-                             StringRef Tag) {
-  for (const SharedFinding &S : shareFindings(Variants, List)) {
-    if (!S.Found->isWarning() && !P.options().Notes &&
-        S.Found->What != Kind::Query)
+/// "a, b, c and 4 more".
+std::string TextView::namesText(KernelVariants Kernels) const {
+  constexpr size_t MostNames = 3, MostLetters = 60;
+  std::string Names;
+  for (size_t Count = 0;
+       Count != MostNames && !Kernels.empty() && Names.size() < MostLetters;
+       ++Count)
+    Names += (Count ? ", " : "") + Labels[*Kernels.consume_front()];
+  return Kernels.empty()
+             ? Names
+             : text("{0} and {1} more (--summary)", Names, Kernels.size());
+}
+
+void TextView::printFindings(const KernelGroup &Group,
+                             ArrayRef<SharedFinding> List, StringRef Tag) {
+  for (const SharedFinding &S : List) {
+    if (!isShown(S))
       continue;
     P.gap();
     printFinding(*S.Found, *S.Kernel, Sources, P, Tag);
-    if (Variants.size() > 1)
+    if (Group.Variants.size() > 1)
       P.row("on",
             llvm::join(S.Archs, ", ") +
                 (S.Alike ? "" : text(" (shown for {0})", S.Archs.front())));
+    if (!S.Instances.empty())
+      P.row("in",
+            text("{0} too: {1}", counted(S.Instances.size(), "other instance"),
+                 namesText(S.Instances)));
     P.gap();
   }
 }
@@ -145,10 +102,12 @@ void TextView::printKernel(const KernelGroup &Group, bool Alone) {
     P.put("  in " + First.Input, Ink::Faint);
   P.endLine();
 
-  if (Detailed && Variants.size() > 1)
+  if (Detailed && Variants.size() > 1) {
     printComparison(Variants, P);
-  else if (Detailed)
+  } else if (Detailed) {
+    WholeKernel Hold(First);
     printSummary(First, P);
+  }
   SmallVector<StringRef> Said;
   for (const KernelReport *K : Variants) {
     printTiming(*K, P);
@@ -166,9 +125,9 @@ void TextView::printKernel(const KernelGroup &Group, bool Alone) {
         P.row("remark", Said.emplace_back(Remark));
   }
 
-  printFindings(Variants, &KernelReport::Findings, "");
+  printFindings(Group, Group.Findings, "");
   if (P.options().Notes)
-    printFindings(Variants, &KernelReport::Silenced, "silenced");
+    printFindings(Group, Group.Silenced, "silenced");
   if (Detailed)
     P.gap();
 }
@@ -176,10 +135,9 @@ void TextView::printKernel(const KernelGroup &Group, bool Alone) {
 void TextView::printTotals(ArrayRef<KernelGroup> Groups) {
   size_t Warnings = 0, Notes = 0, Silenced = 0, Warned = 0, Skipped = 0;
   for (const KernelGroup &Group : Groups) {
-    for (const SharedFinding &S :
-         shareFindings(Group.Variants, &KernelReport::Findings))
+    for (const SharedFinding &S : Group.Findings)
       ++(S.Found->isWarning() ? Warnings : Notes);
-    Silenced += shareFindings(Group.Variants, &KernelReport::Silenced).size();
+    Silenced += Group.Silenced.size();
     Warned += Group.Warns;
     Skipped += llvm::any_of(Group.Variants,
                             [](auto *K) { return !K->NotAnalysed.empty(); });
@@ -203,9 +161,22 @@ void TextView::printTotals(ArrayRef<KernelGroup> Groups) {
 }
 
 void TextView::print() {
-  std::vector<KernelGroup> Groups = rankKernels();
+  std::vector<KernelGroup> Groups = groupKernels(R);
+  if (!P.options().Summary)
+    foldInstances(Groups);
+  SmallVector<const KernelReport *> Clean;
   for (const KernelGroup &Group : Groups)
-    printKernel(Group, Groups.size() == 1);
+    if (!Group.Warns && !hasOwnWords(Group))
+      Clean.push_back(Group.Variants.front());
+  constexpr size_t MostCleanLines = 4;
+  bool FoldsClean = Clean.size() > MostCleanLines;
+  for (const KernelGroup &Group : Groups)
+    if (hasOwnWords(Group) || (!Group.Warns && !FoldsClean))
+      printKernel(Group, Groups.size() == 1);
+  if (FoldsClean)
+    P.put(text("{0} kernels with no warnings: ", Clean.size()), Ink::Good)
+        .put(namesText(Clean))
+        .endLine();
   printPasses(R, P);
   if (Groups.size() != 1)
     printTotals(Groups);

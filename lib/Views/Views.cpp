@@ -1,6 +1,7 @@
 // Chooses the view of a report, and asks the terminal what it can show.
 
 #include "Formats.h"
+#include "gestell/Report/Baseline.h"
 #include "gestell/Views/Html.h"
 #include "llvm/Support/Process.h"
 #include <sys/ioctl.h>
@@ -39,6 +40,8 @@ void printReport(const Report &R, ReportFormat Format,
     return printListing(R, P);
   case ReportFormat::Facts:
     return printFacts(R, P);
+  case ReportFormat::Baseline:
+    return writeBaseline(R, OS);
   }
 }
 

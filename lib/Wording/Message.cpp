@@ -96,9 +96,10 @@ static std::string substitute(StringRef Text, const Message &M,
 std::string render(const Message &M, const MessageContext &Context) {
   if (!M)
     return "";
-  const char *Own = Context.Written == Language::Mlir ? M.Row->MlirText
-                    : Context.Written == Language::IR ? M.Row->IRText
-                                                      : nullptr;
+  const char *Own = Context.Written == Language::Mlir     ? M.Row->MlirText
+                    : Context.Written == Language::IR     ? M.Row->IRText
+                    : Context.Written == Language::Triton ? M.Row->TritonText
+                                                          : nullptr;
   return substitute(Own ? Own : M.Row->Text, M, Context);
 }
 

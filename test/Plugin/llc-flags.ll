@@ -21,3 +21,11 @@ join:
   store i32 %v, ptr %p
   ret void
 }
+
+; With no triple in the module, LLVM leaves this as it is.
+define ptr @variadic(i32 %count, ...) {
+  %list = alloca ptr
+  call void @llvm.va_start(ptr %list)
+  %first = load ptr, ptr %list
+  ret ptr %first
+}

@@ -36,10 +36,9 @@ bool generateCode(Module &M, TargetMachine &TM, CodeGenFileType Type,
       Type != CodeGenFileType::AssemblyFile ||
       TargetPassConfig::hasLimitedCodeGenPipeline())
     return false;
-  // llc -march leaves the module without a triple.
-  if (M.getTargetTriple().empty())
-    M.setTargetTriple(TM.getTargetTriple());
-  if (!M.getTargetTriple().isNVPTX())
+  // llc -march leaves the module without a triple. It must stay so, since some
+  // passes go by it.
+  if (!M.getTargetTriple().empty() && !M.getTargetTriple().isNVPTX())
     return false;
   Watcher &W = Current ? *Current : newWatcher();
   if (Error Failed = W.emitPtx(M, TM, OS))

@@ -30,6 +30,8 @@ cl::opt<std::string> InputPath(cl::Positional, cl::Required,
                                cl::desc("<IR file>"), Ours);
 cl::opt<std::string> OutputPath("o", cl::init("-"), cl::desc("The PTX"), Ours);
 cl::opt<std::string> Arch("arch", cl::init("sm_90"), cl::desc("The GPU"), Ours);
+cl::opt<std::string> Width("march",
+                           cl::desc("nvptx64 overrides a 32-bit triple"), Ours);
 cl::opt<std::string> Features("features", cl::desc("Such as +ptx88"), Ours);
 cl::opt<char> Level("O", cl::Prefix, cl::init('3'),
                     cl::desc("0, 1, 2, 3, s or z"), Ours);
@@ -91,7 +93,12 @@ cl::opt<bool> NamePasses(
     cl::desc("The input has a pass's class or title on each line; print names"),
     Ours);
 
-Expected<std::unique_ptr<TargetMachine>> makeTarget(const Module &M) {
+Expected<std::unique_ptr<TargetMachine>> makeTarget(Module &M) {
+  if (Triple Own = M.getTargetTriple();
+      Width == "nvptx64" && Own.isArch32Bit()) {
+    M.setTargetTriple(Own.get64BitArchVariant());
+    M.setDataLayout("");
+  }
   std::string Problem;
   const Target *T = TargetRegistry::lookupTarget(M.getTargetTriple(), Problem);
   if (!T)

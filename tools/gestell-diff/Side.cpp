@@ -21,7 +21,6 @@ parseTogether(DriverFlags &Flags, ArrayRef<ArrayRef<const char *>> Parts) {
   for (ArrayRef<const char *> Part : Parts)
     llvm::append_range(Words, Part.drop_front(std::min(
                                   Part.size(), beforeDashes(Part).size() + 1)));
-  cl::ResetAllOptionOccurrences();
   if (Error E = Flags.parse(static_cast<int>(Words.size()), Words.data(), ""))
     return E;
   return Flags.driverOptions();
@@ -45,7 +44,12 @@ Error Side::configure(DriverFlags &Flags, ArrayRef<const char *> Shared,
   if (Error E = parseTogether(Flags, Parts).moveInto(Alone))
     return E;
   Parts.front() = Shared;
-  if (Error E = parseTogether(Flags, Parts).moveInto(Options))
+  if (Error E = parseTogether(Flags, Parts).takeError())
+    return E;
+  if (Error E =
+          Flags.applySettings(Flags.settingsFileFor(Input), /*ForLower=*/false))
+    return E;
+  if (Error E = Flags.driverOptions().moveInto(Options))
     return E;
   // A repeated --arch adds targets, but a side's own replace the shared ones.
   if (!Alone.Archs.empty())

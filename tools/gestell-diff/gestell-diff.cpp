@@ -206,6 +206,7 @@ Expected<bool> run(Request &Wanted) {
 } // namespace
 
 int main(int Count, const char **Arguments) {
+  endCleanlyWhenExhausted("gestell-diff", 2);
   endCleanlyOnSignals();
   DiffFlags Flags;
   Expected<Request> Wanted = readRequest(Flags, ArrayRef(Arguments, Count));

@@ -3,7 +3,7 @@
 #ifndef GESTELL_DRIVER_DRIVER_H
 #define GESTELL_DRIVER_DRIVER_H
 
-#include "gestell/Report/Report.h"
+#include "gestell/Report/Suppression.h"
 #include "gestell/Toolchain/Toolchain.h"
 
 namespace gestell {
@@ -97,6 +97,13 @@ struct DriverOptions {
   /// The bytes that stand in for those of some CUDA files and headers, by
   /// absolute path. If there are any, inputs that are not CUDA are left out.
   std::map<std::string, std::string> Unsaved;
+
+  /// For the compiler of each CUDA input, before CompilerFlags.
+  std::vector<std::string> CudaFlags;
+  std::vector<IgnoreRule> Ignored;
+  /// Beyond this many instructions, kernels keep their long lists on disk. The
+  /// views and the diff read them from there, and other code by a WholeKernel.
+  std::optional<size_t> MostHeld;
 };
 
 /// Analyses \p Inputs: files of any supported format, saved reports, Triton
@@ -108,6 +115,9 @@ struct DriverOptions {
 Expected<Report> analyze(ArrayRef<std::string> Inputs,
                          const DriverOptions &Options, const Toolchain &Tools,
                          std::vector<std::string> *Dependencies = nullptr);
+
+/// The CUDA files that \p BuildDir compiles.
+Expected<std::vector<std::string>> filesOfBuild(StringRef BuildDir);
 
 /// The Failure of \p In, after its path.
 std::string describeFailure(const InputReport &In);

@@ -17,6 +17,12 @@ public:
 
   /// What follows "--" is for the compiler.
   Error parse(int Count, const char *const *Arguments, StringRef Overview);
+  /// The settings that hold for \p Input; empty if none do.
+  std::string settingsFileFor(StringRef Input) const;
+  /// Parses the last command line again, on top of the settings in \p File,
+  /// which may be empty. \p ForLower takes gestell-lower's own options too.
+  Error applySettings(const std::string &File, bool ForLower);
+
   Expected<DriverOptions> driverOptions() const;
   ToolchainOptions toolchainOptions() const;
 
@@ -24,6 +30,8 @@ public:
   llvm::cl::OptionCategory Category{"Output options"};
 
 private:
+  Error parseWith(ArrayRef<std::string> Before);
+
   struct Options;
   std::unique_ptr<Options> Given;
 };

@@ -51,7 +51,7 @@ struct Recipe {
   std::function<Expected<std::string>(const FrontEndChange &)> FromSource;
   StockRecipe Stock;
   /// nvcc's PTX for the same source, with or without line tables, and how a
-  /// command gets it. Null unless clang compiled the source for a search, and
+  /// command gets it. Null unless clang compiled the source for replays, and
   /// nvcc is installed. Safe to call from several threads.
   std::function<Expected<std::string>(bool WithLines)> FromNvcc;
   StockRecipe NvccStock;

@@ -25,6 +25,7 @@ struct ProfiledCode {
   bool HasExecutions = false;
   bool HasAccesses = false;
   std::vector<ProfiledInstruction> Instructions;
+  bool HasSamples = false;
 };
 
 struct LaunchShape {
@@ -48,6 +49,8 @@ struct ProfiledLaunch {
 struct Profile {
   std::vector<ProfiledCode> Code;
   std::vector<ProfiledLaunch> Launches;
+  /// What of the files was of no use, a sentence each.
+  std::vector<std::string> Remarks;
 };
 
 /// Runs `ncu` with the given arguments, and returns its standard output.

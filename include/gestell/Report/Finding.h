@@ -227,6 +227,10 @@ struct Finding {
   /// show as one finding; 0 for a finding that stands alone.
   unsigned SharedCause = 0;
   std::optional<FindingTiming> Timed;
+  /// Whether nvcc's compile of the same source has it too, if one was made.
+  std::optional<bool> InNvcc;
+  /// For one that is silenced: "comment" or "settings".
+  std::string SilencedBy;
 
   bool isWarning() const { return Level == Severity::Warning; }
 
@@ -246,6 +250,8 @@ struct Finding {
     F("profile", Measured);
     F.orNull("shared_cause", SharedCause);
     F("timing", Timed);
+    F("in_nvcc", InNvcc);
+    F.orNull("silenced_by", SilencedBy);
   }
 };
 

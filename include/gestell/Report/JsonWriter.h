@@ -3,7 +3,7 @@
 #ifndef GESTELL_REPORT_JSONWRITER_H
 #define GESTELL_REPORT_JSONWRITER_H
 
-#include "gestell/Report/Kernel.h"
+#include "gestell/Report/Shelf.h"
 #include <type_traits>
 
 namespace gestell {
@@ -13,14 +13,26 @@ namespace gestell {
 /// indentation for a whole document.
 class JsonWriter {
 public:
-  explicit JsonWriter(raw_ostream &OS) : OS(OS) {}
+  /// \p Depth is that of the place at which the text will stand.
+  explicit JsonWriter(raw_ostream &OS, unsigned Depth = 0)
+      : OS(OS), Depth(Depth) {}
+
+  /// From now on, writes one line, and leaves out each field that is blank.
+  void beBrief() { Brief = Inline = true; }
 
   template <typename T> void operator()(StringRef Name, const T &Value) {
+    if (Brief && isBlank(Value))
+      return;
     key(Name);
-    write(Value);
+    if (Shelved && IsShelvable<T>)
+      OS << Shelved->json(Name);
+    else
+      write(Value);
   }
 
   template <typename T> void orNull(StringRef Name, const T &Value) {
+    if (Brief && Value == T())
+      return;
     key(Name);
     if (Value == T())
       null();
@@ -95,7 +107,24 @@ private:
   struct HasFields<T, std::void_t<decltype(&T::template fields<JsonWriter>)>>
       : std::true_type {};
 
+  template <typename T> static bool isBlank(const T &Value) {
+    if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, SourceLine>)
+      return !Value;
+    else if constexpr (std::is_same_v<T, std::string>)
+      return Value.empty();
+    else
+      return false;
+  }
+  template <typename T> static bool isBlank(const std::optional<T> &Value) {
+    return !Value;
+  }
+  template <typename T> static bool isBlank(const std::vector<T> &Values) {
+    return Values.empty();
+  }
+
   template <typename T> void record(const T &Value) {
+    if constexpr (std::is_same_v<T, KernelReport>)
+      Shelved = Value.Shelved.get();
     constexpr bool OneLine =
         llvm::is_one_of<T, InstructionReport, StageLine, HistoryStep,
                         SourceLine, SourceEdit, Figures, OccupancyStep,
@@ -114,6 +143,9 @@ private:
   unsigned Depth = 0;
   bool Inline = false;
   bool First = true;
+  bool Brief = false;
+  /// Of the kernel that is being written.
+  const ShelvedLists *Shelved = nullptr;
 };
 
 } // namespace gestell

@@ -8,6 +8,7 @@
 #include "gestell/Report/Finding.h"
 #include "gestell/Report/History.h"
 #include "gestell/Report/Search.h"
+#include <memory>
 
 namespace gestell {
 
@@ -241,6 +242,8 @@ struct FixesTogether {
   }
 };
 
+struct ShelvedLists;
+
 struct KernelReport {
   std::string Name;
   std::string Demangled;
@@ -274,7 +277,7 @@ struct KernelReport {
   std::vector<std::string> Remarks;
   /// Costliest first.
   std::vector<Finding> Findings;
-  /// Findings that a comment in the source silenced.
+  /// Findings that a comment in the source, or a rule, silenced.
   std::vector<Finding> Silenced;
   std::vector<InstructionReport> Instructions;
   std::vector<StageLine> IR;
@@ -292,6 +295,11 @@ struct KernelReport {
   std::vector<DigestReport> Digests;
   /// Nothing unless it has several verified fixes.
   std::optional<FixesTogether> Together;
+  /// Stands in for Ptx in a baseline.
+  std::string PtxDigest;
+  /// Set while Instructions, IR, Ptx and Steps wait on disk, which they do only
+  /// under DriverOptions::MostHeld.
+  std::shared_ptr<const ShelvedLists> Shelved;
 
   /// Whether its variants were timed on a GPU.
   bool hasTimedVariants() const {
@@ -349,6 +357,7 @@ struct KernelReport {
     F("timing", Timed);
     F("ir", IR);
     F("ptx", Ptx);
+    F.orNull("ptx_digest", PtxDigest);
     F("steps", Steps);
     F("digests", Digests);
     F("fixes_together", Together);

@@ -20,6 +20,9 @@ std::string stableName(const KernelReport &K);
 /// \p Name without such hashes.
 std::string withoutHashes(StringRef Name);
 
+/// "; did you mean licm?", or nothing if none of \p Known is near \p Given.
+std::string suggestion(StringRef Given, ArrayRef<StringRef> Known);
+
 /// The kind called \p Name, or an error that lists the kinds.
 Expected<Kind> parseKind(StringRef Name);
 

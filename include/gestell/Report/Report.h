@@ -69,8 +69,11 @@ struct Report {
 
 void writeReport(const Report &R, raw_ostream &OS);
 
-/// Reads a report of this schema or an earlier one.
+/// Reads a report or a baseline, of this schema or an earlier one.
 Expected<Report> readReport(StringRef Json);
+/// The same, and gives \p Each each kernel as soon as it is read.
+Expected<Report> readReport(StringRef Json,
+                            function_ref<Error(KernelReport &)> Each);
 
 /// Adds \p Other to \p Into.
 void mergeReports(Report &Into, Report Other);

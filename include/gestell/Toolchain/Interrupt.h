@@ -11,6 +11,10 @@ namespace gestell {
 /// thread; a library never does.
 void endCleanlyOnSignals();
 
+/// Makes a lack of memory or of threads clean up likewise, and end the process
+/// with a message from \p Program and with \p Status.
+void endCleanlyWhenExhausted(const char *Program, int Status);
+
 } // namespace gestell
 
 #endif

@@ -9,7 +9,15 @@
 
 namespace gestell {
 
-enum class ReportFormat : uint8_t { Text, Json, Sarif, Html, Listing, Facts };
+enum class ReportFormat : uint8_t {
+  Text,
+  Json,
+  Sarif,
+  Html,
+  Listing,
+  Facts,
+  Baseline
+};
 enum class DiffFormat : uint8_t { Text, Json, Html, Markdown };
 
 struct ViewOptions {

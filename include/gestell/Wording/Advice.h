@@ -52,6 +52,8 @@ GESTELL_MESSAGE(AllowRegisters,
                 Wording("allow-registers",
                         "allow more than {0} registers (__launch_bounds__, "
                         "-maxrregcount)")
+                    .inTriton("use more warps or a smaller tile, or lift any "
+                              "maxnreg of {0}")
                     .inMlir("allow more than {0} registers, with a smaller "
                             "known_block_size")
                     .inIR("allow more than {0} registers (\"nvvm.maxntid\", "
@@ -167,6 +169,10 @@ GESTELL_MESSAGE(
         .inIR("unroll the loops that index it, so that every index is a "
               "constant")
         .presumesSource());
+GESTELL_MESSAGE(KeepLess,
+                Wording("keep-less",
+                        "it is too large for registers and shared memory; "
+                        "compute its values again, or work in shorter pieces"));
 GESTELL_MESSAGE(UseSharedMemory,
                 Wording("use-shared-memory", "keep the array in shared memory")
                     .inMlir("keep it in workgroup memory"));
@@ -197,6 +203,8 @@ GESTELL_MESSAGE(
     Wording("move-as-vector",
             "move the {0} bytes as one value of a type that is aligned to "
             "{0}{1:select=|, under one condition}")
+        .inTriton("make the pointer, the strides and the mask's bound "
+                  "multiples of 16")
         .inMlir("move the {0} bytes with one unmasked vector.load or "
                 "vector.store that states its alignment")
         .presumesSource());
@@ -277,6 +285,7 @@ GESTELL_MESSAGE(
     Wording("run-along-rows",
             "let threadIdx.x run along the rows: swap the indices, store "
             "the array transposed, or pass a tile through shared memory")
+        .inTriton("let the last axis of the tile run along the rows")
         .presumesSource());
 GESTELL_MESSAGE(
     SeparateFields,

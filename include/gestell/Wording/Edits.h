@@ -52,8 +52,10 @@ GESTELL_MESSAGE(
                 "is); a struct that holds this one may get another layout, on "
                 "the host too"));
 GESTELL_MESSAGE(AlignArray, Wording("align-array", "__align__({0}) on {1}"));
-GESTELL_MESSAGE(AlignStruct,
-                Wording("align-struct", "alignas({0}) on struct {1}"));
+GESTELL_MESSAGE(Alignas, Wording("alignas", "alignas({0})"));
+GESTELL_MESSAGE(AlignedAttribute,
+                Wording("aligned-attribute", "__attribute__((aligned({0})))"));
+GESTELL_MESSAGE(AlignStruct, Wording("align-struct", "{0} on struct {1}"));
 GESTELL_MESSAGE(AssumeAligned, Wording("assume-aligned",
                                        "__builtin_assume_aligned({0}, {1})"));
 GESTELL_MESSAGE(AlignOperations,

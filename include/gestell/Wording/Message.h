@@ -24,7 +24,7 @@
 namespace gestell {
 
 /// What the user wrote the kernel in. Advice is given in its terms.
-enum class Language : uint8_t { Cuda, Mlir, IR };
+enum class Language : uint8_t { Cuda, Mlir, IR, Triton };
 
 /// One row of a table. Its address is its identity.
 struct Wording {
@@ -34,6 +34,7 @@ struct Wording {
   /// The text for those languages, where it differs.
   const char *MlirText = nullptr;
   const char *IRText = nullptr;
+  const char *TritonText = nullptr;
   /// What the author must guarantee, or how results change.
   const char *Caveat = nullptr;
   /// Of advice: it presumes that the source asked for the fault.
@@ -56,6 +57,9 @@ struct Wording {
   constexpr Wording inIR(const char *Other) const {
     return with(&Wording::IRText, Other);
   }
+  constexpr Wording inTriton(const char *Other) const {
+    return with(&Wording::TritonText, Other);
+  }
   constexpr Wording caveat(const char *Words) const {
     return with(&Wording::Caveat, Words);
   }
@@ -67,7 +71,7 @@ struct Wording {
   /// How many arguments its texts use.
   constexpr unsigned arity() const {
     unsigned Count = 0;
-    for (const char *At : {Text, MlirText, IRText, Caveat})
+    for (const char *At : {Text, MlirText, IRText, TritonText, Caveat})
       for (; At && *At; ++At)
         if (At[0] == '{' && At[1] >= '0' && At[1] <= '9')
           Count = std::max(Count, unsigned(At[1] - '0') + 1);

@@ -5,6 +5,7 @@
 #include "gestell/Cost/Estimate.h"
 #include "gestell/Cost/Gpu.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Endian.h"
 #include <cmath>
 
 using namespace gestell;
@@ -33,13 +34,16 @@ static ParameterReport describeParameter(const Parameter &P,
   return R;
 }
 
+static std::vector<ArgumentField> fieldsOf(const KernelArgument &Used) {
+  if (unsigned Size = Used.Bytes.size(); Used.Fields.empty() && Size <= 8)
+    return {{"", 0, Size, Scalar::Integer}};
+  return Used.Fields;
+}
+
 /// Pointers are left out: only their alignment matters.
 static void addAssumedValues(unsigned Index, const KernelArgument &Used,
                              EstimateReport &Into) {
-  std::vector<ArgumentField> Fields = Used.Fields;
-  if (unsigned Size = Used.Bytes.size(); Fields.empty() && Size <= 8)
-    Fields.push_back({"", 0, Size, Scalar::Integer});
-  for (const ArgumentField &F : Fields) {
+  for (const ArgumentField &F : fieldsOf(Used)) {
     if (F.Type == Scalar::Pointer || Used.given(F.Offset, F.Size))
       continue;
     uint64_t Bits = 0;
@@ -144,5 +148,26 @@ Launch driver::launchIn(const KernelReport &K) {
   for (const BufferReport &B : K.Launched->Buffers)
     if (uint64_t Address = 0; !StringRef(B.Address).getAsInteger(0, Address))
       Shape.Buffers.push_back({Address, uint64_t(B.Bytes)});
+  return Shape;
+}
+
+Launch driver::assumedLaunchIn(const KernelReport &K) {
+  Launch Shape = launchIn(K);
+  if (!Shape.Grid)
+    std::tie(Shape.Grid, Shape.GridFrom) =
+        std::pair(extentsIn(K.Launched->Grid), LaunchSource::Option);
+  for (auto [Index, Argument] : llvm::enumerate(Shape.Arguments))
+    for (const ArgumentField &F : fieldsOf(Argument)) {
+      auto Found = K.Estimate->AssumedValues.find(
+          F.Name.empty() ? std::to_string(Index) : F.Name);
+      if (Found == K.Estimate->AssumedValues.end())
+        continue;
+      double Value = Found->second;
+      llvm::support::ulittle64_t Bits(
+          F.Type != Scalar::Real ? uint64_t(std::clamp(Value, 0.0, 0x1p63))
+          : F.Size == 4          ? llvm::bit_cast<uint32_t>(float(Value))
+                                 : llvm::bit_cast<uint64_t>(Value));
+      Argument.give(F.Offset, {reinterpret_cast<const char *>(&Bits), F.Size});
+    }
   return Shape;
 }

@@ -15,6 +15,8 @@ void describeLaunch(const KernelFacts &Facts, KernelReport &Into);
 /// What was given of the launch of a kernel in a report, without what was
 /// assumed.
 Launch launchIn(const KernelReport &K);
+/// The same, with all that the estimate of \p K assumed given too.
+Launch assumedLaunchIn(const KernelReport &K);
 
 } // namespace gestell::driver
 

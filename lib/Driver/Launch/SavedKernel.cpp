@@ -11,6 +11,7 @@
 #include "gestell/Cost/Estimate.h"
 #include "gestell/Driver/SharedLaunch.h"
 #include "gestell/Report/Kinds.h"
+#include "gestell/Report/Shelf.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
 
@@ -217,8 +218,10 @@ Error driver::relaunch(Report &Saved, const LaunchOverrides &Overrides,
     if (!K.NotAnalysed.empty() || !Overrides.changes(K))
       continue;
     if (!K.Code || !K.Launched)
-      K.Remarks.emplace_back("This report is older than estimates, so its "
-                             "launch cannot be changed; make it again.");
+      K.Remarks.emplace_back(
+          K.Launched ? "A baseline keeps the launch that it was made with."
+                     : "This report is older than estimates, so its launch "
+                       "cannot be changed; make it again.");
     else if (Error E = relaunchKernel(K, Sources, Overrides, KeepAllLanes))
       return E;
   }
@@ -228,7 +231,7 @@ Error driver::relaunch(Report &Saved, const LaunchOverrides &Overrides,
 static bool differOnlyInAssumptions(const KernelReport &A,
                                     const KernelReport &B) {
   for (const KernelReport *K : {&A, &B})
-    if (!K->Estimate || !K->Code || !K->Launched)
+    if (!K->Estimate || !K->Launched)
       return false;
   auto IsSame = [](const ParameterReport &X, const ParameterReport &Y) {
     return std::tie(X.Offset, X.Value) == std::tie(Y.Offset, Y.Value);
@@ -244,13 +247,26 @@ static bool differOnlyInAssumptions(const KernelReport &A,
 }
 
 void gestell::shareLaunch(const KernelReport &Leader, KernelReport &Follower) {
+  if (!Follower.Code || !differOnlyInAssumptions(Leader, Follower))
+    return;
+  WholeKernel Hold(Leader);
+  unshelve(Follower);
   Kernel First, Second;
-  if (!differOnlyInAssumptions(Leader, Follower) ||
-      errorToBool(restoreKernel(Leader, First)) ||
+  if ((Leader.Code && errorToBool(restoreKernel(Leader, First))) ||
       errorToBool(restoreKernel(Follower, Second)))
     return;
-  KernelFacts Led(First, launchIn(Leader));
-  KernelFacts Facts(Second, estimateOf(Led).launch());
-  if (Facts.loops().size() == Follower.Loops.size())
-    describeLaunch(Facts, Follower);
+  std::optional<KernelFacts> Led;
+  if (Leader.Code)
+    Led.emplace(First, launchIn(Leader));
+  KernelFacts Facts(Second,
+                    Led ? estimateOf(*Led).launch() : assumedLaunchIn(Leader));
+  if (Facts.loops().size() != Follower.Loops.size())
+    return;
+  describeLaunch(Facts, Follower);
+  if (Led || !Follower.Estimate)
+    return;
+  // A baseline has no code, so its assumptions had to pass for facts.
+  Follower.Launched = Leader.Launched;
+  Follower.Estimate->Assumed = Leader.Estimate->Assumed;
+  Follower.Estimate->AssumedValues = Leader.Estimate->AssumedValues;
 }

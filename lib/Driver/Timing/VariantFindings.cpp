@@ -1,6 +1,7 @@
 // Makes findings of variants that were faster than estimated, or wrong.
 
 #include "VariantFindings.h"
+#include "gestell/Report/Shelf.h"
 #include "gestell/Wording/Timings.h"
 
 using namespace gestell;
@@ -73,6 +74,7 @@ std::optional<Finding> driver::findUnforeseenGain(const KernelReport &K) {
 /// threads may reach an atomic in another order. A comparison or a long
 /// iteration can make much of either.
 static bool mayDifferHonestly(const KernelReport &K) {
+  WholeKernel Hold(K);
   return llvm::any_of(K.Instructions, [](const InstructionReport &I) {
     StringRef Operation = StringRef(I.Opcode).split('.').first;
     return llvm::is_contained({"FFMA", "FMUL", "DFMA", "DMUL", "HMUL2", "ATOM",

@@ -66,6 +66,16 @@ private:
            });
   }
 
+  /// Headers for both languages name their structs by a typedef.
+  bool mayBeReadAsC(const syntax::Type &Struct) const {
+    SourceLine Place = At.Code->placeOf(Struct.Keyword);
+    return StringRef(Place.File).ends_with(".h") &&
+           At.Code->sources()
+               .line(Place.File, Place.Line)
+               .ltrim()
+               .starts_with("typedef");
+  }
+
   /// A struct that would grow is left alone: files and casts rely on its size.
   bool alignStruct(const syntax::Type &Struct) {
     if (!At.Code->isEditable(Struct.Keyword) || Struct.Alignment >= Bytes ||
@@ -73,12 +83,15 @@ private:
       return false;
     if (!Structs.insert(Struct.Name).second)
       return true;
-    // Compilers that know no CUDA read the definition too.
+    // Compilers that know no CUDA read the definition too, and C has no place
+    // for alignas in it.
+    Message Spelling = mayBeReadAsC(Struct) ? edit::AlignedAttribute(Bytes)
+                                            : edit::Alignas(Bytes);
     if (Struct.StatedAlignment)
       Edits.replace(Struct.StatedAlignment, Twine(Bytes));
     else
-      Edits.after(Struct.Keyword, text(" alignas({0})", Bytes));
-    Done.push_back(edit::AlignStruct(Bytes, Struct.Name));
+      Edits.after(Struct.Keyword, " " + render(Spelling));
+    Done.push_back(edit::AlignStruct(Spelling, Struct.Name));
     return true;
   }
 

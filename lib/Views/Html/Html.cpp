@@ -1,6 +1,7 @@
 // Writes the page: the report as JSON, and the script that draws it.
 
 #include "gestell/Views/Html.h"
+#include "gestell/Report/Shelf.h"
 #include "gestell/Views/Views.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
@@ -39,15 +40,32 @@ static void closePage(raw_ostream &OS) {
   OS << "<script type=\"module\">" << Script << "</script>\n</body>\n</html>\n";
 }
 
+namespace {
+
 /// JSON has '<' only inside strings, where it can be escaped; so no text of the
 /// user's can end the element.
+class ScriptStream : public raw_ostream {
+public:
+  explicit ScriptStream(raw_ostream &OS) : OS(OS) {}
+  ~ScriptStream() override { flush(); }
+
+private:
+  void write_impl(const char *Text, size_t Size) override {
+    llvm::interleave(llvm::split(StringRef(Text, Size), '<'), OS, "\\u003c");
+  }
+  uint64_t current_pos() const override { return OS.tell(); }
+
+  raw_ostream &OS;
+};
+
+} // namespace
+
 static void embed(StringRef Id, function_ref<void(raw_ostream &)> Write,
                   raw_ostream &OS) {
-  std::string Json;
-  llvm::raw_string_ostream Buffer(Json);
-  Write(Buffer);
   OS << "<script type=\"application/json\" id=\"" << Id << "\">";
-  llvm::interleave(llvm::split(Json, '<'), OS, "\\u003c");
+  ScriptStream Json(OS);
+  Write(Json);
+  Json.flush();
   OS << "</script>\n";
 }
 
@@ -64,15 +82,17 @@ static void writeAlignment(const ReportDiff &D, raw_ostream &OS) {
   auto OrNull = [](unsigned Index) {
     return Index == NoIndex ? nullptr : llvm::json::Value(Index);
   };
-  const KernelReport Absent;
+  KernelReport Absent;
   Json.arrayBegin();
   for (const KernelDiff &K : D.Kernels)
     Json.object([&] {
       Json.attribute("old", IndexIn(*D.Old, K.Old));
       Json.attribute("new", IndexIn(*D.New, K.New));
       Json.attributeArray("rows", [&] {
-        for (const AlignedRow &Row : alignInstructions(K.Old ? *K.Old : Absent,
-                                                       K.New ? *K.New : Absent))
+        const KernelReport &Old = K.Old ? *K.Old : Absent;
+        const KernelReport &New = K.New ? *K.New : Absent;
+        WholeKernel HoldOld(Old), HoldNew(New);
+        for (const AlignedRow &Row : alignInstructions(Old, New))
           Json.value({OrNull(Row.Old), OrNull(Row.New), Row.Moved});
       });
     });
