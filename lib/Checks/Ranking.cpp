@@ -80,8 +80,10 @@ bool isInLibrary(const Frame &F) {
 bool isOutOfReach(const KernelFacts &Facts, const Observation &Seen) {
   const Instruction &Leader = Facts.instruction(Seen.Groups.front().front());
   ArrayRef<Frame> Frames = Leader.frames();
-  if (Frames.empty())
-    return false;
+  if (Frames.empty()) {
+    StringRef Name = Facts.kernel().Name;
+    return Name.starts_with("_ZN3cub") || Name.starts_with("_ZN6thrust");
+  }
   // No line of the user's is behind it, as in a kernel of CUB or Thrust.
   if (llvm::all_of(Frames, [](const Frame &F) {
         return F.InToolchain || isInLibrary(F);

@@ -148,7 +148,11 @@ Error driver::compileWithClang(Unit &U) {
   };
   if (U.Options.Search || comparesWithNvcc(U.Options))
     offerNvcc(U, *Made);
+  // The host's view of the source may need a parse, which ptxas can hide.
+  auto Reading = std::async(std::launch::async,
+                            [&] { return U.Source.readForLaunches(); });
   Expected<Module> M = assembleModule(U, *Ptx, std::move(*Made), {"source"});
+  Reading.wait();
   if (M && !Compile->isWatched()) {
     U.remark(text("clang {0} cannot load Gestell's plugin, which is built for "
                   "LLVM {1}, so passes are named only by bisection.",

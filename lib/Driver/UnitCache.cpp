@@ -232,7 +232,9 @@ void UnitCache::store(const UnitOutput &Output) const {
     return;
   std::string Text;
   llvm::raw_string_ostream OS(Text);
+  OS.SetBufferSize(1 << 16);
   writeReport(Output.Result, OS);
+  OS.flush();
   Work.Tools->cache().store(*Key,
                             {joinList(Output.Dependencies), Digest, Text,
                              joinList(Output.Unmatched), Output.Diagnostics,

@@ -71,7 +71,9 @@ Error Shelf::offer(KernelReport &K) {
     constexpr unsigned Depth = 3;
     std::string Json;
     llvm::raw_string_ostream OS(Json);
+    OS.SetBufferSize(1 << 16);
     JsonWriter(OS, Depth).write(List);
+    OS.flush();
     std::string Small = compress(Json, Effort::Fast);
     Made->Lists[Name] = {Stored.size(), Small.size(), Json.size()};
     Stored += Small;

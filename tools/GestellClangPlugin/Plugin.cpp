@@ -26,7 +26,8 @@ public:
   void HandleTranslationUnit(ASTContext &Context) override;
 
 private:
-  bool hostMayDiffer() const;
+  bool guardsDeviceFunctions(SourceLocation Test, ASTContext &Context) const;
+  bool hostMayDiffer(ASTContext &Context) const;
 
   std::string Path;
   TranslationUnit Unit;
@@ -50,7 +51,41 @@ class WriteSyntax : public PluginASTAction {
 
 } // namespace
 
-bool SyntaxWriter::hostMayDiffer() const {
+static void findDeclarations(const DeclContext &Scope, SourceRange Within,
+                             const SourceManager &Sources,
+                             SmallVector<const Decl *> &Found) {
+  for (const Decl *D : Scope.decls()) {
+    SourceLocation Start = Sources.getExpansionLoc(D->getBeginLoc());
+    if (isa<NamespaceDecl, LinkageSpecDecl>(D))
+      findDeclarations(*cast<DeclContext>(D), Within, Sources, Found);
+    else if (Within.getBegin() < Start && Start < Within.getEnd())
+      Found.push_back(D);
+  }
+}
+
+/// Whether \p Test belongs to an #if with one branch, which was taken and has
+/// nothing but device functions.
+bool SyntaxWriter::guardsDeviceFunctions(SourceLocation Test,
+                                         ASTContext &Context) const {
+  auto Group = llvm::find_if(Text->Conditionals, [&](SourceRange Each) {
+    return Each.fullyContains(Test);
+  });
+  if (Group == Text->Conditionals.end())
+    return false;
+  const SourceManager &Sources = Text->Sources;
+  const char *Start = Sources.getCharacterData(Group->getBegin());
+  // The one '#' is that of the #endif.
+  if (std::count(Start, Sources.getCharacterData(Group->getEnd()), '#') != 1)
+    return false;
+  SmallVector<const Decl *> Inside;
+  findDeclarations(*Context.getTranslationUnitDecl(), *Group, Sources, Inside);
+  return !Inside.empty() && llvm::all_of(Inside, [](const Decl *D) {
+    const FunctionDecl *F = D->getAsFunction();
+    return F && F->hasAttr<CUDADeviceAttr>() && !F->hasAttr<CUDAHostAttr>();
+  });
+}
+
+bool SyntaxWriter::hostMayDiffer(ASTContext &Context) const {
   auto Launches = [&](SourceLocation Place) {
     return Text->Sources.getBufferData(Text->Sources.getFileID(Place))
         .contains("<<<");
@@ -58,9 +93,12 @@ bool SyntaxWriter::hostMayDiffer() const {
   return llvm::any_of(Text->ArchTests, [&](SourceLocation Test) {
     Range Own = Text->extentOf(Test);
     return (Launches(Test) || Text->Sources.isInMainFile(Test)) &&
-           llvm::none_of(Unit.all<Function>(), [&](const Function &F) {
-             return !F.RunsOnHost && F.Heads.front().Extent.holds(Own);
-           });
+           llvm::none_of(Unit.all<Function>(),
+                         [&](const Function &F) {
+                           return !F.RunsOnHost &&
+                                  F.Heads.front().Extent.holds(Own);
+                         }) &&
+           !guardsDeviceFunctions(Test, Context);
   });
 }
 
@@ -76,7 +114,7 @@ void SyntaxWriter::HandleTranslationUnit(ASTContext &Context) {
       Trees.function(F);
   Trees.finish(Seen);
   describeKernels(Context, Seen, Trees, Unit);
-  Unit.HostMayDiffer = hostMayDiffer();
+  Unit.HostMayDiffer = hostMayDiffer(Context);
   // The reader notices a file that is missing or cut short.
   llvm::consumeError(llvm::writeToOutput(Path, [&](raw_ostream &OS) {
     ArchiveWriter(Unit, OS).passUnit();

@@ -19,6 +19,8 @@ public:
   const clang::LangOptions &Language;
   /// The branches of each #if that were not taken.
   std::vector<clang::SourceRange> Skipped;
+  /// From each #if to its #endif, inner ones first.
+  std::vector<clang::SourceRange> Conditionals;
   /// Where __CUDA_ARCH__ is read.
   std::vector<clang::SourceLocation> ArchTests;
   /// The argument of each __maxnreg__, which clang itself ignores.
@@ -41,6 +43,10 @@ public:
   void Defined(const clang::Token &Name, const clang::MacroDefinition &,
                clang::SourceRange) override {
     noteTest(Name);
+  }
+  void Endif(clang::SourceLocation End, clang::SourceLocation If) override {
+    if (isUsers(If))
+      Conditionals.emplace_back(If, End);
   }
   void Ifdef(clang::SourceLocation, const clang::Token &Name,
              const clang::MacroDefinition &) override {
