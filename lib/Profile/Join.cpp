@@ -31,6 +31,9 @@ static ProfiledCode sumLaunches(const KernelReport &K,
 static std::set<std::pair<StringRef, StringRef>>
 deedsOn(const KernelReport &K, const InstructionReport &I) {
   std::set<std::pair<StringRef, StringRef>> Deeds;
+  // A spill has the history of its value, but no pass made it.
+  if (I.Synthetic == "spill")
+    return Deeds;
   std::optional<unsigned> At = I.History;
   // A saved report may hold a cycle.
   for (size_t Left = K.Steps.size(); At && *At < K.Steps.size() && Left;

@@ -20,7 +20,9 @@ __global__ void constant_modulus(unsigned *v, int n) {
 
 __global__ void wide_index(float *out, const float *in, long3 size, long pitch) {
   long i = (long)blockIdx.x * blockDim.x + threadIdx.x;
-  // warning: slow-div: 64-bit
+  // The slower memory of the other GPUs hides it.
+  // warning(sm_90): slow-div: 64-bit
+  // note(sm_75): slow-div: 64-bit
   out[i] = in[(i / size.x / size.y % size.z + i / size.x % size.y) * pitch + i % size.x];
 }
 
