@@ -5,6 +5,7 @@
 #include "gestell/Wording/Differences.h"
 #include "gestell/Wording/Replays.h"
 #include "gestell/Wording/Triton.h"
+#include "llvm/ADT/SmallSet.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace gestell;
@@ -95,6 +96,24 @@ static bool warnsOf(const KernelReport &K, Kind What) {
   });
 }
 
+/// The estimate is kind to an address that it cannot follow, such as one that a
+/// change of layout sends through shared memory.
+static bool hidesWaste(const KernelReport &Made,
+                       const KernelReport &Unchanged) {
+  llvm::SmallSet<unsigned, 8> Wasteful;
+  for (const InstructionReport &I : Unchanged.Instructions)
+    if (I.Access && I.Access->Space == "global" &&
+        I.Access->Actual > I.Access->Ideal)
+      Wasteful.insert(I.Source.Line);
+  auto Unknown = [&](const KernelReport &K) {
+    return llvm::count_if(K.Instructions, [&](const InstructionReport &I) {
+      return I.Access && I.Access->Space == "global" && !I.Access->Actual &&
+             Wasteful.contains(I.Source.Line);
+    });
+  };
+  return Unknown(Made) > Unknown(Unchanged);
+}
+
 static TritonTrial weigh(const KernelReport &Unchanged,
                          const TritonReplay &Changed) {
   const KernelReport &Made = *Changed.kernel();
@@ -119,7 +138,7 @@ std::vector<TritonTrial> bisect::weighReplays(ArrayRef<TritonReplay> Replays) {
   std::vector<TritonTrial> Trials;
   for (const TritonReplay &Each : Replays)
     if (Each.What > Type::History && Each.kernel() && !IsSame(Each) &&
-        Each.kernel()->Estimate &&
+        Each.kernel()->Estimate && !hidesWaste(*Each.kernel(), Unchanged) &&
         (OptIsFaithful ||
          (Each.What != Type::OptimizerPass && Each.What != Type::Hoisting)))
       Trials.push_back(weigh(Unchanged, Each));
