@@ -4,9 +4,7 @@
 #include "CudaOptions.h"
 #include "gestell/Toolchain/Files.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/StringSaver.h"
 
 using namespace gestell;
 using namespace gestell::driver;
@@ -137,14 +135,6 @@ Words driver::filesNamedBy(ArrayRef<std::string> Flags, StringRef Directory) {
     for (const std::string &File : valuesOf(Plain, Name))
       Files.push_back(absolutePath(File, Directory));
   return Files;
-}
-
-Words driver::splitCommand(StringRef Line) {
-  llvm::BumpPtrAllocator Memory;
-  llvm::StringSaver Saver(Memory);
-  SmallVector<const char *> Split;
-  llvm::cl::TokenizeGNUCommandLine(Line, Saver, Split);
-  return {Split.begin(), Split.end()};
 }
 
 static Error expandInto(Words &Expanded, ArrayRef<std::string> Args,

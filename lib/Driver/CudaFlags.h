@@ -61,9 +61,6 @@ Words includeFolders(ArrayRef<std::string> Flags);
 /// plugins, configuration files and libraries of bitcode.
 Words filesNamedBy(ArrayRef<std::string> Flags, StringRef Directory);
 
-/// Splits \p Line as a POSIX shell does, expanding nothing.
-Words splitCommand(StringRef Line);
-
 /// Replaces @FILE and --options-file FILE by the words in those files, which
 /// are relative to \p Directory, and adds their paths to \p Read.
 Expected<Words> expandResponseFiles(ArrayRef<std::string> Args,

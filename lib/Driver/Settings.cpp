@@ -213,7 +213,7 @@ Error SettingsReader::readFlags(yaml::Node &Value) {
   if (Error E = readTexts("cuda-flags", Value).moveInto(Flags))
     return E;
   if (!llvm::isa<yaml::SequenceNode>(Value))
-    Flags = driver::splitCommand(Flags.front());
+    Flags = splitCommand(Flags.front());
   constexpr StringRef TakePaths[] = {"-I", "-isystem", "-iquote", "-include"};
   bool IsValue = false;
   for (std::string &Flag : Flags) {

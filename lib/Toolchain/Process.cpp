@@ -4,6 +4,7 @@
 #include "gestell/Toolchain/Process.h"
 #include "Leftovers.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Errno.h"
 #include <array>
 #include <chrono>
@@ -242,4 +243,12 @@ std::string gestell::quoteForShell(StringRef Word) {
 
 std::string gestell::quoteCommand(ArrayRef<std::string> Words) {
   return llvm::join(llvm::map_range(Words, quoteForShell), " ");
+}
+
+std::vector<std::string> gestell::splitCommand(StringRef Line) {
+  llvm::BumpPtrAllocator Memory;
+  llvm::StringSaver Saver(Memory);
+  SmallVector<const char *> Words;
+  llvm::cl::TokenizeGNUCommandLine(Line, Saver, Words);
+  return {Words.begin(), Words.end()};
 }

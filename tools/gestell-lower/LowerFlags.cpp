@@ -7,15 +7,6 @@
 
 namespace gestell {
 
-/// Quotes and backslashes work as in a shell, and nothing is expanded.
-static std::vector<std::string> splitCommand(StringRef Command) {
-  llvm::BumpPtrAllocator Memory;
-  llvm::StringSaver Saver(Memory);
-  SmallVector<const char *> Words;
-  cl::TokenizeGNUCommandLine(Command, Saver, Words);
-  return {Words.begin(), Words.end()};
-}
-
 static bool startsAsJson(const std::string &File) {
   auto Bytes = llvm::MemoryBuffer::getFile(File, /*IsText=*/false,
                                            /*RequiresNullTerminator=*/false);

@@ -57,6 +57,8 @@ Expected<ProcessResult> runProcess(const Command &C);
 /// \p Word as a POSIX shell must be given it.
 std::string quoteForShell(StringRef Word);
 std::string quoteCommand(ArrayRef<std::string> Words);
+/// Splits \p Line as a POSIX shell does, expanding nothing.
+std::vector<std::string> splitCommand(StringRef Line);
 
 } // namespace gestell
 
