@@ -204,7 +204,8 @@ class Replay:
         # The IR has no triple, so no target guides the passes.
         command = [*self.opt, "-S", "-slp-copyable-elements=false"]
         command += (f"-gestell-skip={name}" for name in skipped)
-        command.append(f"-passes={triton_pipeline(self.opt[0])}" + ",print<gestell>" * (not skipped))
+        printer = "" if skipped else ",print<gestell>"
+        command.append(f"-passes={triton_pipeline(self.opt[0])}{printer}")
         done = subprocess.run(command, input=module, capture_output=True, text=True, check=True)
         self.ran += sorted(set(re.findall(r" [a-z]+:([\w-]+)", done.stderr)) & OPTIMIZER_PASSES)
         # Triton's LLVM is a few months older than opt.
