@@ -38,22 +38,6 @@ static bool leftTrace(const TritonTrial &T, const Finding &F,
   });
 }
 
-/// Of the passes that \p T skips together, the first that moved anything.
-static Origin blameHoisting(const TritonTrial &T, const KernelReport &Shipped) {
-  ArrayRef<std::string> Passes = T.Of->Names;
-  auto Moved = [&](StringRef Pass) {
-    return llvm::any_of(Shipped.Steps, [&](const HistoryStep &Step) {
-      return Step.Pass == Pass && Step.Verb == "move";
-    });
-  };
-  const std::string *First = llvm::find_if(Passes.drop_back(), Moved);
-  return difference::originFor(
-      triton::Hoisted(), First == Passes.begin() ? Stage::Mlir : Stage::Llvm,
-      T.Slowdown * NoSlower < 1 && Moved(*First) ? Confidence::Confirmed
-                                                 : Confidence::Inferred,
-      *First);
-}
-
 /// Returns the proof, if there is one. \p Cures are ordered by time.
 static const TritonTrial *blame(ArrayRef<const TritonTrial *> Cures, Finding &F,
                                 const KernelReport &Shipped) {
@@ -63,7 +47,8 @@ static const TritonTrial *blame(ArrayRef<const TritonTrial *> Cures, Finding &F,
   const auto *Fact = llvm::find_if(Cures, std::mem_fn(&TritonTrial::addsFact));
   // A pass is not to blame for what it would have done well, had it known more.
   if (Fact != Cures.end() &&
-      (Passes.empty() || (*Fact)->Slowdown <= NoSlower * Passes[0]->Slowdown)) {
+      (Passes.empty() || Passes[0]->Unsure ||
+       (*Fact)->Slowdown <= NoSlower * Passes[0]->Slowdown)) {
     F.Cause = difference::originFor(
         (*Fact)->Of->What == TritonReplay::Type::Hint
             ? triton::LoadedNotKnown()
@@ -74,9 +59,19 @@ static const TritonTrial *blame(ArrayRef<const TritonTrial *> Cures, Finding &F,
   auto IsHoisting = [](const TritonTrial *T) {
     return T->Of->What == TritonReplay::Type::Hoisting;
   };
-  if (Passes.size() == 1 && IsHoisting(Passes[0])) {
-    F.Cause = blameHoisting(*Passes[0], Shipped);
-    return F.Cause.Sure == Confidence::Confirmed ? Passes[0] : nullptr;
+  if (!Passes.empty() && llvm::all_of(Passes, IsHoisting)) {
+    // Each skips the hoisting passes from one on. Where the shortest starts,
+    // the fault comes in.
+    const TritonTrial *Least =
+        *llvm::min_element(Passes, [](const auto *A, const auto *B) {
+          return A->Of->Names.size() < B->Of->Names.size();
+        });
+    bool IsSure = Least->Slowdown * NoSlower < 1;
+    F.Cause = difference::originFor(triton::Hoisted(), Least->stage(),
+                                    IsSure ? Confidence::Confirmed
+                                           : Confidence::Inferred,
+                                    Least->Of->Names.front());
+    return IsSure ? Least : nullptr;
   }
   llvm::erase_if(Passes, IsHoisting);
   if (!Passes.empty()) {

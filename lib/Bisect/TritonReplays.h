@@ -72,6 +72,8 @@ struct TritonTrial {
   const TritonReplay *Of = nullptr;
   /// Its estimated time over the unchanged one's.
   double Slowdown = 1;
+  /// Its time depends on data, if only through an address.
+  bool Unsure = false;
   std::vector<Kind> NewWarnings;
 
   bool skipsPass() const;

@@ -29,7 +29,7 @@ static void listVariants(KernelReport &K, ArrayRef<const TritonTrial *> Sorted,
     V.Pass = T->skipsPass() ? T->Of->Names.front() : "";
     V.CodeSha256 = Made.CodeSha256;
     V.Estimated = K.Estimate->Microseconds * T->Slowdown;
-    V.Unsure = Made.Estimate->Unsure;
+    V.Unsure = T->Unsure;
     V.Registers = Made.Registers;
     V.Caveat = T->addsFact() ? renderCaveat(T->advice()) : "";
   }
@@ -81,7 +81,7 @@ void bisect::reportSearch(KernelReport &K, ArrayRef<TritonReplay> Replays,
   listVariants(K, Sorted, Unchanged);
 
   // docs/measurements.md says how far the estimate can be trusted here.
-  constexpr double LeastSpeedup = 1.25;
+  constexpr double LeastSpeedup = 1.3;
   double Known = 1;
   for (const TritonTrial *T : Sorted)
     for (const Finding &F : K.Findings)
@@ -95,7 +95,7 @@ void bisect::reportSearch(KernelReport &K, ArrayRef<TritonReplay> Replays,
   });
   for (const TritonTrial *T : Sorted)
     if (T->Slowdown * LeastSpeedup <= Known && T->NewWarnings.empty() &&
-        !T->Of->kernel()->Estimate->Unsure) {
+        !T->Unsure) {
       Known = T->Slowdown;
       K.Findings.push_back(describeGain(*T, K, Unchanged));
     }

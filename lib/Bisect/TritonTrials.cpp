@@ -21,8 +21,9 @@ bool TritonTrial::addsFact() const {
 Stage TritonTrial::stage() const {
   switch (Of->What) {
   case TritonReplay::Type::MlirPass:
-  case TritonReplay::Type::Hoisting:
     return Stage::Mlir;
+  case TritonReplay::Type::Hoisting:
+    return Of->Names.front() == "triton_licm" ? Stage::Mlir : Stage::Llvm;
   case TritonReplay::Type::OptimizerPass:
   case TritonReplay::Type::LlvmPass:
     return Stage::Llvm;
@@ -96,6 +97,10 @@ static bool warnsOf(const KernelReport &K, Kind What) {
   });
 }
 
+static bool hasUnknownAddress(const InstructionReport &I) {
+  return I.Access && I.Access->Space == "global" && !I.Access->Actual;
+}
+
 /// The estimate is kind to an address that it cannot follow, such as one that a
 /// change of layout sends through shared memory.
 static bool hidesWaste(const KernelReport &Made,
@@ -107,8 +112,7 @@ static bool hidesWaste(const KernelReport &Made,
       Wasteful.insert(I.Source.Line);
   auto Unknown = [&](const KernelReport &K) {
     return llvm::count_if(K.Instructions, [&](const InstructionReport &I) {
-      return I.Access && I.Access->Space == "global" && !I.Access->Actual &&
-             Wasteful.contains(I.Source.Line);
+      return hasUnknownAddress(I) && Wasteful.contains(I.Source.Line);
     });
   };
   return Unknown(Made) > Unknown(Unchanged);
@@ -119,6 +123,8 @@ static TritonTrial weigh(const KernelReport &Unchanged,
   const KernelReport &Made = *Changed.kernel();
   TritonTrial T{&Changed,
                 Made.Estimate->Microseconds / Unchanged.Estimate->Microseconds};
+  T.Unsure = Made.Estimate->Unsure ||
+             llvm::any_of(Made.Instructions, hasUnknownAddress);
   for (const Finding &F : Made.Findings)
     if (F.isWarning() && !warnsOf(Unchanged, F.What) &&
         !llvm::is_contained(T.NewWarnings, F.What))

@@ -59,6 +59,8 @@ SIGNATURE = re.compile(r"^ *tt\.func public .*$", re.MULTILINE)
 # An integer or a pointer that has no attributes.
 PLAIN_ARGUMENT = re.compile(r"%([\w.]+): (i32|i64|!tt\.ptr<\w+>)(?= loc|[,)])")
 MOST_WARPS = 32
+# A line past the end of any snapshot.
+NO_HISTORY = 99_999_999
 
 
 class Change(NamedTuple):
@@ -71,7 +73,7 @@ class Change(NamedTuple):
 
 TRACED_IN_OPT = Change("history", ("optimizer",))
 # What one of these leaves in a loop, the next takes out.
-HOISTING = Change("hoisting", ("triton_licm", "licm", "early-machinelicm"))
+HOISTERS = ("triton_licm", "licm", "early-machinelicm")
 
 
 class Cached:
@@ -102,7 +104,7 @@ class Cached:
             if 1 <= value <= MOST_WARPS:
                 yield Change("setting", ("num_warps",), value)
         if "scf.for" in self.source:
-            yield HOISTING
+            yield from (Change("hoisting", names) for names in (HOISTERS, HOISTERS[1:]))
             for value in filter(None, (stages - 1, stages + 1)):
                 yield Change("setting", ("num_stages",), value)
         if self.settings.get("maxnreg"):
@@ -167,8 +169,8 @@ class Replay:
         self.manager = self.native.ir.pass_manager
         self.history = History() if change.kind == "history" else None
         self.ran: list[str] = []
-        in_opt = change.kind in ("stand-in", "optimizer-pass")
-        self.uses_opt = in_opt or change in (TRACED_IN_OPT, HOISTING)
+        in_opt = change.kind in ("stand-in", "optimizer-pass", "hoisting")
+        self.uses_opt = in_opt or change == TRACED_IN_OPT
 
     def intercept(self) -> None:
         def queue(name: str, add: Callable[..., None]) -> Callable[..., None]:
@@ -245,7 +247,10 @@ class Replay:
                 code = self.optimize(code)
             elif name == "ptx" and change.kind in ("none", "stand-in"):
                 unchanged.write_text(code, "utf-8")
-            elif name == "ptx" and not self.history and code == unchanged.read_text("utf-8"):
+            elif name == "ptx" and self.history:
+                # ptxas would give code that has lost its line that of the code before it.
+                code = re.sub(r"(\.loc\s+\d+ )0 ", rf"\g<1>{NO_HISTORY} ", code)
+            elif name == "ptx" and code == unchanged.read_text("utf-8"):
                 return
         source.with_suffix(".cubin").write_bytes(code)
         source.with_suffix(".json").write_text(json.dumps(metadata, default=str), "utf-8")
