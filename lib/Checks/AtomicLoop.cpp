@@ -18,6 +18,16 @@ SmallVector<unsigned, 4> newValueOf(const KernelFacts &Facts,
   return valuesOf(Facts, Swap.index(), Swap.lastOperand());
 }
 
+/// For a generic address, ptxas tries the native atomic first. It then asks for
+/// the address's space, and loops only if that is shared memory.
+bool isFallback(const KernelFacts &Facts, const Instruction &Swap) {
+  constexpr unsigned Reach = 10;
+  return Swap.space() == Space::Shared &&
+         llvm::any_of(
+             Facts.instructions().take_front(Swap.index()).take_back(Reach),
+             [](const Instruction &Before) { return Before.is("QSPC"); });
+}
+
 bool retries(const KernelFacts &Facts, const Instruction &Swap) {
   unsigned Loop = Facts.loopOf(Swap.index());
   return Swap.isAtomic() && (Swap.has("CAS") || Swap.has("CAST")) &&
@@ -98,7 +108,8 @@ void checkAtomicLoop(const KernelFacts &Facts, std::vector<Observation> &Out) {
     constexpr double MinShare = 0.05;
     // A native atomic is one access where a try is two, and is never repeated.
     constexpr double Kept = 0.25;
-    bool Collides = !Facts.lanes().isLeaderOnly(Swap.index());
+    bool Collides =
+        !Facts.lanes().isLeaderOnly(Swap.index()) && !isFallback(Facts, Swap);
     grade(Facts, Seen,
           evidence(Collides, Collides && shareOf(Facts, Seen) >= MinShare),
           WhatIf().scale(instructionsOf(Seen.Groups), Kept));

@@ -4,6 +4,7 @@
 
 #include "Division.h"
 #include "gestell/Analysis/Lanes.h"
+#include <set>
 
 namespace gestell {
 
@@ -98,6 +99,32 @@ Message adviseOnDivision(const Division &D) {
   return D.Bits == Wide ? advice::NarrowDivision() : advice::ConstantDivisor();
 }
 
+/// Divisions of one chain fold, but not those of 64 bits with the others. Such
+/// a division has a 32-bit one on its line, for small operands.
+std::vector<Occurrences>
+foldByWidth(const KernelFacts &Facts, Occurrences All,
+            const DenseMap<unsigned, const Division *> &ByLeader) {
+  // A remainder is a product and a difference away from its quotient.
+  constexpr unsigned Hops = 3, Wide = 64;
+  auto LineOf = [&](const Group &Members) {
+    const Frame *Place = Facts.sourceOf(Members.front());
+    return Place ? std::pair(StringRef(Place->File), Place->Line)
+                 : std::pair(StringRef(), 0U);
+  };
+  std::set<std::pair<StringRef, unsigned>> WideLines;
+  for (const Group &Members : All)
+    if (ByLeader.lookup(Members.front())->Bits == Wide)
+      WideLines.insert(LineOf(Members));
+  std::array<Occurrences, 2> ByWidth;
+  for (Group &Members : All)
+    ByWidth[WideLines.count(LineOf(Members))].push_back(std::move(Members));
+  std::vector<Occurrences> Causes;
+  for (Occurrences &Part : ByWidth)
+    llvm::append_range(Causes,
+                       foldByPlaceAndFlow(Facts, std::move(Part), Hops));
+  return Causes;
+}
+
 void describe(const KernelFacts &Facts, Observation &Seen, const Division &D) {
   constexpr unsigned Wide = 64;
   Message What = D.IsFloat ? finding::FloatDivision(D.Bits == Wide)
@@ -127,15 +154,12 @@ void checkSlowDiv(const KernelFacts &Facts, std::vector<Observation> &Out) {
         .push_back(D.Instructions);
     ByLeader[D.Instructions.front()] = &D;
   }
-  // A remainder is a product and a difference away from its quotient.
-  constexpr unsigned Hops = 3;
   for (auto &[Form, All] : ByForm) {
     std::vector<unsigned> Dividing = instructionsOf(All);
     double Total = shareOf(Facts, Dividing);
     std::map<unsigned, Pass> Passes;
-    for (Occurrences &Cause : foldByPlaceAndFlow(Facts, std::move(All), Hops)) {
+    for (Occurrences &Cause : foldByWidth(Facts, std::move(All), ByLeader)) {
       Division First = *ByLeader[Cause.front().front()];
-      // A 64-bit division has a 32-bit one beside it, for small operands.
       for (const Group &Members : Cause)
         First.Bits = std::max(First.Bits, ByLeader[Members.front()]->Bits);
       Observation Seen = observe(Facts, Kind::SlowDiv, std::move(Cause), Form);

@@ -15,6 +15,7 @@ import json
 import multiprocessing
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -285,13 +286,21 @@ def compile_each(kernel: Cached, work: dict[str, Change], options: argparse.Name
         process.join()
 
 
-def supply_ptxas(kernel: Cached, ptxas: str) -> None:
-    """Some packages of Triton have none for Blackwell. Their usual one is then the likeliest."""
+def choose_ptxas(cubin: Path, architecture: int, last: str) -> None:
+    """A cubin names the release that made it, and a machine may have several."""
     nvidia = importlib.import_module("triton.backends.nvidia.compiler")
-    for arch in 90, kernel.metadata["target"]["arch"]:
+    found = []
+    for target in architecture, 90:
         with contextlib.suppress(RuntimeError):
-            ptxas = nvidia.get_ptxas(arch).path
-    os.environ.update(TRITON_PTXAS_PATH=ptxas, TRITON_PTXAS_BLACKWELL_PATH=ptxas)
+            found.append(nvidia.get_ptxas(target).path)
+    found += filter(None, map(shutil.which, (f"{sys.prefix}/bin/ptxas", last)))
+
+    def made_it(ptxas: str) -> bool:
+        said = subprocess.run([ptxas, "--version"], capture_output=True, check=False).stdout
+        return any(line in cubin.read_bytes() for line in re.findall(rb"release .*\d", said))
+
+    chosen = next(filter(made_it, found), found[0] if found else last)
+    os.environ.update(TRITON_PTXAS_PATH=chosen, TRITON_PTXAS_BLACKWELL_PATH=chosen)
 
 
 def main() -> None:
@@ -308,7 +317,7 @@ def main() -> None:
     kernel = Cached(options.cubin)
     if kernel.metadata.get("triton_version") != version:
         sys.exit(f"this is Triton {version}, not {kernel.metadata.get('triton_version')}")
-    supply_ptxas(kernel, options.ptxas)
+    choose_ptxas(options.cubin, kernel.metadata["target"]["arch"], options.ptxas)
     if not options.vary:
         Replay(kernel, Change("none"), options.out / "unchanged", []).compile()
     announce(Change("none"), options.out / "unchanged")
