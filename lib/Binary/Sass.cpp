@@ -30,6 +30,11 @@ static void forEachWord(const Kernel &K,
     Visit(Code.data() + At, At);
 }
 
+static void writeNop(char *Word) {
+  llvm::support::endian::write64le(Word, 0x7918);
+  llvm::support::endian::write64le(Word + 8, 0xfc00000000000);
+}
+
 std::string gestell::joinCode(ArrayRef<Kernel *> Kernels) {
   std::string Joined;
   llvm::DenseSet<std::pair<uint64_t, uint64_t>> Seen;
@@ -38,6 +43,9 @@ std::string gestell::joinCode(ArrayRef<Kernel *> Kernels) {
       if (Seen.insert(visibleBits(Word)).second)
         Joined.append(Word, InstructionBytes);
     });
+  // Its line tells a listing that skips its last words from one cut short.
+  Joined.resize(Joined.size() + InstructionBytes);
+  writeNop(&Joined[Joined.size() - InstructionBytes]);
   return Joined;
 }
 
@@ -50,8 +58,7 @@ std::vector<unsigned> gestell::blankRefused(std::string &Joined,
     if (Complaints.consumeInteger(16, At) || At % InstructionBytes ||
         At >= Joined.size())
       continue;
-    llvm::support::endian::write64le(&Joined[At], 0x7918);
-    llvm::support::endian::write64le(&Joined[At + 8], 0xfc00000000000);
+    writeNop(&Joined[At]);
     Refused.push_back(At / InstructionBytes);
   }
   return Refused;
@@ -283,9 +290,15 @@ Expected<SassListing> SassListing::read(StringRef Text,
           !L.LineOf.try_emplace(visibleBits(Word), L.Lines.size()).second)
         return;
       uint64_t Address = 0, Wanted = L.Lines.size() * InstructionBytes;
-      if (!takeInstruction(Text, Address, L.Lines.emplace_back()) ||
-          Address != Wanted)
+      StringRef Rest = Text;
+      if (!takeInstruction(Rest, Address, L.Lines.emplace_back()) ||
+          Address < Wanted)
         Missing = Offset;
+      // nvdisasm passes in silence over a few opcodes of NVIDIA's libraries.
+      else if (Address > Wanted)
+        L.Lines.back() = UndecodedText;
+      else
+        Text = Rest;
     });
     if (Missing)
       return failure("nvdisasm printed no instruction at {0:x} of {1}; the "

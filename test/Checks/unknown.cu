@@ -16,6 +16,12 @@
 // RUN:   | FileCheck %s --check-prefix=OPCODE --implicit-check-not=fp64
 // OPCODE: not analysed{{.*}}NOVEL
 
+// nvdisasm prints no line for some opcodes of NVIDIA's own libraries.
+// RUN: sed -i s,s/S2R/NOVEL/,/S2R/d, renamer
+// RUN: %gestell-lower k.cubin --nvdisasm=%t/renamer --no-cache \
+// RUN:   | FileCheck %s --check-prefix=SKIPPED --implicit-check-not=fp64
+// SKIPPED: not analysed: nvdisasm cannot decode the instruction at 0x10
+
 // RUN: %python %S/../Binary/Inputs/damage.py k.cubin arch=250 future.cubin
 // RUN: %gestell-lower future.cubin --fail-on=warning --notes \
 // RUN:   | FileCheck %s --check-prefix=ARCH --implicit-check-not=fp64
