@@ -107,8 +107,9 @@ void bisect::explainWarning(Finding &F, ArrayRef<TritonTrial> Trials,
                             const KernelReport &Unchanged) {
   std::vector<const TritonTrial *> Cures;
   for (const TritonTrial &T : Trials)
-    if (removes(T, F, Unchanged) && T.NewWarnings.empty() &&
-        T.Slowdown <= NoSlower)
+    // A pass's absence is evidence and no advice, so it may bring a lesser ill.
+    if (removes(T, F, Unchanged) && T.Slowdown <= NoSlower &&
+        (T.NewWarnings.empty() || (T.skipsPass() && T.Slowdown * NoSlower < 1)))
       Cures.push_back(&T);
   llvm::stable_sort(Cures, [](const TritonTrial *A, const TritonTrial *B) {
     // Each argument that must be a multiple is a burden.

@@ -7,6 +7,22 @@
 using namespace gestell;
 using namespace gestell::driver;
 
+/// llc's flags for the target, each as "-name=value".
+static Words joinTargetFlags(ArrayRef<std::string> Flags) {
+  Words Joined;
+  for (const std::string *At = Flags.begin(); At != Flags.end(); ++At) {
+    StringRef Bare = StringRef(*At).ltrim('-');
+    if (!llvm::is_contained({"mattr", "march", "mtriple", "mcpu"},
+                            Bare.split('=').first))
+      Joined.push_back(*At);
+    else if (Bare.contains('=') || At + 1 == Flags.end())
+      Joined.push_back("-" + Bare.str());
+    else
+      Joined.push_back("-" + Bare.str() + "=" + *++At);
+  }
+  return Joined;
+}
+
 /// The user's flags are gestell-compile's, but may be spelt as for clang or
 /// llc.
 static Recipe recipeFor(const Unit &U) {
@@ -16,10 +32,7 @@ static Recipe recipeFor(const Unit &U) {
   llvm::append_range(Made.PtxasFlags, takePtxasFlags(Flags));
   Made.CompileFlags = {"--arch=" + U.arch().name()};
   bool Wide = false;
-  for (StringRef Flag : Flags) {
-    if (llvm::is_contained({"--mattr", "--march", "--mtriple", "--mcpu"},
-                           Flag.split('=').first))
-      Flag = Flag.drop_front();
+  for (StringRef Flag : joinTargetFlags(Flags)) {
     if (Flag.consume_front("-ffp-contract="))
       Made.CompileFlags.push_back("--fp-contract=" + Flag.str());
     else if (Flag.consume_front("-mattr="))

@@ -86,9 +86,10 @@ std::vector<CudaTarget> Plan::targetsOf(const Task &Work) {
   std::vector<CudaTarget> Own = std::move(Flags.Targets);
   if (Flags.Every != EveryTarget::No)
     Own = everyTarget(Flags.Every, toolkitRelease(*Work.Tools));
-  if (Words Named = valuesOf(In.Flags, "-mcpu");
-      In.Form == Format::IR && !Named.empty())
-    Own = {{Arch::parse(Named.back()).value_or(Arch())}};
+  for (StringRef Flag : {"-mcpu", "--mcpu"})
+    if (Words Named = valuesOf(In.Flags, Flag);
+        In.Form == Format::IR && !Named.empty())
+      Own = {{Arch::parse(Named.back()).value_or(Arch())}};
   if (Own.empty() && In.Form == Format::Ptx)
     Own = {{targetOfPtx(In.content())}};
   else if (Own.empty() && Wanted.empty() && In.Form != Format::Cuda)
