@@ -12,7 +12,8 @@ usage: utils/fuzz.sh [OPTION...] [PARSER...]
   -FLAG=VALUE       a flag for libFuzzer
 
 The fuzzers, their corpora, logs and findings go to DIR/fuzz. A later run goes
-on from those corpora. It needs the project's clang, its libFuzzer and Ninja.
+on from those corpora. It needs the project's clang, its libFuzzer
+(libclang-rt-dev) and Ninja.
 END
 }
 

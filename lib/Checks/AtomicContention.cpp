@@ -2,6 +2,7 @@
 // memory serves them one at a time. ptxas combines the lanes itself only for
 // integers, and only where it can prove that the address is shared.
 
+#include "Checks.h"
 #include "Dataflow.h"
 #include "gestell/Analysis/AccessSamples.h"
 #include "gestell/Analysis/Lanes.h"

@@ -1,6 +1,7 @@
 // conversion: conversions that the code could do without. They run in the unit
 // for transcendentals, at an eighth of the rate of an addition.
 
+#include "Checks.h"
 #include "Dataflow.h"
 
 namespace gestell {

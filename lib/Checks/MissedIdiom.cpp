@@ -2,6 +2,7 @@
 // does. There are too many ways to write these to match them by their shape, so
 // the code is run on sample words and its results are compared.
 
+#include "Checks.h"
 #include "Dataflow.h"
 #include "gestell/Analysis/OneLane.h"
 #include "llvm/ADT/MapVector.h"

@@ -3,6 +3,7 @@
 #include "CudaFlags.h"
 #include "CudaOptions.h"
 #include "gestell/Toolchain/Files.h"
+#include "gestell/Toolchain/Process.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
