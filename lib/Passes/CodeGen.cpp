@@ -309,6 +309,8 @@ Error generatePtx(Session &S, Recorder &R, TargetMachine &TM, raw_ostream &OS) {
   SmallString<0> Printed;
   {
     raw_svector_ostream Buffer(Printed);
+    // The printer takes this buffer over, and flushes it as the manager ends.
+    Buffer.SetBuffered();
     WatchingManager PM(S, R, Reasons);
     const TargetOptions &Options = TM.Options;
     PM.add(createTargetTransformInfoWrapperPass(TM.getTargetIRAnalysis()));

@@ -33,7 +33,10 @@ void listFunction(const Function &F, ModuleSlotTracker &Slots,
                   function_ref<void(const Instruction *, StringRef)> Visit) {
   std::string Printed;
   raw_string_ostream OS(Printed);
+  // The printer tracks its column, and does so once for each write.
+  OS.SetBuffered();
   F.Value::print(OS, Slots);
+  OS.SetUnbuffered();
   StringRef Rest = Printed;
   unsigned Unnamed = count_if(F.args(), [](auto &A) { return !A.hasName(); });
   for (const BasicBlock &B : F) {

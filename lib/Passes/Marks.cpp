@@ -13,9 +13,13 @@ namespace gestell {
 Marks::Marks(Module &M, const Tracker &Known)
     : Kind(M.getMDKindID("gestell.id")), M(M), Known(Known) {}
 
+bool Marks::isHelper(const Function &F) {
+  return F.isDiscardableIfUnused() &&
+         F.getCallingConv() != CallingConv::PTX_Kernel;
+}
+
 bool Marks::wanted(const Function &F) const {
-  return !F.isDiscardableIfUnused() ||
-         F.getCallingConv() == CallingConv::PTX_Kernel || Wanted.count(&F);
+  return (AllButHelpers && !isHelper(F)) || Wanted.count(&F);
 }
 
 void Marks::want(Function &F) {
@@ -30,6 +34,16 @@ void Marks::want(Function &F) {
 void Marks::wantAll() {
   for (Function &F : M)
     want(F);
+  AllButHelpers = true;
+}
+
+void Marks::wantAllButHelpers() {
+  if (AllButHelpers)
+    return;
+  for (Function &F : M)
+    if (!isHelper(F))
+      want(F);
+  AllButHelpers = true;
 }
 
 MDNode *Marks::holding(unsigned Number) const {
@@ -44,8 +58,10 @@ constexpr unsigned SlotBase = 1024;
 
 MDNode *Marks::naming(unsigned Slot) const {
   LLVMContext &C = M.getContext();
-  return MDNode::get(C, {MDString::get(C, utostr(Slot / SlotBase)),
-                         MDString::get(C, utostr(Slot % SlotBase))});
+  unsigned High = Slot / SlotBase, Low = Slot % SlotBase;
+  while (Digits.size() <= std::max(High, Low))
+    Digits.push_back(MDString::get(C, utostr(Digits.size())));
+  return MDNode::get(C, {Digits[High], Digits[Low]});
 }
 
 NodeId Marks::original(const Instruction &I) const {

@@ -18,12 +18,16 @@ public:
 
   /// Whether the instructions of \p F need marks. Metadata slows every pass
   /// that meets it, and most of what a C++ front end or an inliner puts in a
-  /// helper function is erased at once. So a helper has none until want is
-  /// called.
+  /// function is erased at once. So a function has none until they are asked
+  /// for.
   bool wanted(const llvm::Function &F) const;
   /// To be called before a pass that may copy instructions of \p F.
   void want(llvm::Function &F);
   void wantAll();
+  /// From now on, every function but the helpers has marks at all times.
+  void wantAllButHelpers();
+  /// Whether \p F is there only for its callers.
+  static bool isHelper(const llvm::Function &F);
   /// What is added to \p F needs no mark until want is called again.
   void postpone(const llvm::Function &F) { Wanted.erase(&F); }
 
@@ -51,6 +55,8 @@ private:
 
   llvm::Module &M;
   const Tracker &Known;
+  mutable std::vector<llvm::MDString *> Digits;
+  bool AllButHelpers = false;
   /// A function that a pass makes may get the address of one that it deleted.
   llvm::ValueMap<const llvm::Function *, bool, Unfollowed> Wanted;
 };

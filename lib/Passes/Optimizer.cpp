@@ -109,13 +109,25 @@ bool onlyDescribes(StringRef Class) {
 
 bool isInliner(StringRef Class) { return Class.ends_with("InlinerPass"); }
 
+/// The passes that go over the whole module before anything is simplified.
+bool onlyPrepares(StringRef Name) {
+  return is_contained({"memprof-remove-attributes", "annotation2metadata",
+                       "forceattrs", "nvvm-reflect", "nvvm-intr-range",
+                       "declare-to-assign", "coro-early"},
+                      Name);
+}
+
 void markWhatMayBeCopied(StringRef Class, const Unit &U, Marks &Ids) {
   if (U.F) {
-    // Only control flow gives a pass a reason to copy within a function.
-    if (!hasSingleElement(*U.F) && Class != "SROAPass" &&
-        Class != "EarlyCSEPass")
+    // Only control flow gives a pass a reason to copy within a helper.
+    if (!Marks::isHelper(*U.F) ||
+        (!hasSingleElement(*U.F) && Class != "SROAPass" &&
+         Class != "EarlyCSEPass"))
       Ids.want(*U.F);
-  } else if (Class == "IPSCCPPass") {
+    return;
+  }
+  Ids.wantAllButHelpers();
+  if (Class == "IPSCCPPass") {
     // It specialises functions that cost 500 or more.
     constexpr unsigned Large = 128;
     for (Function &F : *U.M)
@@ -131,6 +143,14 @@ void markWhatMayBeCopied(StringRef Class, const Unit &U, Marks &Ids) {
           Ids.want(*Call->getCalledFunction());
   }
 }
+
+/// What follows from the class of a pass.
+struct PassTraits {
+  StringRef Name;
+  bool IsContainer = false;
+  bool MayCopy = false;
+  bool HasRemarks = false;
+};
 
 class Callbacks {
 public:
@@ -170,16 +190,17 @@ public:
     Recorder &R = *Top.Records;
     Top.Function = functionOf(U, R);
     R.Digests.notePass(Top.Function, U.L != nullptr);
-    if (isSpecialPass(Class, Containers))
+    const PassTraits &Traits = traits(Class);
+    if (Traits.IsContainer)
       return;
-    StringId Pass = R.Writer.Log.intern(name(Class));
+    StringId Pass = R.Writer.Log.intern(Traits.Name);
     R.Writer.noteRun(Pass);
     Top.Run = R.Runs.count(Pass, Top.Function, U.L);
-    if (!onlyDescribes(Class))
+    if (Traits.MayCopy)
       markWhatMayBeCopied(Class, U, R.Ids);
-    if (RemarkListener::hears(Class))
+    if (Traits.HasRemarks)
       Top.Remarks = std::make_shared<RemarkListener>(R);
-    Top.Captured = S->Capture.wants(name(Class), Top.Run, Phase::Optimizer);
+    Top.Captured = S->Capture.wants(Traits.Name, Top.Run, Phase::Optimizer);
     if (Top.Captured)
       S->Capture.before(R);
   }
@@ -236,7 +257,7 @@ private:
         R->Ids.postpone(F);
       R->scan(F);
     };
-    LastPass = name(Class).str();
+    LastPass = name(Class);
     LastRun = Top.Run;
     R->begin(LastPass, Phase::Optimizer, LastRun);
     if (!Top.Region.Blocks.empty()) {
@@ -271,15 +292,25 @@ private:
     R.finish();
   }
 
-  StringRef name(StringRef Class) {
-    StringRef Name = PIC.getPassNameForClassName(Class);
-    return Name.empty() ? Class : Name;
+  const PassTraits &traits(StringRef Class) {
+    auto [It, IsNew] = TraitsOf.try_emplace(Class);
+    if (IsNew) {
+      StringRef Name = PIC.getPassNameForClassName(Class);
+      It->second = {Name.empty() ? It->getKey() : Name,
+                    isSpecialPass(Class, Containers),
+                    !onlyDescribes(Class) && !onlyPrepares(Name),
+                    RemarkListener::hears(Class)};
+    }
+    return It->second;
   }
+
+  StringRef name(StringRef Class) { return traits(Class).Name; }
 
   std::shared_ptr<Session> S;
   PassInstrumentationCallbacks &PIC;
   SmallVector<Frame, 8> Running;
-  std::string LastPass;
+  StringMap<PassTraits> TraitsOf;
+  StringRef LastPass;
   unsigned LastRun = 0;
   bool LoopsChanged = false;
 };

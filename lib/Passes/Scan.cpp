@@ -34,6 +34,12 @@ uint8_t metadataBit(unsigned Kind) {
 }
 
 void observeAddress(const Value *Pointer, const DataLayout &DL, Snapshot &T) {
+  T.Base = Pointer;
+  // Most addresses are no offset, and LLVM's walk is slow to find that out.
+  if (const auto *Step = dyn_cast<GetElementPtrInst>(Pointer);
+      Step ? !Step->hasAllConstantIndices()
+           : isa<AllocaInst, Argument, LoadInst, PHINode>(Pointer))
+    return;
   APInt Offset(DL.getIndexTypeSizeInBits(Pointer->getType()), 0);
   T.Base = Pointer->stripAndAccumulateConstantOffsets(DL, Offset, true);
   T.Offset = int32_t(Offset.getSExtValue());
@@ -53,15 +59,20 @@ LoopRegion::LoopRegion(const Loop &L)
   append_range(Blocks, Exits);
 }
 
-Snapshot Recorder::observe(Instruction &I, TrackedBlock &Block, bool &Marked) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE Snapshot Recorder::observe(Instruction &I,
+                                                        TrackedBlock &Block,
+                                                        bool &Marked) {
   Snapshot T;
   T.Opcode = I.getOpcode();
   T.Block = &Block;
   T.Location = I.getDebugLoc().get();
   T.Flags = I.getRawSubclassOptionalData();
   for (const Value *Operand : I.operand_values())
-    if (!I.isTerminator() || !isa<BasicBlock>(Operand))
-      T.Operands += Tracker::weight(Operand);
+    T.Operands += Tracker::weight(Operand);
+  if (I.isTerminator())
+    for (const Value *Operand : I.operand_values())
+      if (isa<BasicBlock>(Operand))
+        T.Operands -= Tracker::weight(Operand);
 
   Marked = I.hasMetadataOtherThanDebugLoc();
   switch (T.Opcode) {
@@ -70,13 +81,13 @@ Snapshot Recorder::observe(Instruction &I, TrackedBlock &Block, bool &Marked) {
     T.Writes = isa<StoreInst>(I);
     T.Alignment = Log2(getLoadStoreAlignment(&I));
     observeAddress(getLoadStorePointerOperand(&I), M.getDataLayout(), T);
-    SmallVector<std::pair<unsigned, MDNode *>, 4> Attached;
-    I.getAllMetadataOtherThanDebugLoc(Attached);
     Marked = false;
-    for (auto [Kind, Node] : Attached) {
+    // This is the one way to visit the attachments without sorting a copy.
+    I.eraseMetadataIf([&](unsigned Kind, MDNode *) {
       T.Metadata |= metadataBit(Kind);
       Marked |= Kind == Ids.Kind;
-    }
+      return false;
+    });
     break;
   }
   case Instruction::Alloca:
@@ -104,7 +115,8 @@ Snapshot Recorder::observe(Instruction &I, TrackedBlock &Block, bool &Marked) {
   return T;
 }
 
-void Recorder::compare(Instruction &I, Snapshot &Was, const Snapshot &Is) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE void
+Recorder::compare(Instruction &I, Snapshot &Was, const Snapshot &Is) {
   if (Was.Block != Is.Block)
     Moves.push_back({&I, Was.Block});
   if (Was.Alignment != Is.Alignment)
