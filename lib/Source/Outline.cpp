@@ -59,7 +59,7 @@ void Outline::link() {
     Callees.emplace_back(Own.begin(), Own.end());
   }
   for (const Function &F : Unit.all<Function>())
-    if (!F.IsKernel && !Called.contains(&F))
+    if (!F.IsKernel && F.IsUsed && !Called.contains(&F))
       Uncalled.push_back(&F);
 }
 
@@ -137,7 +137,7 @@ bool Outline::mentions(const Function &F, const Range &Edited) const {
   });
 }
 
-std::vector<const syntax::Kernel *>
+std::vector<const Function *>
 Outline::reachOf(ArrayRef<SourceEdit> Edits) const {
   llvm::DenseSet<const Function *> Edited;
   for (const SourceEdit &Edit : Edits) {
@@ -152,12 +152,12 @@ Outline::reachOf(ArrayRef<SourceEdit> Edits) const {
         if (!StringRef(Edit.Text).ends_with("\n") && mentions(F, At))
           Edited.insert(&F);
   }
-  std::vector<const syntax::Kernel *> Reached;
-  for (const syntax::Kernel &K : Unit.Kernels)
-    if (K.Definition &&
-        llvm::any_of(reachedFrom(*K.Definition),
+  std::vector<const Function *> Reached;
+  for (const Function &Root : Unit.all<Function>())
+    if ((Root.IsKernel || !Root.IsInline) &&
+        llvm::any_of(reachedFrom(Root),
                      [&](const Function *F) { return Edited.contains(F); }))
-      Reached.push_back(&K);
+      Reached.push_back(&Root);
   return Reached;
 }
 

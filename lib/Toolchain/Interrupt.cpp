@@ -107,7 +107,7 @@ void gestell::endCleanlyWhenExhausted(const char *Program, int Status) {
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { giveUpOnMemory(); });
   llvm::install_fatal_error_handler([](void *, const char *Why, bool) {
-    StringRef Said = Why;
+    llvm::StringRef Said = Why;
     if (Said.contains("pthread_create") || Said.contains("ZSTD"))
       giveUpOnMemory();
     giveUp(Why);

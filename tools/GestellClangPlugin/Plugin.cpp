@@ -110,7 +110,8 @@ void SyntaxWriter::HandleTranslationUnit(ASTContext &Context) {
   TreeBuilder Trees(Context, *Text, Unit);
   for (const FunctionDecl *F : Seen.Functions)
     if (F->hasAttr<CUDAGlobalAttr>() ||
-        (F->hasAttr<CUDADeviceAttr>() && F->isUsed()))
+        (F->hasAttr<CUDADeviceAttr>() &&
+         (F->isUsed() || (F->isExternallyVisible() && !F->isInlined()))))
       Trees.function(F);
   Trees.finish(Seen);
   describeKernels(Context, Seen, Trees, Unit);

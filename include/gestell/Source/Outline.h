@@ -35,8 +35,10 @@ public:
   instancesOf(const syntax::Function &F) const;
   /// \p From, all that it calls, and all that only the toolchain's code calls.
   Functions reachedFrom(const syntax::Function &From) const;
-  /// The kernels whose code \p Edits may change.
-  std::vector<const syntax::Kernel *> reachOf(ArrayRef<SourceEdit> Edits) const;
+  /// The kernels, and the functions that other files can call, whose code
+  /// \p Edits may change.
+  std::vector<const syntax::Function *>
+  reachOf(ArrayRef<SourceEdit> Edits) const;
   /// Whether \p Edit lies in a function that the host never compiles.
   bool isForDeviceOnly(const SourceEdit &Edit) const;
 
@@ -66,7 +68,7 @@ private:
   const SourceFiles *Sources;
   llvm::StringMap<const syntax::Kernel *> Kernels;
   std::vector<std::vector<const syntax::Function *>> Callees;
-  /// Those that no function of the user's calls, and that are no kernels.
+  /// Those that are used, but by no function of the user's, and are no kernels.
   std::vector<const syntax::Function *> Uncalled;
   std::vector<std::pair<unsigned, unsigned>> Protected;
 };

@@ -208,6 +208,8 @@ struct Function {
   Range Outermost;
   bool IsKernel = false;
   bool IsLambda = false;
+  /// Something in this file refers to it.
+  bool IsUsed = false;
   /// A compiler that knows no CUDA may have to read it.
   bool RunsOnHost = false;
   /// Each file that calls it has its definition.
@@ -217,7 +219,7 @@ struct Function {
 
   template <typename Archive> void fields(Archive &A) {
     A(Name, Symbol, Parameters, Body, Heads, Outermost, IsKernel, IsLambda,
-      RunsOnHost, IsInline, IsAlwaysInline, IsNeverInline);
+      IsUsed, RunsOnHost, IsInline, IsAlwaysInline, IsNeverInline);
   }
 };
 

@@ -117,7 +117,7 @@ Remedy alignAccesses(const Site &At) {
         Edits.alignSharedArray(*V);
     return Edits.finish();
   }
-  for (auto [Number, V] : llvm::enumerate(At.Definition->Parameters))
+  for (auto [Number, V] : llvm::enumerate(At.Parameters))
     if (Used.contains(V) && V->Of->is(syntax::Type::Sort::Pointer))
       Edits.alignParameter(*V, Number);
   return Edits.finish();

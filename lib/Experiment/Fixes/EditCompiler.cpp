@@ -63,8 +63,8 @@ EditCompiler::Entry &EditCompiler::entryFor(const EditRequest &Asked,
         Runs.Compile.ReadSource ? Runs.Compile.ReadSource() : nullptr;
     std::set<std::string> Reached;
     if (Code)
-      for (const syntax::Kernel *K : Code->reachOf(Asked.Edits))
-        Reached.insert(stableName(namesOf(K->Symbol)));
+      for (const syntax::Function *F : Code->reachOf(Asked.Edits))
+        Reached.insert(stableName(namesOf(F->Symbol)));
     for (const auto &[Name, Stable] : StableNames)
       if (!Code || Reached.count(Stable))
         Own.Reach.insert(Name);

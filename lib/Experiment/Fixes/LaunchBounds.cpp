@@ -96,7 +96,7 @@ Remedy raiseRegisterCap(const Site &At, const syntax::Range &Cap) {
 
 Remedy allowMoreRegisters(const Site &At) {
   const Kernel &K = At.Facts.kernel();
-  if (!At.Facts.ptx() || !At.Facts.occupancy() || !K.Registers || K.IsCallee)
+  if (!At.Facts.ptx() || !At.Facts.occupancy() || !K.Registers || !At.Declared)
     return {};
   if (const syntax::Range &Cap = At.Definition->Heads.front().RegisterCap)
     return raiseRegisterCap(At, Cap);
@@ -140,7 +140,7 @@ Remedy allowMoreRegisters(const Site &At) {
 
 Remedy allowFewerRegisters(const Site &At) {
   const std::optional<Occupancy> &Fit = At.Facts.occupancy();
-  if (!At.Facts.ptx() || !Fit)
+  if (!At.Facts.ptx() || !Fit || !At.Declared)
     return {};
   // Less than half as many blocks again does not count as a cure.
   Bounds New{Fit->Demand.Threads,

@@ -11,7 +11,7 @@ static std::vector<const syntax::Variable *> pointersInvolved(const Site &At) {
   for (const Obstacle *Other : At.obstacles(Obstacle::Type::Alias))
     Used.insert_range(At.variablesAt(Other->Where));
   std::vector<const syntax::Variable *> All, Involved;
-  for (const syntax::Variable *V : At.Definition->Parameters) {
+  for (const syntax::Variable *V : At.Parameters) {
     if (!V->Of->is(syntax::Type::Sort::Pointer) || V->Uses.empty())
       continue;
     All.push_back(V);
@@ -27,7 +27,7 @@ Message sharedBuffer(const Site &At, ArrayRef<const syntax::Variable *> Among) {
     for (auto [First, Second] : argumentsInOneBuffer(
              Instance,
              Instance == At.Declared ? At.Facts.launch() : Launch())) {
-      ArrayRef<const syntax::Variable *> All = At.Definition->Parameters;
+      ArrayRef<const syntax::Variable *> All = At.Parameters;
       if (Second < All.size() && (llvm::is_contained(Among, All[First]) ||
                                   llvm::is_contained(Among, All[Second])))
         return advice::LaunchAliases(All[First]->Name, All[Second]->Name);
@@ -62,7 +62,7 @@ Remedy keepParametersConstant(const Site &At) {
   Editor Edits(*At.Code);
   std::vector<std::string> Added;
   constexpr unsigned WidestScalar = 8;
-  for (auto [Index, V] : llvm::enumerate(At.Definition->Parameters)) {
+  for (auto [Index, V] : llvm::enumerate(At.Parameters)) {
     if (!V->Of->is(syntax::Type::Sort::Record) || V->Of->Bytes <= WidestScalar)
       continue;
     Added.push_back(V->Name);

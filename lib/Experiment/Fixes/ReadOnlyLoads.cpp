@@ -78,6 +78,9 @@ Remedy readThroughLdg(const Site &At) {
 } // namespace
 
 std::vector<Remedy> freeLoads(const Site &At) {
+  // Both would promise something of a device function's callers.
+  if (!At.Declared)
+    return {};
   std::vector<Remedy> Choices = {restrictPointers(At), readThroughLdg(At)};
   if (At.Subject.conclusion().Cause.Where != Stage::Source)
     std::swap(Choices[0], Choices[1]);

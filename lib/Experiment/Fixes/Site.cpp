@@ -12,11 +12,18 @@ Site::Site(const FindingReplays &Subject, const Replayer &Runs)
     llvm::append_range(Evidence, Group);
   const Outline *Read =
       Runs.Compile.ReadSource ? Runs.Compile.ReadSource() : nullptr;
-  const syntax::Kernel *Own =
-      Read ? Read->kernel(Facts.kernel().Name) : nullptr;
-  if (!Own || !Own->Definition)
+  if (!Read)
     return;
-  std::tie(Code, Declared, Definition) = std::tie(Read, Own, Own->Definition);
+  const Kernel &K = Facts.kernel();
+  Declared = Read->kernel(K.Name);
+  Definition = K.IsCallee ? Read->function(K.Name)
+               : Declared ? Declared->Definition
+                          : nullptr;
+  if (!Definition)
+    return;
+  Code = Read;
+  if (Declared)
+    Parameters = Definition->Parameters;
   Scope = Code->reachedFrom(*Definition);
 }
 

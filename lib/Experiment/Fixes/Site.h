@@ -22,11 +22,15 @@ public:
   const KernelFacts &Facts;
   const Observation &Seen;
   const Finding &Found;
-  /// These are all null unless clang could read the kernel's definition. No
+  /// These two are null unless clang could read the kernel's definition. No
   /// remedy for C++ is sought then.
   const Outline *Code = nullptr;
-  const syntax::Kernel *Declared = nullptr;
   const syntax::Function *Definition = nullptr;
+  /// Null for a device function.
+  const syntax::Kernel *Declared = nullptr;
+  /// Those of which an edit may promise something. A device function has none,
+  /// since what its callers pass cannot be checked.
+  ArrayRef<const syntax::Variable *> Parameters;
   /// The functions that the kernel's code may have come from.
   Outline::Functions Scope;
 
