@@ -162,16 +162,20 @@ Error DriverFlags::parse(int Count, const char *const *Arguments,
 }
 
 Error DriverFlags::parseWith(ArrayRef<std::string> Before) {
-  ArrayRef<std::string> Own = Given->Words;
-  SmallVector<const char *> Words;
-  for (ArrayRef<std::string> Part :
-       {Own.take_front(), Before, Own.drop_front()})
-    for (const std::string &Word : Part)
-      Words.push_back(Word.c_str());
-  cl::ResetAllOptionOccurrences();
-  // The parser prints some errors itself, and the rest to the stream.
-  if (cl::ParseCommandLineOptions(Words.size(), Words.data(), Given->Overview,
-                                  &llvm::errs()))
+  std::vector<std::string> Words = Given->Words, Shown;
+  Words.insert(Words.begin() + 1, Before.begin(), Before.end());
+  auto Parses = [&](ArrayRef<std::string> These) {
+    SmallVector<const char *> Pointers;
+    for (const std::string &Word : These)
+      Pointers.push_back(Word.c_str());
+    cl::ResetAllOptionOccurrences();
+    // The parser prints some errors itself, and the rest to the stream.
+    return cl::ParseCommandLineOptions(Pointers.size(), Pointers.data(),
+                                       Given->Overview, &llvm::errs());
+  };
+  // It quotes a word that it refuses, so it first sees them without escapes.
+  llvm::transform(Words, std::back_inserter(Shown), printable);
+  if (Parses(Shown) && (Shown == Words || Parses(Words)))
     return Error::success();
   return failure("an option has a value that it does not take");
 }

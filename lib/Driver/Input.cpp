@@ -20,8 +20,11 @@ void driver::loadBytes(Input &In) {
   if (File)
     In.Bytes = std::move(*File);
   else
-    In.Failure = text("cannot read the file: {0}; check its path",
-                      File.getError().message());
+    In.Failure =
+        text("cannot read the file: {0}; {1}", File.getError().message(),
+             File.getError() == std::errc::not_enough_memory
+                 ? "raise the limit on memory"
+                 : "check its path");
 }
 
 /// Gives the tools a file that holds \p Content in place of the user's.

@@ -61,6 +61,9 @@ Expected<DriverOptions> optionsFrom(const LowerFlags &Flags) {
                    Flags.Search.getValue());
   if (!Flags.Depfile.empty() && Flags.reportPath() == "-")
     return failure("--depfile needs -o, to name the rule's target");
+  if (!Flags.Depfile.empty() &&
+      absolutePath(Flags.Depfile) == absolutePath(Flags.reportPath()))
+    return failure("--depfile would overwrite the report; name another file");
   if (Error E = protect(Flags, Flags.Inputs))
     return E;
   if (Error E = checkWritable(Flags.reportPath()))
