@@ -10,6 +10,7 @@
 #include "Timing/ProgramRunner.h"
 #include "Validate.h"
 #include "gestell/Report/Suppression.h"
+#include "gestell/Toolchain/Mishaps.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -195,9 +196,12 @@ static void serializeCallbacks(DriverOptions &Options, std::mutex &Lock) {
 }
 
 static Expected<UnitOutput> runAndShelve(const Task &Work, const Session &Run) {
+  Mishaps Meanwhile;
   Expected<UnitOutput> Output = runUnit(Work, Run);
+  if (Error E = Meanwhile.orFullDisk(Output.takeError()))
+    return E;
   // The replays of Triton's kernels are still to come.
-  if (!Output || !Run.Overflow || Work.In->Form == Format::Triton)
+  if (!Run.Overflow || Work.In->Form == Format::Triton)
     return Output;
   if (!Work.Images.empty())
     Work.In->Bytes->dontNeedIfMmap();

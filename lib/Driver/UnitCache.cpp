@@ -225,7 +225,8 @@ static bool anyChangedSince(llvm::sys::TimePoint<> Started, const Input &In,
 }
 
 void UnitCache::store(const UnitOutput &Output) const {
-  if (!Key || mayNotRepeat(Output.Result) || readsUnsaved(Output.Dependencies))
+  if (!Key || Meanwhile.any() || mayNotRepeat(Output.Result) ||
+      readsUnsaved(Output.Dependencies))
     return;
   std::string Digest = digestOfFiles(*Work.In, Output.Dependencies);
   if (anyChangedSince(Started, *Work.In, Output.Dependencies))
@@ -257,8 +258,9 @@ driver::cachedCompile(const Task &Work, ArrayRef<std::string> Command,
       return std::move(Entry->back());
   }
   llvm::sys::TimePoint<> Started = std::chrono::system_clock::now();
+  Mishaps Meanwhile;
   Expected<std::string> Output = Compile();
-  if (!Output || !Kept.enabled())
+  if (!Output || !Kept.enabled() || Meanwhile.any())
     return Output;
   std::string Digest = digestOfFiles(*Work.In, Read);
   if (!anyChangedSince(Started, *Work.In, Read))

@@ -4,6 +4,7 @@
 #define GESTELL_LIB_DRIVER_UNITCACHE_H
 
 #include "Unit.h"
+#include "gestell/Toolchain/Mishaps.h"
 #include "llvm/Support/Chrono.h"
 
 namespace gestell::driver {
@@ -25,6 +26,7 @@ private:
   /// Nothing if the cache must not be used.
   std::optional<CacheKey> Key;
   llvm::sys::TimePoint<> Started = std::chrono::system_clock::now();
+  Mishaps Meanwhile;
 };
 
 /// The output of \p Compile, which runs \p Command on the input of \p Work and

@@ -47,7 +47,6 @@ void Replay::fail(Error E) {
   // The tool's first error, without the path of a scratch file in front of it.
   std::string Said = toString(std::move(E));
   StringRef Text = Said;
-  Transient |= Text.contains(std::strerror(ENOSPC));
   if (size_t At = Text.find("error"); At != StringRef::npos)
     Text = Text.drop_front(At).split(':').second;
   Text = Text.trim().split('\n').first;

@@ -2,6 +2,7 @@
 
 #include "gestell/Toolchain/Files.h"
 #include "Leftovers.h"
+#include "gestell/Toolchain/Mishaps.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -32,13 +33,11 @@ static std::error_code writeTo(int Descriptor, bool Close,
   return Why;
 }
 
-static Error writeInPlace(const Twine &Path,
-                          function_ref<void(raw_ostream &)> Write) {
+static std::error_code writeInPlace(const Twine &Path,
+                                    function_ref<void(raw_ostream &)> Write) {
   int Descriptor = -1;
   std::error_code Why = fs::openFileForWrite(Path, Descriptor);
-  if (!Why)
-    Why = writeTo(Descriptor, /*Close=*/true, Write);
-  return Why ? cannotWrite(Path, Why) : Error::success();
+  return Why ? Why : writeTo(Descriptor, /*Close=*/true, Write);
 }
 
 static void forget(const std::string &Path) {
@@ -47,16 +46,23 @@ static void forget(const std::string &Path) {
   All.Paths.erase(Path);
 }
 
-Expected<ScratchFolder> ScratchFolder::create() {
+std::string ScratchFolder::parent() {
   SmallString<128> Parent;
   path::system_temp_directory(/*erasedOnReboot=*/true, Parent);
-  std::string Root = absolutePath(joinPath(Parent, "gestell-XXXXXX"));
+  return Parent.str().str();
+}
+
+Expected<ScratchFolder> ScratchFolder::create() {
+  std::string Root = absolutePath(joinPath(parent(), "gestell-XXXXXX"));
   Leftovers &All = Leftovers::get();
   std::scoped_lock Hold(All.Lock);
-  if (!mkdtemp(Root.data()))
+  if (!mkdtemp(Root.data())) {
+    std::error_code Why = llvm::errnoAsErrorCode();
+    Mishaps::noteFailedWrite(Why);
     return failure("cannot make a temporary folder in '{0}': {1}; set TMPDIR "
                    "to a folder that can be written",
-                   Parent, llvm::errnoAsErrorCode().message());
+                   parent(), Why.message());
+  }
   All.Paths.insert(Root);
   return ScratchFolder(std::move(Root));
 }
@@ -77,9 +83,12 @@ std::string ScratchFolder::path(const Twine &Name) const {
 Expected<std::string> ScratchFolder::write(const Twine &Name,
                                            StringRef Content) const {
   std::string Path = path(Name);
-  if (Error E = writeInPlace(Path, [&](raw_ostream &OS) { OS << Content; }))
-    return E;
-  return Path;
+  std::error_code Why =
+      writeInPlace(Path, [&](raw_ostream &OS) { OS << Content; });
+  if (!Why)
+    return Path;
+  Mishaps::noteFailedWrite(Why);
+  return cannotWrite(Path, Why);
 }
 
 Expected<std::string> gestell::readFile(const Twine &Path) {
@@ -100,8 +109,10 @@ Error gestell::writeFileAtomically(const Twine &Path,
                : Error::success();
   }
   // A rename would replace a device, a pipe or a link instead of writing to it.
-  if (fs::exists(Path) && !fs::is_regular_file(Path))
-    return writeInPlace(Path, Write);
+  if (fs::exists(Path) && !fs::is_regular_file(Path)) {
+    std::error_code Why = writeInPlace(Path, Write);
+    return Why ? cannotWrite(Path, Why) : Error::success();
+  }
   SmallString<128> Target;
   if (fs::real_path(Path, Target))
     Target = absolutePath(Path.str());

@@ -3,6 +3,7 @@
 #include "gestell/Toolchain/Toolchain.h"
 #include "Search.h"
 #include "gestell/Config.h"
+#include "gestell/Toolchain/Mishaps.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
@@ -186,7 +187,10 @@ Expected<ProcessResult> Toolchain::run(Command C) const {
     --Slots.Taken;
     Slots.Freed.notify_one();
   });
-  return runProcess(C);
+  Expected<ProcessResult> Ran = runProcess(C);
+  if (Ran)
+    Mishaps::noteEnding(*Ran);
+  return Ran;
 }
 
 Expected<ProcessResult> Toolchain::run(Tool T, ArrayRef<std::string> Args,
@@ -273,11 +277,11 @@ Expected<Assembly> Toolchain::assemble(StringRef Ptx,
     llvm::consumeError(Cubin.takeError());
     return failure("'{0}' wrote no cubin; check that it is ptxas", *Ptxas);
   }
-  if (isCutShort(*Cubin))
-    return failure("ptxas could not write all of its cubin: {0}; make room on "
-                   "the disk of '{1}', or set TMPDIR",
-                   std::strerror(ENOSPC),
-                   llvm::sys::path::parent_path(Folder->path()));
+  if (isCutShort(*Cubin)) {
+    Mishaps Writing;
+    Mishaps::noteFailedWrite(make_error_code(std::errc::no_space_on_device));
+    return Writing.orFullDisk();
+  }
   Assembly Made{std::move(*Cubin), Ran->Out + Ran->Err};
   cache().store(Key, {Made.Cubin, Made.Messages});
   return Made;

@@ -4,6 +4,7 @@
 #include "Side.h"
 #include "gestell/Report/Printable.h"
 #include "gestell/Toolchain/Interrupt.h"
+#include "gestell/Toolchain/Mishaps.h"
 #include "gestell/Views/Views.h"
 #include "llvm/Support/WithColor.h"
 
@@ -182,7 +183,8 @@ Expected<bool> run(Request &Wanted) {
   if (!Wanted.Quiet)
     attachSides(Status, Wanted);
   ReportDiff D;
-  Error Failed = compare(Wanted, Old, New).moveInto(D);
+  Mishaps Meanwhile;
+  Error Failed = Meanwhile.orFullDisk(compare(Wanted, Old, New).moveInto(D));
   Status.clear();
   if (Failed)
     return Failed;

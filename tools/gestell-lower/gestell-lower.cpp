@@ -8,6 +8,7 @@
 #include "gestell/Report/Printable.h"
 #include "gestell/Toolchain/Depfile.h"
 #include "gestell/Toolchain/Interrupt.h"
+#include "gestell/Toolchain/Mishaps.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/WithColor.h"
 
@@ -116,6 +117,7 @@ Error analyzeGroup(const LowerFlags &Flags, ArrayRef<std::string> Inputs,
   Expected<Report> R = analyze(Inputs, Options, Tools, &Into.Dependencies);
   if (!R)
     return R.takeError();
+  Mishaps Meanwhile;
   if (Tools.options().Chosen.count(Tool::Clang))
     bisectFindings(*R, Options, Tools.options());
   if (!Flags.Python.empty())
@@ -123,7 +125,9 @@ Error analyzeGroup(const LowerFlags &Flags, ArrayRef<std::string> Inputs,
   if (Flags.wantsEdits())
     if (Error E = planFixes(*R, *Accepted, Inputs, Options, Tools)
                       .moveInto(Into.Fixes))
-      return E;
+      return Meanwhile.orFullDisk(std::move(E));
+  if (Error E = Meanwhile.orFullDisk())
+    return E;
   if (std::optional<std::string> Why = Limit ? Limit->check(*R) : std::nullopt)
     Into.FailedGates.push_back("--fail-on=" + Flags.FailOn + ": " + *Why);
   if (Into.Whole.Inputs.empty())

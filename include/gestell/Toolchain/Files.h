@@ -12,6 +12,8 @@ namespace gestell {
 class ScratchFolder {
 public:
   static Expected<ScratchFolder> create();
+  /// Where they are made.
+  static std::string parent();
 
   ScratchFolder(ScratchFolder &&Other) noexcept { Root.swap(Other.Root); }
   ScratchFolder &operator=(ScratchFolder &&Other) noexcept {
