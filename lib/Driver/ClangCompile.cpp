@@ -89,7 +89,7 @@ Error ClangCompile::configure(bool ToParse) {
   if (Error E = addToolkit(Flags, Release.getMajor() < FirstForCuda13))
     return E;
   // The command of a clang build is taken as it is.
-  if (!hasPrefixed(Flags, "-O") &&
+  if (!hasPrefixed(deviceOptions(Flags), "-O") &&
       (!U.In.isFromBuild() || isNvcc(U.In.BuildCompiler)))
     Flags.insert(Flags.begin(), "-O3");
   if (U.In.Copy)

@@ -91,6 +91,16 @@ Words driver::ptxasFlagsIn(ArrayRef<std::string> Job) {
   return Flags;
 }
 
+Words driver::deviceOptions(ArrayRef<std::string> Flags) {
+  Words Options;
+  for (const Argument &A : readArguments(Flags)) {
+    bool Forwards = llvm::is_contained({"-Xarch_device", "-Xclang"},
+                                       StringRef(A.Spelling.front()));
+    Options.push_back(Forwards ? A.Spelling.back() : A.Spelling.front());
+  }
+  return Options;
+}
+
 bool driver::isNvcc(StringRef Compiler) {
   return llvm::sys::path::stem(Compiler).starts_with("nvcc");
 }

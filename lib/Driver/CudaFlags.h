@@ -40,6 +40,10 @@ Words takePtxasFlags(Words &Flags);
 /// The flags of a ptxas command that shape the code: not its input or output.
 Words ptxasFlagsIn(ArrayRef<std::string> Job);
 
+/// The options that the device's compiler gets, without their separate values:
+/// "-Xptxas -O2" sets no level of its own.
+Words deviceOptions(ArrayRef<std::string> Flags);
+
 bool isNvcc(StringRef Compiler);
 
 /// The variables whose words nvcc puts before and after its command line.

@@ -231,8 +231,9 @@ Error driver::compileWithNvcc(Unit &U) {
     Reading = std::async(std::launch::async, [&] { return U.Source.read(); });
 
   NvccCompile Lined = Plain;
-  Lined.AddLines = !llvm::is_contained(Plain.Flags, "-lineinfo") &&
-                   !llvm::is_contained(Plain.Flags, "--generate-line-info");
+  Words Options = deviceOptions(Plain.Flags);
+  Lined.AddLines = !llvm::is_contained(Options, "-lineinfo") &&
+                   !llvm::is_contained(Options, "--generate-line-info");
   std::future<Expected<Module>> Lining;
   if (Lined.AddLines)
     Lining = std::async(std::launch::async,
@@ -262,8 +263,8 @@ static Words rivalFlags(const Unit &U) {
   // clang allows both of these unasked.
   Words Flags = {"-O3", "-w", "--expt-relaxed-constexpr", "--extended-lambda"};
   TranslatedFlags Both = translateFlags(U);
-  const Words &Given = Both.Flags;
-  llvm::append_range(Flags, portableFlags(Given));
+  Words Given = deviceOptions(Both.Flags);
+  llvm::append_range(Flags, portableFlags(Both.Flags));
   llvm::append_range(Flags, Both.NvccNumerics);
   constexpr std::pair<const char *, const char *> Spellings[] = {
       {"-ffast-math", "--use_fast_math"},

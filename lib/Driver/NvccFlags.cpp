@@ -100,7 +100,8 @@ static void translate(const Argument &A, bool IsNvccs, TranslatedFlags &Into) {
     for (StringRef Flag : A.items())
       if (Flag.starts_with("-D") || Flag.starts_with("-I"))
         Flags.push_back(Flag.str());
-  } else if (A.Does == FlagRole::List && IsNvccs) {
+  } else if (A.Does == FlagRole::List &&
+             (IsNvccs || StringRef(A.Spelling.front()).starts_with("--"))) {
     for (const std::string &Item : splitAtCommas(A.Value))
       if (A.Row->Clang.size() == 2)
         Flags.push_back(A.Row->Clang.str() + Item);

@@ -51,10 +51,16 @@ static std::optional<Metadata> readMetadata(StringRef Sibling) {
 std::vector<std::string> driver::findTritonCubins(StringRef Path) {
   std::vector<std::string> Cubins;
   auto Consider = [&](const std::string &Cubin) {
-    // One whose .json is damaged is known by its IR, and must fail.
-    if (fs::is_regular_file(Cubin) &&
-        (readMetadata(Cubin) || fs::exists(withSuffix(Cubin, "ttir")) ||
-         fs::exists(withSuffix(Cubin, "llir"))))
+    auto Has = [&](StringRef Suffix) {
+      return fs::is_regular_file(withSuffix(Cubin, Suffix));
+    };
+    // One whose .json or cubin is damaged or gone is known by the rest, and
+    // must fail. Triton writes the .json last, and its list of files after it.
+    if (Has("cubin")
+            ? readMetadata(Cubin) || Has("ttir") || Has("llir") ||
+                  fs::exists(joinPath(path::parent_path(Cubin),
+                                      "__grp__" + path::stem(Cubin) + ".json"))
+            : fs::is_directory(Path) && Has("ptx") && readMetadata(Cubin))
       Cubins.push_back(Cubin);
   };
   if (fs::is_regular_file(Path)) {
@@ -68,10 +74,11 @@ std::vector<std::string> driver::findTritonCubins(StringRef Path) {
        It.increment(Why)) {
     if (It.level() >= 2) // Deep enough for ~/.triton.
       It.no_push();
-    if (path::extension(It->path()) == ".cubin")
-      Consider(It->path());
+    if (llvm::is_contained({".cubin", ".ptx"}, path::extension(It->path())))
+      Consider(withSuffix(It->path(), "cubin"));
   }
   llvm::sort(Cubins);
+  Cubins.erase(llvm::unique(Cubins), Cubins.end());
   return Cubins;
 }
 
