@@ -105,7 +105,7 @@ static void heedLaunches(const TracedKernel &K, const Observation &Seen,
                ? text("parameter {0}", Index + 1)
                : Fields.front().Name;
   };
-  if (Pairs.front().second < Shape.Arguments.size())
+  if (!Known.RuledOut && Pairs.front().second < Shape.Arguments.size())
     Known.RuledOut = advice::LaunchAliases(NameOf(Pairs.front().first),
                                            NameOf(Pairs.front().second));
 }

@@ -30,6 +30,7 @@ private:
   APValue valueOf(const Expr *E) const;
   void readShape(const CallExpr &Call, unsigned Grid, unsigned Shared,
                  Launch &Into) const;
+  void readArguments(ArrayRef<const Expr *> All, Launch &Into) const;
   Origin originOf(const Expr *Pointer) const;
   Origin moved(const Expr *Pointer, const Expr *By, int Sign) const;
   bool mayOverlap(const Expr *A, const Expr *B, unsigned Depth = 0) const;
@@ -162,27 +163,57 @@ static std::string spellNumber(const APValue &Value) {
   return Digits.str().str();
 }
 
+void LaunchReader::readArguments(ArrayRef<const Expr *> All,
+                                 Launch &Into) const {
+  for (auto [Index, Given] : llvm::enumerate(All)) {
+    Argument &Own = Into.Arguments.emplace_back();
+    Own.Value = spellNumber(valueOf(Given));
+    if (Given->getType()->isPointerType())
+      Own.Offset = originOf(Given).Offset;
+    for (unsigned Earlier = 0; Earlier != Index; ++Earlier)
+      if (mayOverlap(All[Earlier], Given))
+        Own.Overlaps.push_back(Earlier);
+  }
+}
+
+/// The objects of `void *arguments[] = {&a, &b}`, if \p Array names such a
+/// list.
+static SmallVector<const Expr *> objectsListedIn(const Expr *Array) {
+  const auto *Use = dyn_cast<DeclRefExpr>(Array->IgnoreParenCasts());
+  const auto *Named = Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
+  const auto *List =
+      Named ? dyn_cast_if_present<InitListExpr>(Named->getInit()) : nullptr;
+  SmallVector<const Expr *> Objects;
+  for (const Expr *Entry : List ? List->inits() : ArrayRef<Expr *>()) {
+    const auto *Address = dyn_cast<UnaryOperator>(Entry->IgnoreParenCasts());
+    if (!Address || Address->getOpcode() != UO_AddrOf)
+      return {};
+    Objects.push_back(Address->getSubExpr());
+  }
+  return Objects;
+}
+
 std::optional<Launch> LaunchReader::read(const CallExpr *Call) const {
   Launch Found;
-  if (const auto *Chevrons = dyn_cast_if_present<CUDAKernelCallExpr>(Call)) {
+  if (!Call)
+    return Found;
+  ArrayRef<const Expr *> Given(Call->getArgs(), Call->getNumArgs());
+  if (const auto *Chevrons = dyn_cast<CUDAKernelCallExpr>(Call)) {
     readShape(*Chevrons->getConfig(), 0, 2, Found);
-    for (auto [Index, Given] : llvm::enumerate(Call->arguments())) {
-      Argument &Own = Found.Arguments.emplace_back();
-      Own.Value = spellNumber(valueOf(Given));
-      if (Given->getType()->isPointerType())
-        Own.Offset = originOf(Given).Offset;
-      for (unsigned Earlier = 0; Earlier != Index; ++Earlier)
-        if (mayOverlap(Call->getArg(Earlier), Given))
-          Own.Overlaps.push_back(Earlier);
-    }
+    readArguments(Given, Found);
     return Found;
   }
-  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  const FunctionDecl *Callee = Call->getDirectCallee();
   StringRef Name = Callee && Callee->getIdentifier() ? Callee->getName() : "";
   if (Name.starts_with("cudaFunc") || Name.starts_with("cudaOccupancy"))
     return std::nullopt;
-  if (Name == "cudaLaunchKernel" || Name == "cudaLaunchCooperativeKernel")
+  if ((Name == "cudaLaunchKernel" || Name == "cudaLaunchCooperativeKernel") &&
+      Given.size() > 3) {
     readShape(*Call, 1, 4, Found);
+    readArguments(objectsListedIn(Given[3]), Found);
+  } else if (Name == "cudaLaunchKernelEx" && Given.size() > 2) {
+    readArguments(Given.drop_front(2), Found);
+  }
   return Found;
 }
 

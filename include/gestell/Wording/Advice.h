@@ -258,6 +258,11 @@ GESTELL_MESSAGE(LaunchMisaligns,
                 Wording("launch-misaligns",
                         "a launch passes {0} at an address that is not aligned "
                         "to {1} bytes: align that first"));
+GESTELL_MESSAGE(RowOverrun,
+                Wording("row-overrun",
+                        "an index of {0} can run from one row into the next, "
+                        "so padding would change the results: index it by row "
+                        "and column first"));
 GESTELL_MESSAGE(UseRestrict,
                 Wording("use-restrict", "mark the pointers __restrict__")
                     .inIR("mark the pointers noalias")

@@ -199,7 +199,7 @@ void FixSearch::choose(ArrayRef<FindingReplays *> Findings) {
     for (const Remedy &R : Own) {
       if (R.AlreadyThere || R.RuledOut)
         llvm::append_range(Known.Refuted, R.Follows);
-      if (R.RuledOut)
+      if (!Known.RuledOut)
         Known.RuledOut = R.RuledOut;
     }
     llvm::erase_if(Own, [](const Remedy &R) { return !R; });

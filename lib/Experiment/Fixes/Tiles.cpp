@@ -14,6 +14,8 @@ public:
 
   /// Whether all its uses are known to be single accesses.
   bool isUnderstood() const { return Understood; }
+  /// Whether a use reaches the next row by its last index.
+  bool overrunsRow() const;
   Remedy pad() const;
   Remedy swizzle() const;
 
@@ -21,7 +23,10 @@ private:
   void addUse(const Syntax &Name);
   unsigned bytesMovedAt(const Syntax &Element) const;
   uint64_t rowLength() const { return *Array.Lengths.back()->Value; }
-  std::optional<uint64_t> largest(const Syntax &Index) const;
+  std::optional<Dim3> blockOf(const Syntax &Index) const;
+  std::optional<uint64_t> largest(const Syntax &Index) const {
+    return largestValueOf(Index, blockOf(Index));
+  }
   const Syntax *pitchIn(const Syntax &Index, uint64_t Pitch) const;
   Remedy padFlat(unsigned Extra) const;
 
@@ -84,14 +89,39 @@ unsigned Tile::bytesMovedAt(const Syntax &Element) const {
              : 0;
 }
 
-std::optional<uint64_t> Tile::largest(const Syntax &Index) const {
+std::optional<Dim3> Tile::blockOf(const Syntax &Index) const {
   // Another instance, or another kernel, may have another block.
   const Launch &Shape = At.Facts.launch();
   bool Holds = !Shape.isAssumed() && Index.In == At.Definition &&
                llvm::all_of(At.launches(), [&](const syntax::Launch *L) {
                  return !L->Block || L->Block == Shape.Block;
                });
-  return largestValueOf(Index, Holds ? Shape.Block : std::nullopt);
+  return Holds ? Shape.Block : std::nullopt;
+}
+
+/// Whether some condition of its function tests a part of \p Index.
+bool mayBeGuarded(const Syntax &Index) {
+  auto IsInIndex = [&](const Syntax &Tested) {
+    return findNode(&Index, [&](const Syntax &Own) {
+      return Own.Names ? Own.Names == Tested.Names
+                       : Own.is(Form::Builtin) && Own.Word == Tested.Word;
+    });
+  };
+  return findNode(Index.In->Body, [&](const Syntax &N) {
+    return (N.is(Form::If) || N.is(Form::Conditional)) &&
+           findNode(N.Parts[0], IsInIndex);
+  });
+}
+
+bool Tile::overrunsRow() const {
+  return Array.Lengths.size() > 1 &&
+         llvm::any_of(Elements, [&](const Syntax *Element) {
+           const Syntax &Column = Element->part(1);
+           // What holds for the smallest block holds for all.
+           std::optional<uint64_t> Last =
+               largestValueOf(Column, blockOf(Column).value_or(Dim3{1, 1, 1}));
+           return Last >= rowLength() && !mayBeGuarded(Column);
+         });
 }
 
 void addTerms(const Syntax &Outer, std::vector<const Syntax *> &Into) {
@@ -210,11 +240,17 @@ Remedy Tile::swizzle() const {
 Remedy layOut(const Site &At, Remedy (Tile::*Change)() const,
               const Wording &Advice) {
   std::optional<Remedy> All;
-  for (const syntax::Variable *V : At.accessedVariables())
-    if (V->IsShared && V->Of->is(syntax::Type::Sort::Array))
-      if (Tile T(At, *V);
-          Remedy One = T.isUnderstood() ? (T.*Change)() : Remedy())
-        All = All ? All->with(One) : One;
+  for (const syntax::Variable *V : At.accessedVariables()) {
+    if (!V->IsShared || !V->Of->is(syntax::Type::Sort::Array))
+      continue;
+    Tile T(At, *V);
+    if (!T.isUnderstood())
+      continue;
+    if (T.overrunsRow())
+      return Remedy{{}, {}, {&Advice}}.ruledOut(advice::RowOverrun(V->Name));
+    if (Remedy One = (T.*Change)())
+      All = All ? All->with(One) : One;
+  }
   if (!All)
     return {};
   All->Follows = {&Advice};
