@@ -27,6 +27,12 @@ pageTest("a search's variants are a chart of times", "search.html", async (page)
   assert.match(await textOf(page, ".card.passes"), /loop-reduce\s+1 of 1/);
 });
 
+pageTest("times from a GPU take the place of the estimates", "timed.html#tab=kernel", async (page) => {
+  const chart = await textOf(page, ".card.variants");
+  assert.match(chart, /as timed/);
+  assert.match(chart, /unrolled by 8\s+400 \u00b5s\s+2\.00\u00d7\s+\d+\s+same/);
+});
+
 pageTest("the cost shows by line and by pass", "spill.html#tab=kernel", async (page) => {
   assert.match(await textOf(page, ".by-line .bars"), /^gemm.cu:27\s+\d\d%/);
   assert.match(await textOf(page, ".by-pass .bars"), /licm\s+[\d.]+%/);

@@ -46,6 +46,19 @@ def annotated(kernel):
     return kernel | {"findings": findings, "silenced": silenced}
 
 
+def launch_of(kernel):
+    """As a GPU might have timed it: each variant takes half as long."""
+    halves = [
+        {"code_sha256": variant["code_sha256"], "us": 400, "same_result": True}
+        for variant in kernel["variants"]
+    ]
+    shape = {"grid": [64, 1, 1], "block": [256, 1, 1], "dynamic_shared": 0}
+    params = ["0000000000010000", "0000000000020000", "00000002"]
+    return shape | {"kernel": kernel["name"], "params": params, "us": 800, "variants": halves}
+
+
+searched = json.loads(Path(sys.argv[2]).read_text())["kernels"][0]
+Path("times.json").write_text(json.dumps({"schema": 1, "launches": [launch_of(searched)]}))
 real = json.loads(Path(sys.argv[1]).read_text())
 Path("markup.json").write_text(json.dumps(with_markup(real)))
 Path("long.json").write_text(json.dumps(lengthened(real, 50_000)))
