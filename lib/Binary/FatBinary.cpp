@@ -4,6 +4,7 @@
 #include "gestell/Binary/FatBinary.h"
 #include "gestell/Binary/Cubin.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Object/OffloadBinary.h"
@@ -34,6 +35,7 @@ class ImageFinder {
 public:
   Error scan(StringRef Bytes, bool InArchive);
   std::vector<DeviceImage> Images;
+  bool HasIR = false;
 
 private:
   Error scanEntries(StringRef Entries);
@@ -126,8 +128,10 @@ Error ImageFinder::scanEntries(StringRef Entries) {
     StringRef Payload = Entries.substr(HeaderSize, PayloadSize);
     Entries = Entries.substr(HeaderSize + PayloadSize);
     // The other kinds are IR for link-time optimisation.
-    if (Kind != PtxEntry && Kind != CubinEntry)
+    if (Kind != PtxEntry && Kind != CubinEntry) {
+      HasIR = true;
       continue;
+    }
 
     uint64_t Flags = read64le(Header + 40);
     DeviceImage &Image = Images.emplace_back();
@@ -182,7 +186,8 @@ Error ImageFinder::scanOffloadBinaries(StringRef Bytes) {
     StringRef First = Whole.substr(Field(Whole, offsetof(Header, EntryOffset)));
     StringRef Image = Whole.substr(Field(First, offsetof(Entry, ImageOffset)),
                                    Field(First, offsetof(Entry, ImageSize)));
-    // Any other image is bitcode, or is for another maker's GPU.
+    HasIR |= llvm::identify_magic(Image) == llvm::file_magic::bitcode;
+    // Any other image is for another maker's GPU.
     if (isCubin(Image) || isFatBinary(Image))
       if (Error Failure = scan(Image, /*InArchive=*/true))
         return Failure;
@@ -278,9 +283,12 @@ Error ImageFinder::scan(StringRef Bytes, bool InArchive) {
   return failure("it is no cubin, fat binary, archive or ELF file");
 }
 
-Expected<std::vector<DeviceImage>> gestell::findDeviceImages(StringRef Bytes) {
+Expected<std::vector<DeviceImage>> gestell::findDeviceImages(StringRef Bytes,
+                                                             bool *HasIR) {
   ImageFinder Finder;
   if (Error Failure = Finder.scan(Bytes, /*InArchive=*/false))
     return std::move(Failure);
+  if (HasIR)
+    *HasIR = Finder.HasIR;
   return std::move(Finder.Images);
 }

@@ -45,6 +45,22 @@ Error driver::explainOldPtxas(Error E, const Unit &U) {
                  U.Tools.version(Tool::Ptxas), U.arch().name());
 }
 
+/// What to say of calls into a language's own device library.
+static std::string missingLibrary(const PtxModule &Ptx) {
+  constexpr std::pair<const char *, const char *> Libraries[] = {
+      {"^__kmpc_", "OpenMP's device runtime, libomptarget-nvptx.bc"},
+      {"^_Z[0-9]+(get_(global|local|group|num)_[a-z]+|barrier)j$",
+       "OpenCL's built-in library, libclc's nvptx64--nvidiacl.bc"}};
+  for (const PtxStatement &S : Ptx.Statements)
+    if (!S.Callee.empty() && !Ptx.function(S.Callee))
+      for (auto [Names, Library] : Libraries)
+        if (llvm::Regex(Names).match(S.Callee))
+          return text("calls {0} of {1}. Without it the code is not what runs; "
+                      "give the IR, and --link=FILE after --.",
+                      llvm::demangle(S.Callee), Library);
+  return "";
+}
+
 /// Says that the PTX is newer than ptxas, or where a refused line came from.
 static Error explainPtxas(Error E, const Unit &U, const Module &M) {
   return llvm::handleErrors(
@@ -60,6 +76,10 @@ static Error explainPtxas(Error E, const Unit &U, const Module &M) {
               "{2}; give a newer one with --ptxas=PATH, or generate "
               "older PTX",
               Match[1], Ptxas, Match[2]);
+        // OpenCL's target does not declare its built-ins as external.
+        if (std::string Cure = missingLibrary(*M.Ptx);
+            !Cure.empty() && Said.contains("Unresolved extern"))
+          return failure("it {0}", Cure);
         std::string Origin = explainRefusal(Said, U, M);
         if (Origin.empty())
           return Error(std::move(Failed));
@@ -188,22 +208,6 @@ static std::vector<std::string> passesRunOn(const Module &M) {
   for (StringId Pass : llvm::drop_begin(M.History->PassesRun))
     Add(M.History->string(Pass));
   return Passes;
-}
-
-/// What to say of calls into a language's own device library.
-static std::string missingLibrary(const PtxModule &Ptx) {
-  constexpr std::pair<const char *, const char *> Libraries[] = {
-      {"^__kmpc_", "OpenMP's device runtime, libomptarget-nvptx.bc"},
-      {"^_Z[0-9]+(get_(global|local|group|num)_[a-z]+|barrier)j$",
-       "OpenCL's built-in library, libclc's nvptx64--nvidiacl.bc"}};
-  for (const PtxStatement &S : Ptx.Statements)
-    if (!S.Callee.empty() && !Ptx.function(S.Callee))
-      for (auto [Names, Library] : Libraries)
-        if (llvm::Regex(Names).match(S.Callee))
-          return text("calls {0} of {1}. Without it the code is not what runs; "
-                      "give the IR, and --link=FILE after --.",
-                      llvm::demangle(S.Callee), Library);
-  return "";
 }
 
 Error driver::adopt(Unit &U, Expected<Module> M) {

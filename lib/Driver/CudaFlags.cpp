@@ -42,6 +42,10 @@ CudaFlags driver::readCudaFlags(ArrayRef<std::string> Args) {
   for (const Argument &A : readArguments(Args)) {
     if (A.Does == FlagRole::Target)
       llvm::append_range(Archs, A.items());
+    else if (A.Does == FlagRole::NoTarget)
+      llvm::erase_if(Archs, [&](StringRef Name) {
+        return A.Value == "all" || llvm::is_contained(A.items(), Name);
+      });
     else if (A.Does == FlagRole::Code)
       llvm::append_range(Codes, A.items());
     else if (A.Does == FlagRole::Gencode)

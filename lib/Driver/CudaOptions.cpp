@@ -30,6 +30,7 @@ static constexpr OptionRow Rows[] = {
      true, FlagRole::Dropped},
     {"--cuda-gpu-arch --offload-arch -arch --gpu-architecture", true,
      FlagRole::Target},
+    {"--no-cuda-gpu-arch --no-offload-arch", true, FlagRole::NoTarget},
     {"-code --gpu-code", true, FlagRole::Code},
     {"-gencode --generate-code", true, FlagRole::Gencode},
     {"-G --device-debug", false, FlagRole::Debug},

@@ -11,6 +11,7 @@ enum class FlagRole : uint8_t {
   Plain,
   Dropped, ///< It chooses an action or an output, which Gestell does itself.
   Target,
+  NoTarget,
   Code,
   Gencode,
   Debug,

@@ -23,7 +23,9 @@ struct Numerics {
 } // namespace
 
 bool Numerics::take(const Argument &A) {
-  bool IsOn = A.Value != "false" && A.Value != "0";
+  bool IsOn = A.Value == "true" || A.Value == "1";
+  if (!IsOn && !llvm::is_contained({"false", "0", ""}, A.Value))
+    return false;
   switch (A.Does) {
   case FlagRole::FastMath:
     FastMath = true;

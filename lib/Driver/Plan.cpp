@@ -173,9 +173,18 @@ static void chooseOwnImages(ArrayRef<DeviceImage> Unit,
 }
 
 Error Plan::addImages(Task Work) {
-  Expected<std::vector<DeviceImage>> All = findDeviceImages(Work.In->content());
+  bool HasIR = false;
+  Expected<std::vector<DeviceImage>> All =
+      findDeviceImages(Work.In->content(), &HasIR);
   if (!All)
     return All.takeError();
+  if (HasIR && All->empty() && !Options.AllowEmpty)
+    return failure("it holds only IR for link-time optimisation, of which the "
+                   "linker makes the code; give the linked program");
+  if (HasIR)
+    Remarks.push_back(text("{0} holds IR for link-time optimisation, which was "
+                           "not analysed; the linked program shows its code.",
+                           Work.In->Name));
   std::vector<DeviceImage> Chosen;
   for (ArrayRef<DeviceImage> Rest = *All; !Rest.empty();) {
     ArrayRef<DeviceImage> Unit = Rest.take_while(

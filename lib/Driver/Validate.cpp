@@ -12,7 +12,7 @@ static Error unknownArch(StringRef Name) {
   auto Names = llvm::map_range(Arch::knownNumbers(),
                                [](unsigned N) { return Arch{N}.name(); });
   return failure("unknown architecture '{0}'; give --arch one of {1} (from "
-                 "sm_90 on, also with the suffix a)",
+                 "sm_90 on also with the suffix a, and from sm_100 on with f)",
                  Name, llvm::join(Names, ", "));
 }
 

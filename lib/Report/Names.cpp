@@ -7,7 +7,8 @@
 namespace gestell {
 
 /// With relocatable code, nvcc puts "__nv_static_<length>_<file's id>_" before
-/// an internal kernel's symbol, which hides it from a demangler.
+/// an internal kernel's symbol, which hides it from a demangler. So does the
+/// "$<number>" that its linker puts after a device function's.
 static std::string demangledName(const KernelReport &K) {
   StringRef Symbol = K.Name;
   size_t Length = 0;
@@ -15,6 +16,10 @@ static std::string demangledName(const KernelReport &K) {
       !Symbol.consumeInteger(10, Length) && Symbol.consume_front("_") &&
       Symbol.substr(Length).size() > 1 && Symbol[Length] == '_')
     return llvm::demangle(Symbol.drop_front(Length + 1));
+  if (auto [Own, Number] = StringRef(K.Name).rsplit('$');
+      K.Demangled == K.Name && !Number.empty() &&
+      llvm::all_of(Number, llvm::isDigit))
+    return llvm::demangle(Own);
   return K.Demangled.empty() ? K.Name : K.Demangled;
 }
 

@@ -35,8 +35,10 @@ bool isFatBinary(StringRef Bytes);
 bool isContainer(StringRef Bytes);
 
 /// The images of a container or of a bare cubin, in the file's order. A sound
-/// container with no device code gives none.
-Expected<std::vector<DeviceImage>> findDeviceImages(StringRef Bytes);
+/// container with no device code gives none. \p HasIR tells whether it also
+/// holds IR, of which only the linker makes code.
+Expected<std::vector<DeviceImage>> findDeviceImages(StringRef Bytes,
+                                                    bool *HasIR = nullptr);
 
 } // namespace gestell
 
