@@ -102,6 +102,8 @@ TritonReplayer::varied(const KernelReport &Shipped, bool OnlyHistory) const {
   std::vector<std::string> Extra = {text("--vary={0}", Tools.jobs())};
   if (OnlyHistory)
     Extra.emplace_back("--only-history");
+  if (Shipped.SpillBytes > 0U)
+    Extra.emplace_back("--spills");
   if (const auto &Fit = Shipped.Occupancy;
       Fit && Fit->RegistersToShed && Shipped.Registers)
     Extra.push_back(

@@ -96,12 +96,13 @@ class Cached:
         if version := re.search(r"^\.version (\d+)\.(\d)", ptx, re.MULTILINE):
             self.settings["ptx_version"] = int(version[1] + version[2])
 
-    def changes(self, passes: set[str], registers: int | None) -> Iterator[Change]:
+    def changes(self, passes: set[str], registers: int | None, spills: bool) -> Iterator[Change]:
         yield from (Change("mlir-pass", (name,)) for name in sorted(passes & OPTIONAL_PASSES))
         yield from (Change("optimizer-pass", (name,)) for name in sorted(passes & OPTIMIZER_PASSES))
         yield from (Change("llvm-pass", (name,)) for name in LLVM_SWITCHES)
         warps, stages = self.settings["num_warps"], self.settings["num_stages"]
-        for value in 2 * warps, warps // 2:
+        # Each doubling halves a thread's share of the tile, and a spill may need several.
+        for value in warps // 2, *(warps << times for times in range(1, 5 if spills else 2)):
             if 1 <= value <= MOST_WARPS:
                 yield Change("setting", ("num_warps",), value)
         if "scf.for" in self.source:
@@ -311,6 +312,7 @@ def main() -> None:
     parser.add_argument("--vary", type=int, metavar="JOBS", help="make each change, in parallel")
     parser.add_argument("--only-history", action="store_true", help="with --vary, make no change")
     parser.add_argument("--maxnreg", type=int, help="a limit on registers that is worth a try")
+    parser.add_argument("--spills", action="store_true", help="try many more warps too")
     parser.add_argument("--opt", action="append", default=[], help="opt, and then its plugin flag")
     options = parser.parse_args()
     version = importlib.import_module("triton").__version__
@@ -330,7 +332,7 @@ def main() -> None:
         return
     lists = options.out.glob("*/passes.txt")
     passes = {name for file in lists for name in file.read_text("utf-8").split()}
-    changes = kernel.changes(passes, options.maxnreg)
+    changes = kernel.changes(passes, options.maxnreg, options.spills)
     compile_each(kernel, {str(number): each for number, each in enumerate(changes)}, options)
 
 

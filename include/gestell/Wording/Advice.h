@@ -52,8 +52,8 @@ GESTELL_MESSAGE(AllowRegisters,
                 Wording("allow-registers",
                         "allow more than {0} registers (__launch_bounds__, "
                         "-maxrregcount)")
-                    .inTriton("use more warps or a smaller tile, or lift any "
-                              "maxnreg of {0}")
+                    .inTriton("use more warps or a smaller tile, or raise "
+                              "maxnreg if you set it to {0}")
                     .inMlir("allow more than {0} registers, with a smaller "
                             "known_block_size")
                     .inIR("allow more than {0} registers (\"nvvm.maxntid\", "
@@ -568,7 +568,9 @@ GESTELL_MESSAGE(
     BatchWgmma,
     Wording("batch-wgmma",
             "issue several wgmma, then commit and wait once; touch no "
-            "accumulator in between"));
+            "accumulator in between")
+        .inTriton("use a tile whose accumulator fits in the registers, and "
+                  "touch it only with tl.dot inside the loop"));
 GESTELL_MESSAGE(
     NativeShape,
     Wording("native-shape",
