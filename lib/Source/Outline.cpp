@@ -116,6 +116,13 @@ Outline::Functions Outline::reachedFrom(const Function &From) const {
   return All;
 }
 
+const Function *Outline::functionAt(const SourceLine &Place) const {
+  Functions All;
+  All.insert_range(llvm::make_pointer_range(Unit.all<Function>()));
+  std::vector<const Node *> Found = statementsAt(All, Place);
+  return Found.empty() ? nullptr : Found.back()->In;
+}
+
 Range Outline::rangeAt(const SourceLine &Place) const {
   auto File = llvm::find(Unit.Files, absolutePath(Place.File));
   if (File == Unit.Files.end())

@@ -32,6 +32,17 @@ bool Census::VisitFunctionDecl(FunctionDecl *F) {
   return true;
 }
 
+/// One that the host hands to a kernel. Any other is found through its maker.
+bool Census::VisitLambdaExpr(LambdaExpr *Lambda) {
+  const auto *Side = Lambda->getCallOperator()->getAttr<CUDADeviceAttr>();
+  if (!Side || Side->isImplicit())
+    return true;
+  if (const FunctionTemplateDecl *Generic = Lambda->getDependentCallOperator())
+    for (FunctionDecl *Instance : Generic->specializations())
+      VisitFunctionDecl(Instance);
+  return VisitFunctionDecl(Lambda->getCallOperator());
+}
+
 bool Census::VisitCallExpr(CallExpr *Call) {
   if (InTemplate)
     return true;

@@ -36,6 +36,7 @@ public:
 
   bool TraverseDecl(clang::Decl *D) override;
   bool VisitFunctionDecl(clang::FunctionDecl *F) override;
+  bool VisitLambdaExpr(clang::LambdaExpr *Lambda) override;
   bool VisitCallExpr(clang::CallExpr *Call) override;
   bool VisitImplicitCastExpr(clang::ImplicitCastExpr *Cast) override;
   bool VisitDeclRefExpr(clang::DeclRefExpr *Use) override;

@@ -176,6 +176,7 @@ const Function *TreeBuilder::function(const FunctionDecl *F) {
   Own.Symbol = symbolOf(*F);
   Own.IsKernel = F->hasAttr<CUDAGlobalAttr>();
   Own.IsLambda = Method && Method->getParent()->isLambda();
+  Own.IsInstance = Written != F;
   Own.IsUsed = F->isUsed();
   Own.IsInline = F->isInlined() || Written != F || !F->isExternallyVisible();
   Own.IsAlwaysInline = F->hasAttr<AlwaysInlineAttr>();

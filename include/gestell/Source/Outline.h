@@ -33,6 +33,8 @@ public:
   /// The kernels that are instances of the same text as \p F, with its own.
   std::vector<const syntax::Kernel *>
   instancesOf(const syntax::Function &F) const;
+  /// One of those that have a statement at \p Place, or null.
+  const syntax::Function *functionAt(const SourceLine &Place) const;
   /// \p From, all that it calls, and all that only the toolchain's code calls.
   Functions reachedFrom(const syntax::Function &From) const;
   /// The kernels, and the functions that other files can call, whose code

@@ -208,6 +208,8 @@ struct Function {
   Range Outermost;
   bool IsKernel = false;
   bool IsLambda = false;
+  /// Its text is a template's.
+  bool IsInstance = false;
   /// Something in this file refers to it.
   bool IsUsed = false;
   /// A compiler that knows no CUDA may have to read it.
@@ -219,7 +221,7 @@ struct Function {
 
   template <typename Archive> void fields(Archive &A) {
     A(Name, Symbol, Parameters, Body, Heads, Outermost, IsKernel, IsLambda,
-      IsUsed, RunsOnHost, IsInline, IsAlwaysInline, IsNeverInline);
+      IsInstance, IsUsed, RunsOnHost, IsInline, IsAlwaysInline, IsNeverInline);
   }
 };
 

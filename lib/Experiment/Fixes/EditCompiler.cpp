@@ -65,8 +65,10 @@ EditCompiler::Entry &EditCompiler::entryFor(const EditRequest &Asked,
     if (Code)
       for (const syntax::Function *F : Code->reachOf(Asked.Edits))
         Reached.insert(stableName(namesOf(F->Symbol)));
+    // Which of the toolkit's kernels call a function is not known.
+    bool ReachesAll = !Code || !Code->function(Asked.Of->Original->Code->Name);
     for (const auto &[Name, Stable] : StableNames)
-      if (!Code || Reached.count(Stable))
+      if (ReachesAll || Reached.count(Stable))
         Own.Reach.insert(Name);
   }
   Own.Reach.insert(Asked.Of->Original->Code->Name);

@@ -15,10 +15,11 @@ Site::Site(const FindingReplays &Subject, const Replayer &Runs)
   if (!Read)
     return;
   const Kernel &K = Facts.kernel();
-  Declared = Read->kernel(K.Name);
-  Definition = K.IsCallee ? Read->function(K.Name)
-               : Declared ? Declared->Definition
-                          : nullptr;
+  if (const syntax::Kernel *Own = Read->kernel(K.Name); Own && Own->Definition)
+    std::tie(Declared, Definition) = std::tie(Own, Own->Definition);
+  else
+    Definition =
+        K.IsCallee ? Read->function(K.Name) : Read->functionAt(Found.Source);
   if (!Definition)
     return;
   Code = Read;

@@ -23,10 +23,11 @@ public:
   const Observation &Seen;
   const Finding &Found;
   /// These two are null unless clang could read the kernel's definition. No
-  /// remedy for C++ is sought then.
+  /// remedy for C++ is sought then. For a kernel of the toolkit, such as
+  /// Thrust's, the user's function that holds the finding stands in.
   const Outline *Code = nullptr;
   const syntax::Function *Definition = nullptr;
-  /// Null for a device function.
+  /// Null unless Definition is a kernel.
   const syntax::Kernel *Declared = nullptr;
   /// Those of which an edit may promise something. A device function has none,
   /// since what its callers pass cannot be checked.

@@ -92,7 +92,7 @@ unsigned Tile::bytesMovedAt(const Syntax &Element) const {
 std::optional<Dim3> Tile::blockOf(const Syntax &Index) const {
   // Another instance, or another kernel, may have another block.
   const Launch &Shape = At.Facts.launch();
-  bool Holds = !Shape.isAssumed() && Index.In == At.Definition &&
+  bool Holds = At.Declared && !Shape.isAssumed() && Index.In == At.Definition &&
                llvm::all_of(At.launches(), [&](const syntax::Launch *L) {
                  return !L->Block || L->Block == Shape.Block;
                });

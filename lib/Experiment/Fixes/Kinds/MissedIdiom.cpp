@@ -74,13 +74,18 @@ std::vector<Remedy> remediesForMissedIdiom(const Site &At) {
         (!Shifts && !dropsLowestBit(Other, Word)))
       continue;
     // A template's word may be longer in another instance.
-    StringRef Call = Word->Of->Bytes > sizeof(int) ||
-                             At.Code->instancesOf(*At.Definition).size() > 1
+    StringRef Call = Word->Of->Bytes > sizeof(int) || Loop->In->IsInstance
                          ? "__popcll"
                          : "__popc";
+    auto WouldExtendSign = [&](const syntax::Variable &Twin) {
+      return Twin.NameText == Word->NameText &&
+             !Twin.Of->is(syntax::Type::Sort::Unsigned) &&
+             Twin.Of->Bytes < sizeof(uint64_t);
+    };
     if (Loop->In->RunsOnHost ||
-        (Call == "__popcll" && Word->Of->is(syntax::Type::Sort::Signed) &&
-         Word->Of->Bytes == sizeof(int)))
+        (Call == "__popcll" &&
+         llvm::any_of(At.Code->unit().all<syntax::Variable>(),
+                      WouldExtendSign)))
       return {};
     Editor Edits(*At.Code);
     // The count must come first, whichever step did.

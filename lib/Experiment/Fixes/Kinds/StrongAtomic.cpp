@@ -13,7 +13,7 @@ std::vector<Remedy> remediesForStrongAtomic(const Site &At) {
       if (Call->Word == "atomicCAS") {
         Calls.push_back(Call);
         // A function may also be called on global memory, from another kernel.
-        InBlock &= Call->In == At.Definition &&
+        InBlock &= At.Declared && Call->In == At.Definition &&
                    At.Facts.instruction(Group.front()).space() == Space::Shared;
       }
   StringRef Scoped = InBlock ? "atomicCAS_block" : "atomicCAS_system";
