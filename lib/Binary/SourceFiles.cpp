@@ -106,6 +106,17 @@ static bool isIncludeOf(StringRef Path, StringRef Outer) {
   return false;
 }
 
+void SourceFiles::addSystemFolder(StringRef Folder) {
+  SystemFolders.push_back(withoutDots(Folder) + "/");
+}
+
+bool SourceFiles::isSystemHeader(StringRef Path) const {
+  std::string Clean = withoutDots(Path);
+  return llvm::any_of(SystemFolders, [&](StringRef Folder) {
+    return StringRef(Clean).starts_with(Folder);
+  });
+}
+
 bool SourceFiles::isToolchainHeader(StringRef Path) const {
   std::string Clean = withoutDots(Path);
   StringRef Name = Clean;

@@ -67,10 +67,10 @@ std::pair<double, bool> judge(const KernelFacts &Facts, unsigned Leader,
 
 /// A header of the system, or of one of the toolkit's libraries. The others of
 /// the toolkit are the language itself: its intrinsics, types and maths.
-bool isInLibrary(const Frame &F) {
+bool isInLibrary(const KernelFacts &Facts, const Frame &F) {
   StringRef File = F.File;
   if (!F.InToolchain)
-    return File.starts_with("/usr/include/");
+    return Facts.sources() && Facts.sources()->isSystemHeader(File);
   return File.contains("/cub/") || File.contains("/thrust/") ||
          llvm::sys::path::filename(File).starts_with("curand");
 }
@@ -85,8 +85,8 @@ bool isOutOfReach(const KernelFacts &Facts, const Observation &Seen) {
     return Name.starts_with("_ZN3cub") || Name.starts_with("_ZN6thrust");
   }
   // No line of the user's is behind it, as in a kernel of CUB or Thrust.
-  if (llvm::all_of(Frames, [](const Frame &F) {
-        return F.InToolchain || isInLibrary(F);
+  if (llvm::all_of(Frames, [&](const Frame &F) {
+        return F.InToolchain || isInLibrary(Facts, F);
       }))
     return Leader.Routine == NoIndex;
   if (hasTrait(Seen.Found.What, trait::AccessPattern | trait::Pressure) ||
@@ -94,8 +94,8 @@ bool isOutOfReach(const KernelFacts &Facts, const Observation &Seen) {
     return false;
   // A functor of the user's that a library calls is still the user's.
   for (const Frame &F : Frames)
-    if (isInLibrary(F) || !F.InToolchain)
-      return isInLibrary(F);
+    if (isInLibrary(Facts, F) || !F.InToolchain)
+      return isInLibrary(Facts, F);
   return false;
 }
 

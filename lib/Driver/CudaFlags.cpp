@@ -116,7 +116,8 @@ Words driver::valuesOf(ArrayRef<std::string> Flags, StringRef Name) {
     if (Flag == Name && I + 1 < Flags.size())
       Values.push_back(Flags[++I]);
     else if (Flag.consume_front(Name) &&
-             (Flag.consume_front("=") || Name.size() == 2))
+             (Flag.consume_front("=") || Name.size() == 2 ||
+              Name == "-isystem"))
       Values.push_back(Flag.str());
   }
   return Values;

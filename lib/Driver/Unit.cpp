@@ -24,6 +24,12 @@ Unit::Unit(const Task &Work, const Session &Run, ScratchFolder Scratch)
       Sources(toolchainRoots(Tools)) {
   Result.Toolchain["gestell"] = GESTELL_VERSION;
   Result.Inputs.push_back({In.Name, formatName(In.Form).str()});
+  for (StringRef Option : {"-isystem", "--system-include"})
+    for (const std::string &Given : valuesOf(In.Flags, Option))
+      // Some builds give their own root in this way.
+      if (std::string Folder = absolutePath(Given, In.Directory);
+          !StringRef(In.absolute()).starts_with(Folder + "/"))
+        Sources.addSystemFolder(Folder);
   for (const auto &[File, Bytes] : Options.Unsaved)
     Sources.setText(File, Bytes);
 }

@@ -53,6 +53,9 @@ std::string TreeBuilder::typeNameOf(QualType Of) const {
   for (QualType Last; Current && Of != Last;
        Last = std::exchange(Of, Of.getSingleStepDesugaredType(Context))) {
     if (const auto *Given = dyn_cast<SubstTemplateTypeParmType>(Of)) {
+      // The parameter behind an `auto` has no name.
+      if (Given->getReplacedParameter()->isImplicit())
+        return "";
       const Decl *Owner = Given->getAssociatedDecl();
       if (const auto *Template = dyn_cast<TemplateDecl>(Owner))
         Owner = Template->getTemplatedDecl();

@@ -34,11 +34,15 @@ public:
   /// another machine.
   bool isToolchainHeader(StringRef Path) const;
 
+  /// Files under \p Folder are someone else's, as after -isystem.
+  void addSystemFolder(StringRef Folder);
+  bool isSystemHeader(StringRef Path) const;
+
 private:
   struct File;
   const File *open(StringRef Path) const;
 
-  std::vector<std::string> Roots;
+  std::vector<std::string> Roots, SystemFolders = {"/usr/include/"};
   mutable std::mutex Lock;
   mutable std::map<std::string, const File *, std::less<>> Files;
   mutable std::vector<std::unique_ptr<File>> Owned;
