@@ -116,6 +116,17 @@ Outline::Functions Outline::reachedFrom(const Function &From) const {
   return All;
 }
 
+bool Outline::inAllInstances(const Node &N,
+                             function_ref<bool(const Node &)> Holds) const {
+  return llvm::none_of(Unit.all<Function>(), [&](const Function &F) {
+    return F.Body->Extent == N.In->Body->Extent &&
+           findNode(F.Body, [&](const Node &Twin) {
+             return Twin.What == N.What && Twin.Extent == N.Extent &&
+                    !Holds(Twin);
+           });
+  });
+}
+
 const Function *Outline::functionAt(const SourceLine &Place) const {
   Functions All;
   All.insert_range(llvm::make_pointer_range(Unit.all<Function>()));

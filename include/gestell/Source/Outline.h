@@ -33,6 +33,10 @@ public:
   /// The kernels that are instances of the same text as \p F, with its own.
   std::vector<const syntax::Kernel *>
   instancesOf(const syntax::Function &F) const;
+  /// Whether \p Holds of \p N, and of the same text in each other instance of
+  /// its function.
+  bool inAllInstances(const syntax::Node &N,
+                      function_ref<bool(const syntax::Node &)> Holds) const;
   /// One of those that have a statement at \p Place, or null.
   const syntax::Function *functionAt(const SourceLine &Place) const;
   /// \p From, all that it calls, and all that only the toolchain's code calls.

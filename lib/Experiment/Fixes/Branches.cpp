@@ -10,9 +10,12 @@ Remedy signStep(const Site &At) {
   const Syntax *Step = Loop ? Loop->Parts[2] : nullptr;
   if (!Step || !Step->is(Form::Assignment, "+="))
     return {};
-  const syntax::Type &Counter = *Step->part(0).Is, &Amount = *Step->part(1).Is;
-  if (!Counter.is(syntax::Type::Sort::Signed) || Counter.Bytes != sizeof(int) ||
-      !Amount.is(syntax::Type::Sort::Unsigned) || Step->part(1).Value)
+  if (!Step->part(1).Is->is(syntax::Type::Sort::Unsigned) ||
+      Step->part(1).Value ||
+      !At.Code->inAllInstances(Step->part(0), [](const Syntax &Counter) {
+        return Counter.Is->is(syntax::Type::Sort::Signed) &&
+               Counter.Is->Bytes == sizeof(int);
+      }))
     return {};
   Editor Edits(*At.Code);
   Edits.wrap(Step->part(1).Text, "int(", ")");

@@ -5,8 +5,8 @@
 namespace gestell::fixes {
 
 /// Rewrites `x = a * b + c`, `x += a * b` or `x -= a * b`, in \p Bytes.
-static bool fuse(const Syntax &Statement, unsigned Bytes, StringRef Function,
-                 Editor &Edits) {
+static bool fuse(const Outline &Code, const Syntax &Statement, unsigned Bytes,
+                 StringRef Function, Editor &Edits) {
   bool Updates = Statement.is(Form::Assignment, "+=") ||
                  Statement.is(Form::Assignment, "-=");
   if (!Updates && !Statement.is(Form::Assignment, "=") &&
@@ -27,7 +27,10 @@ static bool fuse(const Syntax &Statement, unsigned Bytes, StringRef Function,
   // A template's other instances may have another type.
   if (!IsProduct(Product) || !Product->Is->isReal(Bytes) ||
       !Addend->Is->isReal(Bytes) || !isPure(*Addend) ||
-      (Bytes == sizeof(float) && Product->TypeName != "float"))
+      (Bytes == sizeof(float) && Product->TypeName != "float") ||
+      !Code.inAllInstances(*Product, [](const Syntax &N) {
+        return N.Is->is(syntax::Type::Sort::Real);
+      }))
     return false;
   const Syntax &Factors = withoutParentheses(*Product);
   std::string Call = text(
@@ -51,8 +54,8 @@ Remedy fuseByName(const Site &At) {
   Editor Edits(*At.Code);
   std::vector<SourceLine> Places;
   for (const Syntax *Statement : At.statements())
-    if (fuse(*Statement, IsFloat ? sizeof(float) : sizeof(double), Function,
-             Edits))
+    if (fuse(*At.Code, *Statement, IsFloat ? sizeof(float) : sizeof(double),
+             Function, Edits))
       Places.push_back(At.Code->placeOf(*Statement));
   return {
       edit::FusedCall(Function, Places), Edits.take(), {&advice::FuseByName}};

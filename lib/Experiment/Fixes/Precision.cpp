@@ -86,22 +86,11 @@ private:
   }
 
   bool isRealInAllInstances(const Syntax &Own) const {
+    bool IsFloat = Own.Is->isReal(sizeof(float));
     return Own.TypeName == "float" ||
-           llvm::none_of(At.Code->unit().all<syntax::Function>(),
-                         [&](const syntax::Function &F) {
-                           return F.Body->Extent == Own.In->Body->Extent &&
-                                  findNode(F.Body, [&](const Syntax &N) {
-                                    return N.What == Own.What &&
-                                           N.Extent == Own.Extent &&
-                                           isNotReal(N, Own);
-                                  });
-                         });
-  }
-
-  static bool isNotReal(const Syntax &N, const Syntax &InOwnInstance) {
-    const syntax::Type *Named =
-        InOwnInstance.Is->isReal(sizeof(float)) ? N.Is : N.Becomes;
-    return !Named->is(syntax::Type::Sort::Real);
+           At.Code->inAllInstances(Own, [&](const Syntax &N) {
+             return (IsFloat ? N.Is : N.Becomes)->is(syntax::Type::Sort::Real);
+           });
   }
 
   void note(std::string Text) {
