@@ -4,6 +4,7 @@
 #include "gestell/Experiment/Capture.h"
 #include "gestell/Wording/Replays.h"
 #include "gestell/Wording/Timings.h"
+#include <cmath>
 
 using namespace gestell;
 using namespace gestell::bisect;

@@ -7,6 +7,7 @@
 #include "gestell/Provenance/LedgerText.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
+#include <chrono>
 
 using namespace gestell;
 using namespace gestell::bisect;

@@ -3,6 +3,7 @@
 #include "LedgerWriter.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;

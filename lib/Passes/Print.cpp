@@ -2,6 +2,7 @@
 
 #include "Listing.h"
 #include "Session.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;

@@ -1,6 +1,7 @@
 // Records what the inliner and the unrollers decide, from their own remarks.
 
 #include "Remarks.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
