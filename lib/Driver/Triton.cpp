@@ -48,25 +48,32 @@ static std::optional<Metadata> readMetadata(StringRef Sibling) {
                   Fields->getString("triton_version").value_or("").str()};
 }
 
+/// One whose .json is damaged is known by the files beside it, and must fail.
+static bool isTritonCubin(StringRef Cubin) {
+  auto Has = [&](StringRef Suffix) {
+    return fs::is_regular_file(withSuffix(Cubin, Suffix));
+  };
+  return Has("cubin") &&
+         (readMetadata(Cubin) || Has("ttir") || Has("llir") ||
+          fs::exists(joinPath(path::parent_path(Cubin),
+                              "__grp__" + path::stem(Cubin) + ".json")));
+}
+
+/// Triton writes the .json last, so the cubin was there once.
+static bool hasLostCubin(StringRef Ptx) {
+  return fs::is_regular_file(Ptx) &&
+         !fs::is_regular_file(withSuffix(Ptx, "cubin")) && readMetadata(Ptx);
+}
+
 std::vector<std::string> driver::findTritonCubins(StringRef Path) {
   std::vector<std::string> Cubins;
-  auto Consider = [&](const std::string &Cubin) {
-    auto Has = [&](StringRef Suffix) {
-      return fs::is_regular_file(withSuffix(Cubin, Suffix));
-    };
-    // One whose .json or cubin is damaged or gone is known by the rest, and
-    // must fail. Triton writes the .json last, and its list of files after it.
-    if (Has("cubin")
-            ? readMetadata(Cubin) || Has("ttir") || Has("llir") ||
-                  fs::exists(joinPath(path::parent_path(Cubin),
-                                      "__grp__" + path::stem(Cubin) + ".json"))
-            : fs::is_directory(Path) && Has("ptx") && readMetadata(Cubin))
-      Cubins.push_back(Cubin);
-  };
   if (fs::is_regular_file(Path)) {
     StringRef File = path::filename(Path);
     File.consume_front("__grp__");
-    Consider(withSuffix(joinPath(path::parent_path(Path), File), "cubin"));
+    std::string Cubin =
+        withSuffix(joinPath(path::parent_path(Path), File), "cubin");
+    if (isTritonCubin(Cubin))
+      Cubins.push_back(std::move(Cubin));
     return Cubins;
   }
   std::error_code Why;
@@ -74,11 +81,12 @@ std::vector<std::string> driver::findTritonCubins(StringRef Path) {
        It.increment(Why)) {
     if (It.level() >= 2) // Deep enough for ~/.triton.
       It.no_push();
-    if (llvm::is_contained({".cubin", ".ptx"}, path::extension(It->path())))
-      Consider(withSuffix(It->path(), "cubin"));
+    StringRef File = It->path(), Suffix = path::extension(File);
+    if ((Suffix == ".cubin" && isTritonCubin(File)) ||
+        (Suffix == ".ptx" && hasLostCubin(File)))
+      Cubins.push_back(withSuffix(File, "cubin"));
   }
   llvm::sort(Cubins);
-  Cubins.erase(llvm::unique(Cubins), Cubins.end());
   return Cubins;
 }
 

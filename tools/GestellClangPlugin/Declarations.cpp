@@ -178,7 +178,7 @@ const Function *TreeBuilder::function(const FunctionDecl *F) {
   Own.IsLambda = Method && Method->getParent()->isLambda();
   Own.IsInstance = Written != F;
   Own.IsUsed = F->isUsed();
-  Own.IsInline = F->isInlined() || Written != F || !F->isExternallyVisible();
+  Own.IsInline = F->isInlined() || Own.IsInstance || !F->isExternallyVisible();
   Own.IsAlwaysInline = F->hasAttr<AlwaysInlineAttr>();
   Own.IsNeverInline = F->hasAttr<NoInlineAttr>();
   // A lambda is taken to be for both sides, but runs where its maker does.

@@ -122,11 +122,11 @@ Error analyzeGroup(const LowerFlags &Flags, ArrayRef<std::string> Inputs,
     bisectFindings(*R, Options, Tools.options());
   if (!Flags.Python.empty())
     replayTriton(*R, Flags.Python, Options, Tools);
-  if (Flags.wantsEdits())
-    if (Error E = planFixes(*R, *Accepted, Inputs, Options, Tools)
-                      .moveInto(Into.Fixes))
-      return Meanwhile.orFullDisk(std::move(E));
-  if (Error E = Meanwhile.orFullDisk())
+  Error Unplanned = Flags.wantsEdits()
+                        ? planFixes(*R, *Accepted, Inputs, Options, Tools)
+                              .moveInto(Into.Fixes)
+                        : Error::success();
+  if (Error E = Meanwhile.orFullDisk(std::move(Unplanned)))
     return E;
   if (std::optional<std::string> Why = Limit ? Limit->check(*R) : std::nullopt)
     Into.FailedGates.push_back("--fail-on=" + Flags.FailOn + ": " + *Why);

@@ -55,8 +55,8 @@ std::vector<Remedy> remediesForMissedIdiom(const Site &At) {
       Loop->Word == "do")
     return {};
   const Syntax &Test = Loop->part(1);
-  const syntax::Variable *Word =
-      (Test.Parts.size() == 2 ? Test.part(0) : Test).Names;
+  const Syntax &Tested = Test.Parts.size() == 2 ? Test.part(0) : Test;
+  const syntax::Variable *Word = Tested.Names;
   std::vector<const Syntax *> Steps;
   addSteps(Loop->Parts[3], Steps);
   addSteps(Loop->Parts[2], Steps);
@@ -77,15 +77,12 @@ std::vector<Remedy> remediesForMissedIdiom(const Site &At) {
     StringRef Call = Word->Of->Bytes > sizeof(int) || Loop->In->IsInstance
                          ? "__popcll"
                          : "__popc";
-    auto WouldExtendSign = [&](const syntax::Variable &Twin) {
-      return Twin.NameText == Word->NameText &&
-             !Twin.Of->is(syntax::Type::Sort::Unsigned) &&
-             Twin.Of->Bytes < sizeof(uint64_t);
+    auto ExtendsNoSign = [](const Syntax &N) {
+      return N.Is->is(syntax::Type::Sort::Unsigned) ||
+             N.Is->Bytes >= sizeof(uint64_t);
     };
     if (Loop->In->RunsOnHost ||
-        (Call == "__popcll" &&
-         llvm::any_of(At.Code->unit().all<syntax::Variable>(),
-                      WouldExtendSign)))
+        (Call == "__popcll" && !At.Code->inAllInstances(Tested, ExtendsNoSign)))
       return {};
     Editor Edits(*At.Code);
     // The count must come first, whichever step did.
