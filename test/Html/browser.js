@@ -16,6 +16,20 @@ let visits = 0;
 const SMALL = { width: 1280, height: 720 };
 const LARGE = { width: 2200, height: 800 };
 
+/** Waits until the page has heard of its last scroll or change of size, and has drawn its rows. */
+const nextFrame = (page) =>
+  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+
+/** The page is asked, as `page.url()` may still be the address before the last key. */
+const addressOf = (page) => page.evaluate(() => location.href);
+
+async function reload(page) {
+  const address = await addressOf(page);
+  await page.waitForURL(({ href }) => href === address);
+  await page.reload({ timeout: 0 });
+  await nextFrame(page);
+}
+
 /** Runs `check(page)` on the page `file`, which may end in a fragment. */
 function pageTest(name, file, check, sizes = [SMALL]) {
   for (const size of sizes) testAtSize(name, file, check, size);
@@ -37,6 +51,7 @@ function testAtSize(name, file, check, size) {
     for (const [event, listener] of listeners) page.on(event, listener);
     try {
       await page.goto(url + fragment, { timeout: 0 });
+      await nextFrame(page);
       // A page that did not start would only time out.
       if (!faults.length) await check(page, context);
     } finally {
@@ -63,6 +78,7 @@ const openTab = (page, name) => page.getByRole("tab", { name }).click();
 
 async function press(page, ...keys) {
   for (const key of keys) await page.keyboard.press(key);
+  await nextFrame(page);
 }
 
 async function find(page, text) {
@@ -92,5 +108,6 @@ async function assertInView(page, selector) {
 }
 
 module.exports = {
-  assertInView, assertSome, clickLine, find, goBack, LARGE, linesOf, openLink, openTab, pageTest, press, SMALL, textOf,
+  addressOf, assertInView, assertSome, clickLine, find, goBack, LARGE, linesOf, openLink, openTab, pageTest, press,
+  reload, SMALL, textOf,
 };

@@ -2,7 +2,7 @@
 
 const assert = require("node:assert/strict");
 const {
-  assertInView, assertSome, find, LARGE, linesOf, openLink, openTab, pageTest, press, SMALL, textOf,
+  assertInView, assertSome, find, LARGE, linesOf, openLink, openTab, pageTest, press, reload, SMALL, textOf,
 } = require("./browser.js");
 
 // The line has a character of two bytes before the edit.
@@ -88,6 +88,6 @@ pageTest("an input that failed is shown", "several.html", async (page) => {
 pageTest("kernels of one name show their file", "several.html", async (page) => {
   assert.deepEqual(await page.locator(".kernels .file").allInnerTexts(), ["first.cu", "second.cu"]);
   await page.locator(".kernels .row", { hasText: "second.cu" }).click();
-  await page.reload();
+  await reload(page);
   assert.equal(await textOf(page, ".title .file"), "second.cu");
 });

@@ -2,7 +2,7 @@
 
 const assert = require("node:assert/strict");
 const {
-  assertInView, clickLine, goBack, LARGE, linesOf, openLink, openTab, pageTest, press, SMALL, textOf,
+  addressOf, assertInView, clickLine, goBack, LARGE, linesOf, openLink, openTab, pageTest, press, SMALL, textOf,
 } = require("./browser.js");
 
 const chosenLabel = (page, pane) => textOf(page, `#${pane} .row.chosen .label`);
@@ -38,7 +38,7 @@ pageTest("what the page prints is a link", "report.html#sass=0x0420", async (pag
   assert.equal(await chosenLabel(page, "sass"), "00a0");
   await openLink(page, "source=kernels.cu:12");
   assert.equal(await chosenLabel(page, "source"), "12");
-  assert.match(page.url(), /#kernel=columns&source=kernels.cu:12$/);
+  assert.match(await addressOf(page), /#kernel=columns&source=kernels.cu:12$/);
 
   // The line is in another kernel.
   await openLink(page, "source=Inputs/kernels.cu:19:3");
@@ -55,7 +55,7 @@ pageTest("a link to what the page lacks says so", "report.html#kernel=rows", asy
     await openLink(page, `kernel=columns&${field}`);
     assert.equal(await textOf(page, ".notice"), `columns has no ${field}.`);
     assert.deepEqual(await linesOf(page, "sass", ".lit"), []);
-    assert.ok(page.url().endsWith(field));
+    assert.ok((await addressOf(page)).endsWith(field));
   }
   await press(page, "n");
   assert.ok(await page.getByRole("alert").isHidden());

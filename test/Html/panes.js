@@ -3,7 +3,7 @@
 const assert = require("node:assert/strict");
 const { readFileSync } = require("node:fs");
 const {
-  assertInView, assertSome, find, LARGE, linesOf, openLink, pageTest, press, SMALL, textOf,
+  addressOf, assertInView, assertSome, find, LARGE, linesOf, openLink, pageTest, press, SMALL, textOf,
 } = require("./browser.js");
 
 const widthOf = async (page, selector) => (await page.locator(selector).boundingBox()).width;
@@ -60,19 +60,19 @@ pageTest("a pane pans by keys", "spill.html#ir=9", async (page) => {
 pageTest("keys act on the part that has the focus", "spill.html#finding=1", async (page) => {
   await page.locator(".card.finding .lead").click();
   await press(page, "PageDown");
-  assert.match(page.url(), /finding=1$/);
+  assert.match(await addressOf(page), /finding=1$/);
   assert.ok((await property(page, ".cards", "scrollTop")) > 0);
   await press(page, "ArrowRight");
-  assert.match(page.url(), /finding=1&tab=kernel$/);
+  assert.match(await addressOf(page), /finding=1&tab=kernel$/);
   await press(page, "i", "PageDown");
-  assert.match(page.url(), /sass=0x\w+$/);
+  assert.match(await addressOf(page), /sass=0x\w+$/);
 
   await page.locator(".findings .entry").first().click();
   await press(page, "ArrowDown");
-  assert.match(page.url(), /finding=2$/);
+  assert.match(await addressOf(page), /finding=2$/);
   await page.locator("#source .list").focus();
   await press(page, "ArrowDown");
-  assert.match(page.url(), /source=gemm.cu:\d+$/);
+  assert.match(await addressOf(page), /source=gemm.cu:\d+$/);
 });
 
 pageTest("Find says what it found, or that it found nothing", "report.html", async (page) => {
@@ -124,5 +124,5 @@ pageTest("a binary's PTX leads to its source", "profile.html#kernel=transpose", 
   await find(page, "ld.shared");
   assertSome(await linesOf(page, "source", ".lit"), /= tile\[threadIdx.x\]/);
   await press(page, "ArrowLeft");
-  assert.match(page.url(), /source=profiled.cu:10$/);
+  assert.match(await addressOf(page), /source=profiled.cu:10$/);
 });

@@ -2,7 +2,7 @@
 
 const assert = require("node:assert/strict");
 const {
-  assertSome, clickLine, find, LARGE, linesOf, openTab, pageTest, textOf,
+  addressOf, assertSome, clickLine, find, LARGE, linesOf, openTab, pageTest, press, reload, textOf,
 } = require("./browser.js");
 
 const kernelNames = (page) => page.locator(".kernels .name").allTextContents();
@@ -26,7 +26,7 @@ pageTest("a line of any pane lights its relatives in all", "report.html#kernel=c
   }
   await clickLine(page, "source", "__syncthreads");
   assert.match((await linesOf(page, "sass", ".lit")).join(), /^BAR[^,]*$/);
-  await page.keyboard.press("Escape");
+  await press(page, "Escape");
   assert.equal(await page.locator(".row.lit").count(), 0);
 }, [LARGE]);
 
@@ -68,7 +68,7 @@ pageTest("the charts describe the kernel", "report.html#kernel=columns", async (
 
 pageTest("kernels are searched, and accesses drawn as sectors", "report.html", async (page) => {
   assert.equal((await kernelNames(page)).length, 3);
-  await page.keyboard.press("/");
+  await press(page, "/");
   await page.keyboard.type("every");
   assert.deepEqual((await kernelNames(page)).sort(), ["every<1>", "every<32>"]);
   for (const [name, sectors] of [["every<32>", 32], ["every<1>", 4]]) {
@@ -80,17 +80,17 @@ pageTest("kernels are searched, and accesses drawn as sectors", "report.html", a
 });
 
 pageTest("the keys move, and the address keeps the place", "report.html#kernel=columns&sass=0x20", async (page) => {
-  await page.keyboard.press("j");
+  await press(page, "j");
   assert.equal(await textOf(page, "#sass .row.chosen .label"), "0030");
   await find(page, "LDS");
-  await page.keyboard.press("ArrowLeft");
-  await page.reload();
+  await press(page, "ArrowLeft");
+  await reload(page);
   assert.match((await linesOf(page, "ptx", ".chosen"))[0], /ld\.shared/);
-  await page.keyboard.press("2");
+  await press(page, "2");
   assert.ok(await page.locator("#ir .list").isHidden());
-  await page.keyboard.press("n");
-  assert.match(page.url(), /finding=1$/);
-  await page.keyboard.press("?");
+  await press(page, "n");
+  assert.match(await addressOf(page), /finding=1$/);
+  await press(page, "?");
   assert.ok(await page.getByRole("dialog").isVisible());
 }, [LARGE]);
 
@@ -155,7 +155,7 @@ async function milliseconds(page, action) {
 
 pageTest("50,000 instructions take a screenful of rows", "long.html", async (page, context) => {
   const frames = 30;
-  const opening = await milliseconds(page, () => page.reload({ timeout: 0 }));
+  const opening = await milliseconds(page, () => reload(page));
   const scrolling = await milliseconds(page, () => page.evaluate(scrollThrough, frames));
   context.diagnostic(`${opening.toFixed()} ms to open, ${(scrolling / frames).toFixed(1)} ms a frame`);
   assert.equal(await page.locator("#sass .label").last().innerText(), (16 * 49999).toString(16));
