@@ -16,9 +16,7 @@ constexpr size_t MostSources = 8;
 class SourceFinder {
 public:
   SourceFinder(MutableArrayRef<NewInstruction> New, const Tracker &Known)
-      : New(New), Known(Known) {
-    for (NewInstruction &N : New)
-      ByValue[N.I] = &N;
+      : New(New), Known(Known), ErasedByNode(Known.Erased.size()) {
     for (const Snapshot &T : Known.Erased)
       ErasedByNode[T.Node] = &T;
   }
@@ -26,17 +24,27 @@ public:
   void fromMarks(bool PassCopies) {
     DenseMap<NodeId, unsigned> Copies;
     for (const NewInstruction &N : New)
-      if (N.Mark)
+      if (N.Mark && !PassCopies)
         ++Copies[N.Mark];
     for (NewInstruction &N : New) {
       if (!N.Mark)
         continue;
       add(N, N.Mark);
       // A pass that rebuilds an instruction may copy its metadata too.
-      const Snapshot *Old = ErasedByNode.lookup(N.Mark);
-      N.IsClone = !Old || PassCopies || Copies[N.Mark] > 1 ||
-                  Old->Location != N.Is.Location;
+      const Snapshot *Old = PassCopies ? nullptr : ErasedByNode.lookup(N.Mark);
+      N.IsClone = !Old || Copies[N.Mark] > 1 || Old->Location != N.Is.Location;
     }
+  }
+
+  void indexByValue() {
+    ByValue.reserve(New.size());
+    for (NewInstruction &N : New)
+      ByValue[N.I] = &N;
+  }
+
+  bool isDone() const {
+    return none_of(New,
+                   [](const NewInstruction &N) { return N.Sources.empty(); });
   }
 
   void fromReplacements() {
@@ -61,9 +69,11 @@ public:
              SmallVector<const Snapshot *, 4>>
         ByBase;
     for (const NewInstruction &N : New)
-      if (N.Is.Base && !ByValue.contains(N.Is.Base) && !N.IsClone &&
-          (N.Is.Writes || N.Sources.empty()))
+      if (N.Is.Base && !N.IsClone && (N.Is.Writes || N.Sources.empty()) &&
+          !ByValue.contains(N.Is.Base))
         ByBase.try_emplace(KeyOf(N.Is));
+    if (ByBase.empty())
+      return;
     for (const Snapshot &T : Known.Erased)
       if (auto It = ByBase.find(KeyOf(T)); It != ByBase.end())
         It->second.push_back(&T);
@@ -113,7 +123,7 @@ public:
   /// the new instruction stands where an old one of its kind stood.
   void fromPositions() {
     DenseMap<std::pair<const TrackedBlock *, uint32_t>, const Snapshot *>
-        Vacated;
+        Vacated(Known.Erased.size());
     for (const Snapshot &T : Known.Erased)
       Vacated[{T.Block, T.Position}] = &T;
     DenseSet<const Snapshot *> Taken;
@@ -138,8 +148,11 @@ public:
   void fromLocations() {
     DenseMap<std::pair<const DILocation *, unsigned>, NodeId> Alike;
     DenseMap<const DILocation *, const Snapshot *> Any;
+    for (const NewInstruction &N : New)
+      if (N.Sources.empty() && N.Is.Location)
+        Any.try_emplace(N.Is.Location);
     for (const Snapshot &T : Known.Erased) {
-      if (!T.Location)
+      if (!T.Location || !Any.contains(T.Location))
         continue;
       Alike.try_emplace({T.Location, T.Opcode}, T.Node);
       // Of all that one expression made, its effect is what a pass expands.
@@ -174,11 +187,14 @@ public:
           Work.push_back(N);
         inherit(*N, *Work[Next]);
       }
-    for (NewInstruction &N : New)
+    for (NewInstruction &N : New) {
+      if (!N.Sources.empty())
+        continue;
       for (Value *Operand : N.I->operand_values())
         if (const NewInstruction *Input = ByValue.lookup(Operand);
             Input && !Input->IsClone && N.Sources.empty())
           inherit(N, *Input);
+    }
   }
 
   void putAlikeFirst() {
@@ -234,12 +250,14 @@ void traceAncestry(MutableArrayRef<NewInstruction> New, const Tracker &Known,
   G.fromMarks(PassCopies);
   if (all_of(New, [](const NewInstruction &N) { return N.IsClone; }))
     return;
+  G.indexByValue();
   G.fromReplacements();
   G.fromMemory();
-  G.fromBulkWrites();
-  G.fromPositions();
-  G.fromLocations();
-  G.fromNeighbours();
+  for (auto Guess :
+       {&SourceFinder::fromBulkWrites, &SourceFinder::fromPositions,
+        &SourceFinder::fromLocations, &SourceFinder::fromNeighbours})
+    if (!G.isDone())
+      (G.*Guess)();
   G.putAlikeFirst();
 }
 

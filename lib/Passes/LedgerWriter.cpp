@@ -169,23 +169,18 @@ PlaceId LedgerWriter::frame(const DILocation &Location) {
     return Known;
   const DILocation *Caller = Location.getInlinedAt();
   const DISubprogram *Function = Location.getScope()->getSubprogram();
-  PlaceId Id =
-      intern({file(Location.getFile()), name(Function), Location.getLine(),
-              Location.getColumn(), Caller ? frame(*Caller) : 0});
-  return PlaceOf[&Location] = Id;
+  Log.Places.push_back({file(Location.getFile()), name(Function),
+                        Location.getLine(), Location.getColumn(),
+                        Caller ? frame(*Caller) : 0});
+  return PlaceOf[&Location] = Log.Places.size() - 1;
 }
 
 PlaceId LedgerWriter::place(const DiagnosticLocation &Location) {
   SmallString<128> Path(Location.getAbsolutePath());
   sys::path::remove_dots(Path);
-  return intern(
-      {Log.intern(Path), 0, Location.getLine(), Location.getColumn()});
-}
-
-PlaceId LedgerWriter::intern(const Place &P) {
-  auto [It, IsNew] = Places.try_emplace(
-      {pack(P.File, P.Function), pack(P.Line, P.Column), P.InlinedAt},
-      Log.Places.size());
+  Place P{Log.intern(Path), 0, Location.getLine(), Location.getColumn()};
+  auto [It, IsNew] =
+      RemarkPlaces.try_emplace({P.File, P.Line, P.Column}, Log.Places.size());
   if (IsNew)
     Log.Places.push_back(P);
   return It->second;

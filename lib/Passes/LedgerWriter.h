@@ -14,7 +14,8 @@ namespace gestell {
 
 class LedgerWriter {
 public:
-  /// 0 for no location, or for line 0.
+  /// 0 for no location, or for line 0. Two locations may give equal places,
+  /// which only Ledger::slice merges.
   PlaceId place(const llvm::DILocation *Location);
   /// A remark names no function, and no call that its code was inlined at.
   PlaceId place(const llvm::DiagnosticLocation &Location);
@@ -37,7 +38,6 @@ public:
   Ledger Log;
 
 private:
-  PlaceId intern(const Place &P);
   PlaceId frame(const llvm::DILocation &Location);
   StringId file(const llvm::DIFile *File);
   StringId name(const llvm::DISubprogram *Function);
@@ -49,7 +49,7 @@ private:
   StepId CurrentId = 0;
   llvm::DenseSet<StringId> PassesNoted;
   DenseMap<const llvm::DILocation *, PlaceId> PlaceOf;
-  DenseMap<std::tuple<uint64_t, uint64_t, PlaceId>, PlaceId> Places;
+  DenseMap<std::tuple<StringId, uint32_t, uint32_t>, PlaceId> RemarkPlaces;
   DenseMap<std::tuple<uint64_t, uint64_t, uint32_t>, ShapeId> Shapes;
   DenseMap<const void *, StringId> Names;
 };

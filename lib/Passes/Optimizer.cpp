@@ -199,7 +199,7 @@ public:
     if (Traits.MayCopy)
       markWhatMayBeCopied(Class, U, R.Ids);
     if (Traits.HasRemarks)
-      Top.Remarks = std::make_shared<RemarkListener>(R);
+      Top.Remarks = std::make_shared<RemarkListener>(R, Class);
     Top.Captured = S->Capture.wants(Traits.Name, Top.Run, Phase::Optimizer);
     if (Top.Captured)
       S->Capture.before(R);
@@ -299,7 +299,7 @@ private:
       It->second = {Name.empty() ? It->getKey() : Name,
                     isSpecialPass(Class, Containers),
                     !onlyDescribes(Class) && !onlyPrepares(Name),
-                    RemarkListener::hears(Class)};
+                    RemarkListener::attends(Class)};
     }
     return It->second;
   }

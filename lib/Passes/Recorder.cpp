@@ -72,7 +72,7 @@ void Recorder::adopt() {
     scan(F);
     for (NewInstruction &N : Added) {
       addNode(N);
-      record(*N.I, Verb::Create, Detail::None, nullptr);
+      record(*N.I, N.Is, Verb::Create, Detail::None, nullptr, {});
     }
     Added.clear();
     finish();
@@ -139,7 +139,11 @@ void Recorder::begin(StringRef Pass, Phase When, unsigned Run) {
 void Recorder::record(Instruction &I, Verb What, Detail How,
                       const DILocation *Loop, ArrayRef<NodeId> From) {
   assert(Known.find(&I) && "an event on an instruction that has no node");
-  const Snapshot &T = Known.find(&I)->Was;
+  record(I, Known.find(&I)->Was, What, How, Loop, From);
+}
+
+void Recorder::record(Instruction &I, const Snapshot &T, Verb What, Detail How,
+                      const DILocation *Loop, ArrayRef<NodeId> From) {
   if (!Loop && Region)
     Loop = Region->Start;
   Writer.Log.addEvent(T.Node,
@@ -350,8 +354,8 @@ void Recorder::finish() {
   for (NewInstruction &N : Added)
     addNode(N);
   for (NewInstruction &N : Added)
-    record(*N.I, N.IsClone ? Verb::Clone : Verb::Create, Detail::None, nullptr,
-           N.Sources);
+    record(*N.I, N.Is, N.IsClone ? Verb::Clone : Verb::Create, Detail::None,
+           nullptr, N.Sources);
   if (!Unwraps)
     findRebuiltMoves();
   recordMoves();

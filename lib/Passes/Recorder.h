@@ -82,6 +82,8 @@ private:
 
   void record(llvm::Instruction &I, Verb What, Detail How,
               const llvm::DILocation *Loop, ArrayRef<NodeId> From = {});
+  void record(llvm::Instruction &I, const Snapshot &T, Verb What, Detail How,
+              const llvm::DILocation *Loop, ArrayRef<NodeId> From);
   void addNode(NewInstruction &N);
   void follow(const NewInstruction &N);
   PlaceId placeOfNew(const NewInstruction &N);

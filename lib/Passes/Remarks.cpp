@@ -33,13 +33,14 @@ static bool isAt(const DILocation *Location, const DiagnosticLocation &At) {
 
 /// A pass builds its remarks if any remark is enabled, and works differently
 /// only if its own are: the inliner then costs each callee to its end. So this
-/// answers yes to the first question, and leaves the others to the host.
+/// answers the first question itself, and leaves the others to the host.
 class RemarkHandler final : public DiagnosticHandler {
 public:
-  RemarkHandler(Recorder &R, std::unique_ptr<DiagnosticHandler> Host)
-      : Host(std::move(Host)), R(R) {}
+  RemarkHandler(Recorder &R, std::unique_ptr<DiagnosticHandler> Host,
+                bool Wanted)
+      : Host(std::move(Host)), R(R), Wanted(Wanted) {}
 
-  bool isAnyRemarkEnabled() const override { return true; }
+  bool isAnyRemarkEnabled() const override { return Wanted; }
   bool isAnalysisRemarkEnabled(StringRef Pass) const override {
     return Host->isAnalysisRemarkEnabled(Pass);
   }
@@ -96,17 +97,25 @@ private:
   }
 
   Recorder &R;
+  bool Wanted;
 };
 
-bool RemarkListener::hears(StringRef Class) {
-  return is_contained({"InlinerPass", "ModuleInlinerPass", "LoopUnrollPass",
+/// It decides nothing, yet under -Rpass='^$' it would word a remark, with the
+/// whole stack of frames, for each call that it inlines.
+constexpr StringLiteral AlwaysInliner = "AlwaysInlinerPass";
+
+bool RemarkListener::attends(StringRef Class) {
+  return Class == AlwaysInliner ||
+         is_contained({"InlinerPass", "ModuleInlinerPass", "LoopUnrollPass",
                        "LoopFullUnrollPass"},
                       Class);
 }
 
-RemarkListener::RemarkListener(Recorder &R) : R(R) {
+RemarkListener::RemarkListener(Recorder &R, StringRef Class) : R(R) {
   LLVMContext &Context = R.M.getContext();
-  auto Own = std::make_unique<RemarkHandler>(R, Context.getDiagnosticHandler());
+  std::unique_ptr<DiagnosticHandler> Host = Context.getDiagnosticHandler();
+  bool Wanted = Class != AlwaysInliner || Host->isAnyRemarkEnabled("inline");
+  auto Own = std::make_unique<RemarkHandler>(R, std::move(Host), Wanted);
   Handler = Own.get();
   Context.setDiagnosticHandler(std::move(Own));
 }

@@ -13,13 +13,13 @@ class RemarkHandler;
 /// diagnostic handler still gets all that it asked for.
 class RemarkListener {
 public:
-  explicit RemarkListener(Recorder &R);
+  RemarkListener(Recorder &R, StringRef Class);
   ~RemarkListener();
   RemarkListener(const RemarkListener &) = delete;
   RemarkListener &operator=(const RemarkListener &) = delete;
 
-  /// Whether the pass of this class makes remarks that the ledger keeps.
-  static bool hears(StringRef Class);
+  /// Whether the pass of this class needs a listener.
+  static bool attends(StringRef Class);
 
   /// Adds the decisions to the ledger. The pass's changes must have been
   /// recorded, since it may decide on a call that it has just made.

@@ -28,9 +28,14 @@ public:
       Missing.push_back(P);
     for (PlaceId Old : reverse(Missing)) {
       const Place &P = From.Places[Old];
-      Places[Old] = To.Places.size();
-      To.Places.push_back({string(P.File), string(P.Function), P.Line, P.Column,
-                           Places[P.InlinedAt]});
+      Place New{string(P.File), string(P.Function), P.Line, P.Column,
+                Places[P.InlinedAt]};
+      auto [It, IsNew] = Merged.try_emplace(
+          {New.File, New.Function, New.Line, New.Column, New.InlinedAt},
+          To.Places.size());
+      if (IsNew)
+        To.Places.push_back(New);
+      Places[Old] = It->second;
     }
     return Places[Id];
   }
@@ -50,6 +55,8 @@ private:
   const Ledger &From;
   Ledger &To;
   std::vector<uint32_t> Strings, Places, Shapes;
+  DenseMap<std::tuple<StringId, StringId, uint32_t, uint32_t, PlaceId>, PlaceId>
+      Merged;
 };
 
 /// Turns marks into consecutive numbers, which keeps the order of time.
@@ -71,13 +78,16 @@ Ledger Ledger::slice(ArrayRef<NodeId> Roots,
 
   NewIds.assign(Nodes.size(), 0);
   std::vector<StepId> NewSteps(Steps.size());
+  size_t NodeCount = 1, EventCount = 1;
   std::vector<NodeId> Work(Roots.begin(), Roots.end());
   while (!Work.empty()) {
     NodeId N = Work.back();
     Work.pop_back();
     if (!N || std::exchange(NewIds[N], 1))
       continue;
+    ++NodeCount;
     for (EventId E = Nodes[N].Latest; E; E = Events[E].Previous) {
+      ++EventCount;
       NewSteps[Events[E].Step] = 1;
       append_range(Work, sources(Events[E]));
     }
@@ -88,6 +98,9 @@ Ledger Ledger::slice(ArrayRef<NodeId> Roots,
   number(NewSteps);
 
   Ledger Result;
+  Result.Nodes.reserve(NodeCount);
+  Result.Events.reserve(EventCount);
+  Result.Listing.reserve(Listing.size());
   TableCopier Copy(*this, Result);
   for (auto [Old, S] : enumerate(Steps))
     if (NewSteps[Old])
