@@ -122,7 +122,8 @@ bool isLaunchKnown(const KernelFacts &Facts) {
 
 void grade(const KernelFacts &Facts, Observation &Seen, Evidence Grounds,
            WhatIf Cure) {
-  if (isOutOfReach(Facts, Seen))
+  Seen.Found.InLibrary = isOutOfReach(Facts, Seen);
+  if (Seen.Found.InLibrary)
     Grounds = Evidence::Doubtful;
   auto [Gain, Warns] = judge(Facts, Seen.Groups.front().front(), Cure, Grounds);
   Seen.Grounds = Grounds;

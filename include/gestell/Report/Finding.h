@@ -231,6 +231,8 @@ struct Finding {
   std::optional<bool> InNvcc;
   /// For one that is silenced: "comment" or "settings".
   std::string SilencedBy;
+  /// Only an edit of someone else's header could cure it.
+  bool InLibrary = false;
 
   bool isWarning() const { return Level == Severity::Warning; }
 
@@ -252,6 +254,7 @@ struct Finding {
     F("timing", Timed);
     F("in_nvcc", InNvcc);
     F.orNull("silenced_by", SilencedBy);
+    F("in_library", InLibrary);
   }
 };
 

@@ -155,7 +155,7 @@ static void regrade(const KernelFacts &Before, const KernelFacts &After,
       continue;
     }
     // What only the first run could see may have made it a note.
-    F.Level = Was->Level > F.Level ? F.Level : Is->Level;
+    F.Level = F.InLibrary || Was->Level > F.Level ? F.Level : Is->Level;
     F.Cost = Is->Cost;
     if (Was->Message != Is->Message)
       std::tie(F.Message, F.Metrics) = std::tie(Is->Message, Is->Metrics);
