@@ -418,5 +418,7 @@ Expected<PtxModule> gestell::parsePtx(StringRef Text) {
   }
   if (Error Failure = PtxParser(M).run())
     return std::move(Failure);
+  for (auto [Index, S] : llvm::enumerate(M.Statements))
+    M.StatementFrom.resize(S.LastLine + 1, Index);
   return M;
 }

@@ -87,10 +87,10 @@ const PtxFunction *PtxModule::function(StringRef Name) const {
 }
 
 ArrayRef<PtxStatement> PtxModule::statementsAt(unsigned Line) const {
-  auto First = llvm::partition_point(
-      Statements, [&](const PtxStatement &S) { return S.LastLine < Line; });
+  if (Line >= StatementFrom.size())
+    return {};
   return ArrayRef(Statements)
-      .drop_front(First - Statements.begin())
+      .drop_front(StatementFrom[Line])
       .take_while([&](const PtxStatement &S) { return S.FirstLine <= Line; });
 }
 

@@ -117,9 +117,7 @@ bool SourceFiles::isSystemHeader(StringRef Path) const {
   });
 }
 
-bool SourceFiles::isToolchainHeader(StringRef Path) const {
-  std::string Clean = withoutDots(Path);
-  StringRef Name = Clean;
+static bool isInToolchain(StringRef Name, ArrayRef<std::string> Roots) {
   if (llvm::any_of(Roots,
                    [&](StringRef Root) { return Name.starts_with(Root); }))
     return true;
@@ -128,4 +126,12 @@ bool SourceFiles::isToolchainHeader(StringRef Path) const {
          isIncludeOf(Name, "/opt/cuda") ||
          isIncludeOf(Name, "/site-packages/nvidia/") ||
          Name.contains("/include/c++/") || Name.contains("/triton/language/");
+}
+
+bool SourceFiles::isToolchainHeader(StringRef Path) const {
+  std::scoped_lock Hold(Lock);
+  auto [It, IsNew] = InToolchain.try_emplace(Path);
+  if (IsNew)
+    It->second = isInToolchain(withoutDots(Path), Roots);
+  return It->second;
 }

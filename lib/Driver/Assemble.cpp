@@ -89,14 +89,38 @@ static Error explainPtxas(Error E, const Unit &U, const Module &M) {
       });
 }
 
+/// ptxas drops the functions that no kernel calls.
+static void keepFunctions(StringRef Ptx, Words &Flags) {
+  if (!Ptx.contains(".entry") && !llvm::is_contained(Flags, "--compile-only"))
+    Flags.emplace_back("--compile-only");
+}
+
+/// ptxas runs in another folder, and its results are cached by its flags. So
+/// the options that it would read from \p Files are spelt out.
+static Expected<Words> withUsersFlags(const Unit &U, Words Flags,
+                                      Words &Files) {
+  llvm::append_range(Flags, U.Options.PtxasFlags);
+  return expandResponseFiles(Flags, U.In.Directory, Files);
+}
+
+void driver::startAssembling(const Unit &U, StringRef Code, Words Flags) {
+  Words Files;
+  // assembleModule meets the same error, and reports it.
+  std::optional<Words> All =
+      llvm::expectedToOptional(withUsersFlags(U, std::move(Flags), Files));
+  if (!All)
+    return;
+  keepFunctions(Code, *All);
+  U.Early.start(withoutComments(Code), *All);
+}
+
 /// Code that calls a function of another file assembles only as relocatable.
-static Expected<Assembly> assemble(const Toolchain &Tools, Module &M) {
+static Expected<Assembly> assemble(const Unit &U, Module &M) {
   Recipe &Made = M.Made;
-  // ptxas drops the functions that no kernel calls.
-  if (!StringRef(Made.Ptx).contains(".entry") &&
-      !llvm::is_contained(Made.PtxasFlags, "--compile-only"))
-    Made.PtxasFlags.emplace_back("--compile-only");
-  Expected<Assembly> First = Tools.assemble(Made.Ptx, Made.PtxasFlags);
+  keepFunctions(Made.Ptx, Made.PtxasFlags);
+  // The comments are most of the text, and ptxas takes 2% longer with them.
+  std::string Code = withoutComments(Made.Ptx);
+  Expected<Assembly> First = U.Early.assemble(Code, Made.PtxasFlags);
   if (First)
     return First;
   if (Error Other = llvm::handleErrors(
@@ -108,7 +132,7 @@ static Expected<Assembly> assemble(const Toolchain &Tools, Module &M) {
     return Other;
   Made.PtxasFlags.emplace_back("--compile-only");
   M.LacksSymbols = true;
-  return Tools.assemble(Made.Ptx, Made.PtxasFlags);
+  return U.Tools.assemble(Code, Made.PtxasFlags);
 }
 
 static Error readHistory(Module &M, StringRef Trailer) {
@@ -140,11 +164,9 @@ static std::vector<std::string> stagesOf(const Module &M,
 Expected<Module> driver::assembleModule(const Unit &U, StringRef Text,
                                         Recipe Made,
                                         std::vector<std::string> Seen) {
-  llvm::append_range(Made.PtxasFlags, U.Options.PtxasFlags);
-  // ptxas runs in another folder, and its results are cached by its flags.
   Words Files;
-  if (Error E = expandResponseFiles(Made.PtxasFlags, U.In.Directory, Files)
-                    .moveInto(Made.PtxasFlags))
+  if (Error E =
+          withUsersFlags(U, Made.PtxasFlags, Files).moveInto(Made.PtxasFlags))
     return E;
   Expected<Module> M = assembleAsIs(U, Text, std::move(Made), std::move(Seen));
   if (M)
@@ -164,7 +186,7 @@ Expected<Module> driver::assembleAsIs(const Unit &U, StringRef Text,
     return debugBuild();
 
   auto Assembling =
-      std::async(std::launch::async, [&] { return assemble(U.Tools, M); });
+      std::async(std::launch::async, [&] { return assemble(U, M); });
   Error Unread = readHistory(M, Trailer);
   Expected<Assembly> Assembled = Assembling.get();
   if (Unread) {

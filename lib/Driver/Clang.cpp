@@ -116,8 +116,15 @@ Error driver::compileWithClang(Unit &U) {
                            [&, Args = Compile->stockCommand()]() mutable {
                              return Compile->askDriver(std::move(Args));
                            });
-  Expected<std::string> Ptx = Compile->compileFirst();
-  Expected<Recipe> Made = Asking.get();
+  std::optional<Expected<Recipe>> Answer;
+  auto Await = [&]() -> Expected<Recipe> & {
+    return Answer ? *Answer : Answer.emplace(Asking.get());
+  };
+  Expected<std::string> Ptx = Compile->compileFirst([&](StringRef Code) {
+    if (Expected<Recipe> &Made = Await())
+      startAssembling(U, Code, Made->PtxasFlags);
+  });
+  Expected<Recipe> &Made = Await();
   if (!Ptx) {
     llvm::consumeError(Made.takeError());
     return Ptx.takeError();

@@ -4,6 +4,7 @@
 #include "FrontEnds.h"
 #include "NvccFlags.h"
 #include "gestell/LlvmVersions.h"
+#include "gestell/Provenance/LedgerText.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
@@ -139,10 +140,26 @@ static Expected<std::string> writeOverlay(const Unit &U,
   return Folder.write("overlay.json", text("{0}", Overlay));
 }
 
-Expected<ProcessResult>
-ClangCompile::runClang(ArrayRef<std::string> Extra,
-                       std::vector<SourceEdit> Edits) const {
+/// Follows annotated PTX as it is printed, and passes on the code once the
+/// ledger has begun.
+static auto awaitingLedger(ClangCompile::Listener OnCode) {
+  return [OnCode, From = size_t(0)](StringRef Printed) mutable {
+    if (From == StringRef::npos)
+      return;
+    size_t Ledger = splitAnnotatedPtx(Printed.substr(From)).second.size();
+    // The last line may be the first part of the ledger's heading.
+    From = Ledger ? StringRef::npos : Printed.rsplit('\n').first.size();
+    if (Ledger)
+      OnCode(Printed.drop_back(Ledger));
+  };
+}
+
+Expected<ProcessResult> ClangCompile::runClang(ArrayRef<std::string> Extra,
+                                               std::vector<SourceEdit> Edits,
+                                               Listener OnCode) const {
   Command C{Base, U.In.Directory};
+  if (OnCode)
+    C.OnOutput = awaitingLedger(OnCode);
   // A remark that matches no pass makes clang track source lines and print
   // none. Line tables would put labels in the PTX, which change the SASS.
   bool OnlyParses = llvm::is_contained(Extra, "-fsyntax-only");
@@ -176,10 +193,11 @@ static Error clangFailure(ProcessResult Result) {
   return llvm::make_error<ToolFailure>("clang", std::move(Result));
 }
 
-Expected<ProcessResult> ClangCompile::runCuring(ArrayRef<std::string> Extra) {
-  Expected<ProcessResult> Ran = runClang(Extra);
+Expected<ProcessResult> ClangCompile::runCuring(ArrayRef<std::string> Extra,
+                                                Listener OnCode) {
+  Expected<ProcessResult> Ran = runClang(Extra, {}, OnCode);
   while (Ran && !Ran->succeeded() && Habits.cure(Ran->Err)) {
-    Expected<ProcessResult> Again = runClang(Extra);
+    Expected<ProcessResult> Again = runClang(Extra, {}, OnCode);
     // The user should see errors in their own code, not a clash with ours.
     if (Again && !Again->succeeded() && NvccHabits::clashes(Again->Err))
       break;
@@ -198,7 +216,7 @@ static bool hasCrashed(const ProcessResult &Ran) {
   return !Ran.succeeded() && StringRef(Ran.Err).contains("Stack dump:");
 }
 
-Expected<std::string> ClangCompile::compileFirst() {
+Expected<std::string> ClangCompile::compileFirst(Listener OnCode) {
   std::string Depfile = U.Scratch.path("input.d");
   Words Extra = {"-MD", "-MF", Depfile, "-MT", "ptx", "-fno-crash-diagnostics"};
   if (isWatched() && (U.willReplay() || !U.Options.SaveTemps.empty()))
@@ -214,7 +232,7 @@ Expected<std::string> ClangCompile::compileFirst() {
           : llvm::expectedToOptional(U.Tools.path(Tool::ClangPlugin));
   std::string Syntax = U.Scratch.path("input.syntax");
   Expected<ProcessResult> Ran =
-      runCuring(Reader ? writingSyntax(Extra, *Reader, Syntax) : Extra);
+      runCuring(Reader ? writingSyntax(Extra, *Reader, Syntax) : Extra, OnCode);
   if (Reader && Ran && hasCrashed(*Ran))
     Ran = runCuring(Extra);
   if (!Ran)

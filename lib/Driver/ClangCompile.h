@@ -9,13 +9,16 @@ namespace gestell::driver {
 
 class ClangCompile {
 public:
+  using Listener = function_ref<void(StringRef Ptx)>;
+
   explicit ClangCompile(Unit &U) : U(U), Habits(U) {}
 
   /// \p ToParse: the unit's compiler may be another, and Gestell's own clang
   /// only reads the source.
   Error configure(bool ToParse = false);
   /// Also gives the unit its outline, if that takes no parse of its own.
-  Expected<std::string> compileFirst();
+  /// \p OnCode gets the PTX without its ledger, before clang has ended.
+  Expected<std::string> compileFirst(Listener OnCode);
   Expected<std::string> compileAgain(const FrontEndChange &Change) const;
   /// The syntax of the device's side or of the host's. \p Read gets the files
   /// that it came from.
@@ -39,9 +42,11 @@ public:
 
 private:
   Expected<ProcessResult> runClang(ArrayRef<std::string> Extra,
-                                   std::vector<SourceEdit> Edits = {}) const;
+                                   std::vector<SourceEdit> Edits = {},
+                                   Listener OnCode = nullptr) const;
   /// Runs it again for as long as something that nvcc has cures an error.
-  Expected<ProcessResult> runCuring(ArrayRef<std::string> Extra);
+  Expected<ProcessResult> runCuring(ArrayRef<std::string> Extra,
+                                    Listener OnCode = nullptr);
   /// That of the PTX, which ptxas may then assemble for a later one.
   Arch ptxTarget() const;
   Error addToolkit(Words &UserFlags, bool IsOlder);

@@ -21,7 +21,11 @@ Error loadTriton(Unit &U);
 Expected<Module> assembleModule(const Unit &U, StringRef Text, Recipe Made,
                                 std::vector<std::string> Seen = {});
 
-/// The same, but the user's options add no flag.
+/// Lets ptxas begin on \p Code, which assembleModule will probably get with
+/// these \p Flags.
+void startAssembling(const Unit &U, StringRef Code, Words Flags);
+
+/// As assembleModule, but the user's options add no flag.
 Expected<Module> assembleAsIs(const Unit &U, StringRef Text, Recipe Made,
                               std::vector<std::string> Seen = {});
 

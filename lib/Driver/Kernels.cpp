@@ -60,6 +60,10 @@ static std::vector<KernelJob> chooseKernels(Unit &U) {
   return Jobs;
 }
 
+static SmallVector<Kernel *> kernelsOf(Batch Jobs) {
+  return llvm::to_vector(llvm::map_range(Jobs, std::mem_fn(&KernelJob::Code)));
+}
+
 /// Starting nvdisasm costs as much as 20,000 instructions do, so a batch is not
 /// much smaller than that; one that is very large only costs memory.
 static std::vector<Batch> makeBatches(Batch Jobs, unsigned Threads) {
@@ -68,7 +72,9 @@ static std::vector<Batch> makeBatches(Batch Jobs, unsigned Threads) {
   size_t Total = 0;
   for (const KernelJob &Job : Jobs)
     Total += Job.Code->Code.size();
-  size_t Count = std::clamp<size_t>(Total / Least, 1, Threads);
+  // nvdisasm gets each distinct instruction once, and templates repeat most.
+  size_t Work = Total < Most ? joinCode(kernelsOf(Jobs)).size() : Total;
+  size_t Count = std::clamp<size_t>(Work / Least, 1, Threads);
   Count *= llvm::divideCeil(Total + 1, Count * Most);
 
   std::vector<Batch> Batches;
@@ -170,10 +176,7 @@ static Error examineAll(const Unit &U, const UnitLaunches &Launches,
     Batch Part = Batches[Index];
     std::string Text;
     std::optional<SassListing> Listing;
-    SmallVector<Kernel *> Kernels;
-    for (KernelJob &Job : Part)
-      Kernels.push_back(Job.Code);
-    if (Error E = disassemble(U, Kernels, Text).moveInto(Listing)) {
+    if (Error E = disassemble(U, kernelsOf(Part), Text).moveInto(Listing)) {
       std::string Why = toString(std::move(E));
       // The kernels of an unknown architecture are listed, as not analysed.
       if (Part.front().Code->Target.isKnown()) {

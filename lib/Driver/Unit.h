@@ -5,6 +5,7 @@
 #define GESTELL_LIB_DRIVER_UNIT_H
 
 #include "CudaFlags.h"
+#include "HeadStart.h"
 #include "Input.h"
 #include "Launch/Overrides.h"
 #include "Timing/SavedVariants.h"
@@ -109,6 +110,7 @@ struct Unit : UnitOutput {
   ScratchFolder Scratch;
   SourceFiles Sources;
   UnitSource Source{*this};
+  mutable HeadStart Early{Tools};
   /// Where the files that a binary names were found instead.
   std::map<std::string, std::string> Moved;
   /// The launch that the input gives all its kernels.

@@ -145,18 +145,6 @@ Expected<std::string> Replayer::toPtx(const Request &R) const {
   return Ptx;
 }
 
-/// Keeps the lines, which the cubin's map counts.
-static std::string withoutComments(StringRef Ptx) {
-  std::string Text;
-  Text.reserve(Ptx.size());
-  for (StringRef Line : llvm::split(Ptx, '\n')) {
-    if (!Line.ltrim().starts_with(PtxCommentPrefix))
-      Text += Line;
-    Text += '\n';
-  }
-  return Text;
-}
-
 Expected<std::string> Replayer::compileOnly(const Request &R) const {
   Expected<std::string> Ptx = toPtx(R);
   if (!Ptx)

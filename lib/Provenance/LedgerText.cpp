@@ -250,4 +250,15 @@ std::pair<StringRef, StringRef> splitAnnotatedPtx(StringRef Ptx) {
   return {Ptx.take_front(At + 1), Ptx.drop_front(At + 1)};
 }
 
+std::string withoutComments(StringRef Ptx) {
+  std::string Text;
+  Text.reserve(Ptx.size());
+  for (StringRef Line : split(Ptx, '\n')) {
+    if (!Line.ltrim().starts_with(PtxCommentPrefix))
+      Text += Line;
+    Text += '\n';
+  }
+  return Text;
+}
+
 } // namespace gestell

@@ -25,7 +25,9 @@ namespace {
 /// Carries one output of a child into a string.
 class Pipe {
 public:
-  Pipe(std::string &Into, size_t Limit) : Into(Into), Limit(Limit) {}
+  Pipe(std::string &Into, size_t Limit,
+       std::function<void(StringRef)> OnMore = nullptr)
+      : Into(Into), Limit(Limit), OnMore(std::move(OnMore)) {}
   Pipe(const Pipe &) = delete;
   Pipe &operator=(const Pipe &) = delete;
   ~Pipe() {
@@ -43,9 +45,12 @@ public:
     ssize_t Size = llvm::sys::RetryAfterSignal(-1, read, reader(),
                                                Buffer.data(), Buffer.size());
     if (Size <= 0)
-      closeEnd(0);
-    else if (Into.size() < Limit)
-      Into.append(Buffer.data(), Size);
+      return closeEnd(0);
+    if (Into.size() >= Limit)
+      return;
+    Into.append(Buffer.data(), Size);
+    if (OnMore)
+      OnMore(Into);
   }
 
 private:
@@ -57,6 +62,7 @@ private:
   std::array<int, 2> Ends = {-1, -1};
   std::string &Into;
   size_t Limit;
+  std::function<void(StringRef)> OnMore;
 };
 
 } // namespace
@@ -169,7 +175,7 @@ static int reap(pid_t Child) {
 Expected<ProcessResult> gestell::runProcess(const Command &C) {
   constexpr size_t MaxOutput = size_t(2) << 30, MaxMessages = 64 << 20;
   ProcessResult Result;
-  Pipe Out(Result.Out, MaxOutput), Err(Result.Err, MaxMessages);
+  Pipe Out(Result.Out, MaxOutput, C.OnOutput), Err(Result.Err, MaxMessages);
   pid_t Child = 0;
   int Problem = Out.open() && Err.open() ? spawn(C, Out, Err, Child) : errno;
   if (Problem)

@@ -10,6 +10,8 @@
 ; The host still gets the remarks that it asks for, and no others.
 ; RUN: opt -load-pass-plugin %gestell-plugin -disable-output -passes=inline -pass-remarks=inline %s 2>&1 \
 ; RUN:   | FileCheck %s --check-prefix=REMARK --implicit-check-not=remark
+; RUN: opt -load-pass-plugin %gestell-plugin -disable-output -pass-remarks=inline %s 2>&1 \
+; RUN:   -passes=forceattrs,always-inline -force-attribute=scale:alwaysinline | FileCheck %s --check-prefix=REMARK
 ; REMARK: remark: {{.*}} 'scale' inlined into 'k'
 
 target triple = "nvptx64-nvidia-cuda"

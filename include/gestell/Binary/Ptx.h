@@ -93,6 +93,8 @@ struct PtxModule {
   std::vector<PtxVariable> Variables;
   std::shared_ptr<const std::string> Text;
   std::vector<StringRef> Lines; ///< Without their line ends.
+  /// For each line, from 1: the first statement that does not end before it.
+  std::vector<unsigned> StatementFrom;
 
   /// The text of a line, from 1; empty if there is none.
   StringRef line(unsigned Number) const {

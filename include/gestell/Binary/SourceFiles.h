@@ -4,6 +4,7 @@
 #define GESTELL_BINARY_SOURCEFILES_H
 
 #include "gestell/LLVM.h"
+#include "llvm/ADT/StringMap.h"
 #include <map>
 #include <memory>
 #include <mutex>
@@ -46,6 +47,8 @@ private:
   mutable std::mutex Lock;
   mutable std::map<std::string, const File *, std::less<>> Files;
   mutable std::vector<std::unique_ptr<File>> Owned;
+  /// It is asked of each frame of each instruction.
+  mutable llvm::StringMap<bool> InToolchain;
 };
 
 } // namespace gestell

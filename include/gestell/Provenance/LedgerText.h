@@ -26,6 +26,10 @@ std::pair<StringRef, StringRef> splitAnnotatedPtx(StringRef Ptx);
 /// comment.
 void printAscii(StringRef Text, raw_ostream &OS);
 
+/// Blanks Gestell's comments. It keeps their lines, which the cubin's map
+/// counts.
+std::string withoutComments(StringRef Ptx);
+
 } // namespace gestell
 
 #endif

@@ -4,6 +4,7 @@
 #define GESTELL_TOOLCHAIN_PROCESS_H
 
 #include "gestell/LLVM.h"
+#include <functional>
 
 namespace gestell {
 
@@ -17,6 +18,8 @@ struct Command {
   /// The time limit. With 0, Toolchain::run applies its own, and runProcess
   /// none.
   unsigned Seconds = 0;
+  /// Gets all of the standard output so far, each time that it grows.
+  std::function<void(StringRef)> OnOutput;
 };
 
 struct ProcessResult {

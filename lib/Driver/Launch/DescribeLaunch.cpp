@@ -6,6 +6,7 @@
 #include "gestell/Cost/Gpu.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
+#include <charconv>
 #include <cmath>
 
 using namespace gestell;
@@ -16,9 +17,12 @@ static constexpr std::array<StringRef, 3> ScalarNames = {"integer", "real",
 
 /// An estimate deserves no more digits, and reads back exactly.
 static double toFourDigits(double Value) {
-  double Rounded = 0;
-  llvm::to_float(text("{0:e3}", Value), Rounded);
-  return Rounded;
+  std::array<char, 16> Digits;
+  char *End = std::to_chars(Digits.data(), Digits.data() + Digits.size(), Value,
+                            std::chars_format::scientific, 3)
+                  .ptr;
+  std::from_chars(Digits.data(), End, Value);
+  return Value;
 }
 
 static ParameterReport describeParameter(const Parameter &P,
