@@ -3,6 +3,7 @@
 #include "Metrics.h"
 #include "Table.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace gestell {
@@ -104,6 +105,12 @@ Expected<Profile> readProfile(ArrayRef<std::string> Paths, NcuRunner RunNcu) {
     if (!File)
       return inProfile(Path, llvm::errorCodeToError(File.getError()));
     StringRef Bytes = (*File)->getBuffer();
+    // Excel saves text with tabs in UTF-16, and so does PowerShell's `>`.
+    std::string Utf8;
+    if (ArrayRef<char> Raw(Bytes.data(), Bytes.size());
+        llvm::hasUTF16ByteOrderMark(Raw) &&
+        llvm::convertUTF16ToUTF8String(Raw, Utf8))
+      Bytes = Utf8;
     bool IsReport = Bytes.starts_with(StringRef("NVR\0", 4)) ||
                     StringRef(Path).ends_with(".ncu-rep");
     if (Error Failed = IsReport ? addNcuReport(P, Path, RunNcu)
