@@ -62,8 +62,10 @@ function testAtSize(name, file, check, size) {
 }
 
 /** The code on the rows of a pane that match `state`, such as ".lit". */
-const linesOf = (page, pane, state = "") =>
-  page.locator(`#${pane} .row${state} .text`).allTextContents();
+async function linesOf(page, pane, state = "") {
+  await nextFrame(page);
+  return page.locator(`#${pane} .row${state} .text`).allTextContents();
+}
 
 const textOf = (page, selector) => page.locator(selector).first().innerText();
 
