@@ -111,7 +111,7 @@ void driver::startAssembling(const Unit &U, StringRef Code, Words Flags) {
   if (!All)
     return;
   keepFunctions(Code, *All);
-  U.Early.start(withoutComments(Code), *All);
+  U.Early.start(withoutComments(Code), std::move(*All));
 }
 
 /// Code that calls a function of another file assembles only as relocatable.

@@ -21,11 +21,11 @@ public:
   }
 
   /// Only the first call has an effect.
-  void start(StringRef Code, ArrayRef<std::string> With) {
+  void start(std::string Code, std::vector<std::string> With) {
     if (!Ptx.empty())
       return;
-    Ptx = Code;
-    Flags = With;
+    Ptx = std::move(Code);
+    Flags = std::move(With);
     Running = std::async(std::launch::async,
                          [this] { return Tools.assemble(Ptx, Flags); });
   }

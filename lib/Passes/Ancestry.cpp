@@ -22,18 +22,21 @@ public:
   }
 
   void fromMarks(bool PassCopies) {
+    for (NewInstruction &N : New)
+      if (N.Mark) {
+        add(N, N.Mark);
+        N.IsClone = true;
+      }
+    if (PassCopies)
+      return;
+    // A pass that rebuilds an instruction may copy its metadata too.
     DenseMap<NodeId, unsigned> Copies;
     for (const NewInstruction &N : New)
-      if (N.Mark && !PassCopies)
+      if (N.Mark)
         ++Copies[N.Mark];
-    for (NewInstruction &N : New) {
-      if (!N.Mark)
-        continue;
-      add(N, N.Mark);
-      // A pass that rebuilds an instruction may copy its metadata too.
-      const Snapshot *Old = PassCopies ? nullptr : ErasedByNode.lookup(N.Mark);
-      N.IsClone = !Old || Copies[N.Mark] > 1 || Old->Location != N.Is.Location;
-    }
+    for (NewInstruction &N : New)
+      if (const Snapshot *Old = N.Mark ? ErasedByNode.lookup(N.Mark) : nullptr)
+        N.IsClone = Copies[N.Mark] > 1 || Old->Location != N.Is.Location;
   }
 
   void indexByValue() {
